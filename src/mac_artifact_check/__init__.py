@@ -1,0 +1,3 @@
+"""Predicts whether packages load on an Apple Silicon Mac. The public interface is `api`."""
+
+__version__ = "1.0.0"

@@ -1,0 +1,1 @@
+"""Packages to what CPython, the JVM, Node and dyld would do with them."""

@@ -1,0 +1,67 @@
+"""What a host program would open in a package. Each ecosystem's loader subclasses `Plan`."""
+
+from collections.abc import Sequence
+from enum import Enum, IntEnum
+from typing import NamedTuple
+
+from mac_artifact_check._formats.package import File, Package
+from mac_artifact_check._loaders.tree import Tree
+
+
+class Role(Enum):
+    MODULE = "module"  # the host opens it: a Python extension, a JNI library, a Node addon
+    EXECUTABLE = "executable"
+    LIBRARY = "library"  # nothing links it, so something may open it by name
+
+
+class Usage(IntEnum):
+    """How sure it is that an Apple Silicon Mac opens a file."""
+
+    FOREIGN = 0  # it serves another platform
+    UNMENTIONED = 1  # no code names it
+    OPTIONAL = 2  # opened under a guard, or part of a bundled dependency that may go unused
+    NAMED = 3  # code names it, and may or may not depend on it
+    CERTAIN = 4
+
+
+class EntryPoint(NamedTuple):
+    """A file that is opened directly, and not through another's link. It may be no Mach-O."""
+
+    file: File
+    role: Role
+    component: str = ""  # the bundled library that it belongs to, in a fat jar
+
+
+class Plan:
+    host = "the program"  # as named in findings
+    binds_lazily = True  # a missing lazy symbol fails at its first call, not at load
+
+    def __init__(self, package: Package, tree: Tree, entries: Sequence[EntryPoint]) -> None:
+        self.package = package
+        self.tree = tree  # the package's files and its companions', where dyld will see them
+        self.entries = entries
+        self.not_checked: list[str] = []
+
+    def usage(self, entry: EntryPoint) -> Usage:
+        """Asked only about entry points with a fault, so it may read the package's code."""
+        return Usage.NAMED if entry.role is Role.LIBRARY else Usage.CERTAIN
+
+    def already_loaded(self, install_name: str, entry: EntryPoint) -> File | None:
+        """The library with this install name that is in the process before `entry` is opened."""
+        return None
+
+    def host_exports(self, symbol: str) -> bool:
+        """Whether the host program itself satisfies a flat lookup of this symbol."""
+        return False
+
+    def absent_providers(self, clues: Sequence[str]) -> tuple[str, ...]:
+        """Requirements, not given as companions, that may hold what these link paths seek."""
+        return ()
+
+    def made_at_install(self, link: str) -> str:
+        """How a library that the artifact lacks may appear when it is installed, if it may."""
+        return ""
+
+    def installed_path(self, path: str) -> str:
+        """An absolute path in a load command, after the installer has rewritten it."""
+        return path

@@ -1,0 +1,133 @@
+"""The report and its parts: what every stage contributes to and every output reads."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from mac_artifact_check._versions import (
+    DEFAULT_GATE_START,
+    EVERY_MACOS,
+    NEWEST_KNOWN,
+    MacOS,
+    MacOSRange,
+)
+
+Severity = Literal["error", "warning", "note"]
+Verdict = Literal["pass", "fail", "incomplete"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")  # worst first
+
+
+class Detail(NamedTuple):
+    """One labelled line under a finding, such as "links", "which is" or "users see"."""
+
+    label: str
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """One cause of failure in one artifact. Its strings hold the artifact's text, unescaped."""
+
+    rule: str
+    severity: Severity
+    artifact: str  # an Artifact.id; empty when the finding is about the release as a whole
+    message: str
+    fingerprint: str  # the same in every release and wheel that has this fault
+    paths: tuple[str, ...] = ()
+    symbols: tuple[str, ...] = ()  # as spelled in the binary
+    macos: tuple[MacOSRange, ...] = EVERY_MACOS
+    details: tuple[Detail, ...] = ()
+    chain: tuple[str, ...] = ()  # from the file that is opened, link by link, to the fault
+    component: str = ""  # the bundled library that it belongs to, in a fat jar
+    advice: str = ""  # how to mend it, in words
+    commands: tuple[str, ...] = ()  # quoted shell lines that mend it, run in the unpacked artifact
+    prevention: str = ""  # the build setting that keeps it from coming back
+    history: Literal["new", "old"] | None = None  # against the baseline
+    evidence: Literal["predicted", "confirmed", "contradicted", "observed"] = "predicted"
+
+    @property
+    def fix(self) -> str:
+        return "\n".join(line for line in (self.advice, *self.commands, self.prevention) if line)
+
+
+class IgnoredFinding(NamedTuple):
+    finding: Finding
+    reason: str
+
+
+class NotChecked(NamedTuple):
+    """A gap in what the report vouches for."""
+
+    artifact: str  # an Artifact.id, the spec that failed, or empty
+    reason: str
+    fatal: bool = False  # an input could not be found, fetched or opened
+
+
+class Target(NamedTuple):
+    """One cell of the coverage table that an artifact fills."""
+
+    runtime: str  # "cp312", "cp39-abi3", "pp310", "py3"; empty outside Python
+    platform: str  # as the artifact spells it: a tag, classifier, subdir or os-cpu; or "any"
+    apple_silicon: bool  # an Apple Silicon Mac would install it
+
+
+class Run(NamedTuple):
+    """What happened when an artifact was really loaded on one machine."""
+
+    host: str  # such as "macOS 15.6 arm64" or "Linux x86_64"
+    macos: MacOS | None  # set only on a native arm64 Mac: nothing else is evidence
+    outcome: Literal["passed", "failed", "not-run"]
+    detail: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Artifact:
+    id: str  # the file name, with a suffix where two different files share one
+    name: str
+    sha256: str | None  # None for a file known by name only
+    format: str  # wheel, jar, npm, conda, archive, binary or other
+    skipped: bool = False
+    skip_reason: str = ""
+    project: str = ""
+    version: str = ""
+    targets: tuple[Target, ...] = ()
+    claimed_macos: MacOS | None = None  # from its tag or metadata
+    built_for_macos: MacOS | None = None  # the highest minos among its arm64 binaries
+    arm64_files: tuple[str, ...] = ()
+    outside_links: tuple[str, ...] = ()  # libraries that it links and does not ship
+    toolchains: tuple[str, ...] = ()  # such as "ld 1115.7.3, SDK 14.5"
+    runs: tuple[Run, ...] = ()
+
+
+class Change(NamedTuple):
+    """A difference from the baseline that is no fault in itself."""
+
+    artifact: str
+    description: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    artifacts: tuple[Artifact, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    not_checked: tuple[NotChecked, ...] = ()
+    ignored: tuple[IgnoredFinding, ...] = ()
+    notices: tuple[str, ...] = ()  # about the run: a stale config entry, a yanked file
+    gate: MacOSRange = MacOSRange(DEFAULT_GATE_START, NEWEST_KNOWN)  # noqa: RUF009
+    strict: bool = False  # warnings fail the gate too
+    partial: bool = False
+    expect: tuple[str, ...] = ()
+    ignored_rules: tuple[str, ...] = ()  # ignored for every path, so that a merge honours them
+    config: str | None = None
+    baseline: str | None = None
+    mended: tuple[Finding, ...] = ()  # the baseline's findings that are gone
+    changes: tuple[Change, ...] = ()
+
+    def count(self, severity: Severity) -> int:
+        return sum(finding.severity == severity for finding in self.findings)
+
+    @property
+    def verdict(self) -> Verdict:
+        if any(gap.fatal for gap in self.not_checked):
+            return "incomplete"
+        failed = self.count("error") or (self.strict and self.count("warning"))
+        return "fail" if failed else "pass"

@@ -1,0 +1,62 @@
+"""Everything that a user can choose about a check."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from mac_artifact_check._limits import Limits
+from mac_artifact_check._versions import DEFAULT_GATE_START, NEWEST_KNOWN, MacOS, MacOSRange
+
+FailOn = Literal["error", "warning", "never"]
+RuntimeMode = Literal["off", "auto", "require", "host"]
+
+
+class Ignore(NamedTuple):
+    """Sets aside one rule's findings, for the files or artifacts that match the glob `path`."""
+
+    rule: str
+    path: str = "*"
+    reason: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    companions: tuple[str, ...] = ()  # --with
+    fetch_dependencies: bool = False
+    baseline: str | None = None  # a spec, or "previous"
+    partial: bool = False
+    expect: tuple[str, ...] = ()
+    min_macos: MacOS | None = None
+    max_macos: MacOS | None = None
+    fail_on: FailOn = "error"
+
+    ignore: tuple[Ignore, ...] = ()
+    external_libraries: tuple[str, ...] = ()  # globs of libraries that users are told to install
+    required: tuple[str, ...] = ()  # globs of files that must load
+    optional: tuple[str, ...] = ()  # globs of files that may fail to
+    lockstep: tuple[tuple[str, ...], ...] = ()  # groups of projects that share major.minor
+
+    runtime: RuntimeMode = "off"
+    test_command: str | None = None
+    runtime_timeout: float = 300  # seconds for each process that runs the artifact's code
+    project_dir: Path = field(default_factory=Path.cwd)  # fills in {project}
+
+    # Mirrors. None means the ecosystem's own setting, or else its public registry.
+    pypi_url: str | None = None
+    maven_url: str | None = None
+    npm_url: str | None = None
+    conda_url: str | None = None
+    cache_dir: Path | None = None
+
+    limits: Limits = field(default_factory=Limits)
+    jobs: int = 1  # worker processes
+    progress: bool = False  # draw download progress on standard error
+    config_path: str | None = None  # the config file that was loaded, for the report
+
+    def gate(self, claimed: MacOS | None = None) -> MacOSRange:
+        """The versions on which a failure is an error, given the minimum an artifact claims."""
+        last = self.max_macos or NEWEST_KNOWN
+        first = self.min_macos or (
+            DEFAULT_GATE_START if last >= DEFAULT_GATE_START else MacOS(last.major)
+        )
+        return MacOSRange(max(first, claimed or first), last)

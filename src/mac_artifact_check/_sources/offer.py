@@ -1,0 +1,28 @@
+"""What a spec resolves to: files that can be fetched, and files known only by name."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+
+class LocalFile(NamedTuple):
+    path: Path
+    name: str  # the artifact's file name, which the cached copy's need not be
+    sha256: str
+    has_modes: bool = True  # False for bare downloads and workflow-artifact wrappers
+    project: str = ""  # from its coordinates, where it has any: "group:artifact" for Maven
+    version: str = ""
+    classifier: str = ""
+
+
+class Offer(NamedTuple):
+    name: str
+    # Downloads and verifies, on any thread; a wrapper yields several files. None for a file
+    # whose name alone feeds coverage.
+    fetch: Callable[[], Sequence[LocalFile]] | None
+    sha256: str | None = None  # as published
+
+
+class Resolution(NamedTuple):
+    offers: Sequence[Offer]
+    notices: Sequence[str] = ()
