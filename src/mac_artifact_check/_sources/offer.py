@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from mac_artifact_check._model import Target
+
 
 class LocalFile(NamedTuple):
     path: Path
@@ -21,6 +23,11 @@ class Offer(NamedTuple):
     # whose name alone feeds coverage.
     fetch: Callable[[], Sequence[LocalFile]] | None
     sha256: str | None = None  # as published
+    # For a name-only file, what its registry says and its name may not.
+    format: str = ""
+    project: str = ""
+    version: str = ""
+    targets: tuple[Target, ...] | None = None  # None leaves them to be read from the name
 
 
 class Resolution(NamedTuple):

@@ -1,0 +1,81 @@
+"""Files, folders and globs on this machine."""
+
+import glob
+import hashlib
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import NoReturn
+
+from mac_artifact_check._errors import SourceError
+from mac_artifact_check._settings import Settings
+from mac_artifact_check._sources.maven_layout import coordinates_of
+from mac_artifact_check._sources.offer import LocalFile, Offer, Resolution
+from mac_artifact_check._text import printable
+
+
+def resolve(spec: str, settings: Settings) -> Resolution:
+    matches = _matches(spec)
+    if not matches:
+        missing = "no file matches" if re.search(r"[*?[]", spec) else "no such file or folder:"
+        raise SourceError(f"{missing} {printable(spec)}")
+    paths = dict.fromkeys(path for match in matches for path in _files(match))
+    if not paths:
+        raise SourceError(f"no files in {printable(spec)}")
+    return Resolution([Offer(path.name, partial(_fetch, path, settings)) for path in paths])
+
+
+def sha256_of(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as failure:
+        _unreadable(failure)
+
+
+def _matches(spec: str) -> list[Path]:
+    if "\0" in spec:
+        return []
+    # An accent is one character as typed, and two in a name that came from a Mac.
+    forms = (spec, *(unicodedata.normalize(form, spec) for form in ("NFC", "NFD")))
+    spellings = dict.fromkeys((spec, *map(os.path.expanduser, forms)))
+    for spelling in spellings:
+        if os.path.lexists(spelling):
+            return [Path(spelling)]
+    found = {path for pattern in spellings for path in glob.glob(pattern, recursive=True)}  # noqa: PTH207
+    return sorted(map(Path, found))
+
+
+def _files(match: Path) -> Iterator[Path]:
+    """The file itself, or all under a folder but the hidden ones, such as .git and .DS_Store."""
+    if not os.path.isdir(match):  # noqa: PTH112 (Path.is_dir raises where access is denied)
+        yield match
+        return
+    seen = set()
+    for folder, folders, names in os.walk(match, onerror=_unreadable, followlinks=True):
+        if (real := os.path.realpath(folder)) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+
+
+def _fetch(path: Path, settings: Settings) -> list[LocalFile]:
+    try:
+        size = path.stat().st_size
+    except OSError as failure:
+        _unreadable(failure)
+    if not path.is_file():  # a pipe or a device may never end
+        raise SourceError(f"{printable(str(path))} is not a regular file")
+    settings.limits.enforce("file_bytes", size, printable(path.name))
+    path = path.absolute()
+    return [LocalFile(path, path.name, sha256_of(path), True, *coordinates_of(path))]
+
+
+def _unreadable(failure: OSError) -> NoReturn:
+    name = printable(str(failure.filename or "a file"))
+    raise SourceError(f"cannot read {name}: {failure.strerror}") from None

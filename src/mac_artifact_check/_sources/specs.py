@@ -1,0 +1,92 @@
+"""From a spec to its source. A source is imported when used, so local files load no client."""
+
+import os
+import re
+from importlib import import_module
+from typing import Protocol, cast
+
+from mac_artifact_check._errors import SourceError
+from mac_artifact_check._settings import Settings
+from mac_artifact_check._sources.offer import Resolution
+from mac_artifact_check._text import printable
+
+_MODULES = {
+    "pkg:pypi/": "pypi",
+    "pkg:maven/": "maven",
+    "pkg:npm/": "npm",
+    "pkg:conda/": "conda",
+    "https://": "url",
+    "http://": "url",
+    "s3://": "s3",
+    "release:": "release",
+    "artifact:": "artifact",
+}
+_REGISTRIES = {"wheel": "pypi", "jar": "maven", "npm": "npm", "conda": "conda"}
+
+
+class _Source(Protocol):
+    def resolve(self, spec: str, settings: Settings) -> Resolution: ...
+
+
+def resolve(spec: str, settings: Settings) -> Resolution:
+    """The files that a spec stands for. Raises SourceError where there are none."""
+    kind, spec = _identify(spec)
+    return cast(_Source, import_module(f"{__package__}.{kind}")).resolve(spec, settings)
+
+
+def previous(spec: str, settings: Settings, version: str) -> str | None:
+    """The release before this one at the same source. `version` serves a spec that names none."""
+    kind, spec = _identify(spec)
+    if kind != "release" and kind not in _REGISTRIES.values():
+        return None
+    source = import_module(f"{__package__}.{kind}")
+    arguments = (spec, settings) if kind == "release" else (spec, settings, version)
+    return cast(str | None, source.previous(*arguments))
+
+
+def published_before(
+    format: str, project: str, version: str, classifier: str, settings: Settings
+) -> str | None:
+    """The published release before a local build; None too for a project never published."""
+    if format not in _REGISTRIES or not (project and version):
+        return None
+    from mac_artifact_check._sources.purl import UnknownPackageError, spec_of
+
+    if spec := spec_of(_REGISTRIES[format], project, version, classifier):
+        try:
+            return previous(spec, settings, version)
+        except UnknownPackageError:
+            pass
+    return None
+
+
+def display(spec: str) -> str:
+    """The spec on one line, without the credentials and signatures that an address can hold."""
+    from urllib.parse import unquote
+
+    from mac_artifact_check._clients.addresses import redact
+
+    spec = spec.strip()
+    if spec.lower().startswith("pkg:"):
+        # The address may be escaped or not, so its end is the next qualifier that we know.
+        address = r"(?<=[?&])(\w+=)(https?(?::|%3A).*?)(?=&(?:{})=|$)".format(
+            "build|channel|classifier|file_name|repository_url|subdir|type"
+        )
+        spec = re.sub(address, lambda m: m[1] + redact(unquote(m[2])), spec, flags=re.I | re.S)
+    return redact(spec) if re.match(r"[\w+.-]+://", spec) else printable(spec)
+
+
+def _identify(spec: str) -> tuple[str, str]:
+    """The source's module, and the spec with its scheme in lower case and no blanks around it."""
+    if os.path.lexists(spec):
+        return "local", spec
+    spec = spec.strip().removeprefix("\ufeff")
+    if not spec:
+        raise SourceError("a spec is empty: name a file, folder, glob, address or package")
+    for prefix, kind in _MODULES.items():
+        if spec.lower().startswith(prefix):
+            return kind, prefix + spec[len(prefix) :]
+    if re.match(r"pkg:|[\w+.-]+://", spec, re.I):
+        known = ", ".join(prefix for prefix in _MODULES if prefix != "http://")
+        raise SourceError(f"{display(spec)} is no known kind of spec; use a path or one of {known}")
+    return "local", spec
