@@ -1,0 +1,53 @@
+"""Spreads members over processes. Threads would not do: hashing small pages fights for the GIL."""
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from mac_artifact_check._errors import UnreadableError
+
+if TYPE_CHECKING:
+    from concurrent.futures import ProcessPoolExecutor
+
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
+
+_WORTH_A_POOL_BYTES = 24 << 20  # less than this is read before a pool could start
+
+
+class Workers:
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._pool: ProcessPoolExecutor | None = None
+
+    def start(self) -> None:
+        """Start the processes now. Call it before starting threads, which a fork would break."""
+        if self._pool is None and self._count > 1:
+            from concurrent.futures import ProcessPoolExecutor
+            from multiprocessing import get_context
+
+            method = "fork" if sys.platform == "linux" else "spawn"
+            self._pool = ProcessPoolExecutor(self._count, get_context(method))
+            self._pool.submit(int)
+
+    def map(
+        self, work: Callable[[_Task], _Result], tasks: Sequence[_Task], size: int
+    ) -> Iterable[_Result]:
+        """Apply `work` to tasks that cover `size` bytes, giving the results in order."""
+        if len(tasks) < 2 or size < _WORTH_A_POOL_BYTES or self._count < 2:
+            return map(work, tasks)
+        from concurrent.futures import BrokenExecutor
+
+        self.start()
+        assert self._pool
+        try:
+            return list(self._pool.map(work, tasks))
+        except BrokenExecutor:
+            self._pool, self._count = None, 1
+            raise UnreadableError(
+                "a worker process was killed, perhaps for lack of memory"
+            ) from None
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)

@@ -1,0 +1,97 @@
+"""Lists a zip archive and reads the facts of every Mach-O file in it."""
+
+import stat
+import struct
+import zipfile
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+
+from mac_artifact_check._errors import UnreadableError
+from mac_artifact_check._formats.context import Contents, Context
+from mac_artifact_check._formats.members import HEAD_BYTES, MAX_PATH, clean_name, read_binary, sniff
+from mac_artifact_check._formats.package import Content, File, Origin
+from mac_artifact_check._formats.zip_stream import METHODS, Member
+from mac_artifact_check._limits import Limits
+from mac_artifact_check._macho.facts import MachO
+
+_UNIX_SYSTEMS = (3, 19)  # "made by" Unix and macOS: only their entries carry a mode
+
+
+def read_zip(origin: Origin, context: Context) -> Contents:
+    members, modes = _list_members(origin.path, context)
+
+    def read_member(name: str) -> bytes:
+        context.limits.enforce("read_bytes", members[name].size, name)
+        with members[name].open() as stream:
+            return stream.read(members[name].size)
+
+    def spool(name: str) -> Path:
+        with members[name].open() as stream:
+            return context.spool(stream)
+
+    with origin.path.open("rb") as archive:
+        contents = {name: sniff(each.head(archive, HEAD_BYTES)) for name, each in members.items()}
+    binaries = [members[name] for name, content in contents.items() if content is Content.MACHO]
+    binaries.sort(key=lambda member: -member.size)  # so that no worker ends on the longest task
+    size = sum(member.size for member in binaries)
+    results = context.workers.map(partial(_read_binary, context.limits), binaries, size)
+    facts = {member.name: macho for member, macho in zip(binaries, results, strict=True)}
+
+    files = []
+    for name, member in members.items():
+        mode = modes[name]
+        is_link = mode is not None and stat.S_ISLNK(mode) and member.size <= MAX_PATH
+        target = read_member(name).decode(errors="replace") if is_link else None
+        files.append(
+            File(name, name, name, member.size, contents[name], mode, target, facts.get(name))
+        )
+    return Contents(files, read_member, spool)
+
+
+def _read_binary(limits: Limits, member: Member) -> MachO:
+    return read_binary(member.name, member.open, member.size, limits)
+
+
+def _list_members(path: Path, context: Context) -> tuple[dict[str, Member], dict[str, int | None]]:
+    try:
+        context.limits.enforce("members", _declared_members(path), "the archive")
+        with zipfile.ZipFile(path) as archive:
+            entries, directory_offset = archive.infolist(), archive.start_dir
+    except (zipfile.BadZipFile, NotImplementedError, ValueError, struct.error) as error:
+        raise UnreadableError(f"it is truncated or not a zip archive ({error})") from None
+    unpacked = sum(entry.file_size for entry in entries)
+    context.enforce_size(path.stat().st_size, unpacked, len(entries))
+    starts = sorted({entry.header_offset for entry in entries})
+    if len(starts) < len(entries):
+        raise UnreadableError("its members overlap one another")
+    ends = dict(pairwise([*starts, directory_offset]))
+    members: dict[str, Member] = {}
+    modes = {}
+    for entry in entries:
+        if not (name := clean_name(entry.filename)) or entry.filename.endswith("/"):
+            continue
+        if entry.flag_bits & 1 or entry.compress_type not in METHODS:
+            raise UnreadableError(f"member {name} is encrypted, or neither stored nor deflated")
+        member = Member(
+            path,
+            name,
+            entry.header_offset,
+            min(ends[entry.header_offset], directory_offset),
+            entry.compress_type == zipfile.ZIP_DEFLATED,
+            entry.compress_size,
+            entry.file_size,
+            entry.CRC,
+        )
+        if (twin := members.get(name)) and (twin.size, twin.crc) != (member.size, member.crc):
+            raise UnreadableError(f"it holds two different members named {name}")
+        members[name] = member
+        modes[name] = entry.external_attr >> 16 if entry.create_system in _UNIX_SYSTEMS else None
+    return members, modes
+
+
+def _declared_members(path: Path) -> int:
+    """The count in the end record: listing millions of members only to refuse them is slow."""
+    with path.open("rb") as archive:
+        record = zipfile._EndRecData(archive)  # type: ignore[attr-defined]
+    return int(record[4]) if record else 0

@@ -1,0 +1,117 @@
+"""Reads a zip member's bytes from its position alone, so that any process can."""
+
+import io
+import struct
+import zlib
+from pathlib import Path
+from typing import IO, NamedTuple
+from zipfile import ZIP_DEFLATED, ZIP_STORED
+
+from isal import isal_zlib
+
+from mac_artifact_check._errors import UnreadableError
+
+METHODS = (ZIP_STORED, ZIP_DEFLATED)
+_LOCAL_HEADER = struct.Struct("<4s22x2H")
+_BLOCK = 1 << 16
+
+
+class Member(NamedTuple):
+    archive: Path
+    name: str
+    header_offset: int
+    end_offset: int  # where the next member starts
+    deflated: bool
+    packed_size: int
+    size: int
+    crc: int
+
+    def damaged(self, how: str) -> UnreadableError:
+        return UnreadableError(f"member {self.name} {how}")
+
+    def seek_data(self, archive: IO[bytes]) -> None:
+        archive.seek(max(self.header_offset, 0))
+        header = archive.read(_LOCAL_HEADER.size).ljust(_LOCAL_HEADER.size, b"\0")
+        magic, name, extra = _LOCAL_HEADER.unpack(header)
+        if magic != b"PK\x03\x04":
+            raise self.damaged("is not where the archive's directory says")
+        if archive.seek(name + extra, io.SEEK_CUR) + self.packed_size > self.end_offset:
+            raise self.damaged("overlaps the next one")
+
+    def head(self, archive: IO[bytes], count: int) -> bytes:
+        """The first bytes, at the least cost: this runs for every member."""
+        self.seek_data(archive)
+        if not self.deflated:
+            return archive.read(min(count, self.packed_size))
+        try:  # zlib, unlike ISA-L, stops as soon as it has enough
+            head = zlib.decompressobj(-15).decompress(
+                archive.read(min(512, self.packed_size)), count
+            )
+        except zlib.error:
+            raise self.damaged("is corrupt") from None
+        if len(head) >= min(count, self.size):
+            return head
+        with self.open() as stream:
+            return stream.read(count)
+
+    def open(self) -> IO[bytes]:
+        return io.BufferedReader(_Inflater(self))
+
+
+class _Inflater(io.RawIOBase):
+    """Never gives more than the declared size, and checks the CRC on reaching it."""
+
+    def __init__(self, member: Member) -> None:
+        self._member, self._archive = member, member.archive.open("rb")
+        self._inflater = isal_zlib.decompressobj(-15) if member.deflated else None
+        self._unread, self._position, self._crc = member.packed_size, 0, 0
+        member.seek_data(self._archive)
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        """Forwards only, which is all that the readers need."""
+        target = offset + (self._position if whence == io.SEEK_CUR else 0)
+        while self._position < target and self._next(min(target - self._position, 4 * _BLOCK)):
+            pass
+        return self._position
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        data = self._next(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def close(self) -> None:
+        self._archive.close()
+        super().close()
+
+    def _next(self, count: int) -> bytes:
+        count = min(count, self._member.size - self._position)
+        if not count:
+            return b""
+        data = self._inflate(count) if self._inflater else self._packed(count)
+        self._position += len(data)
+        self._crc = isal_zlib.crc32(data, self._crc)
+        if not data or (self._position == self._member.size and self._crc != self._member.crc):
+            raise self._member.damaged("is corrupt: its size or checksum is wrong")
+        return data
+
+    def _packed(self, count: int) -> bytes:
+        data = self._archive.read(min(count, self._unread))
+        self._unread -= len(data)
+        return data
+
+    def _inflate(self, count: int) -> bytes:
+        assert self._inflater
+        while True:
+            packed = self._inflater.unconsumed_tail or self._packed(_BLOCK)
+            try:
+                data = self._inflater.decompress(packed, count)
+            except isal_zlib.error:
+                raise self._member.damaged("is corrupt") from None
+            if data or not packed or self._inflater.eof:
+                return data

@@ -1,0 +1,93 @@
+"""Looks names up in an export trie without listing it."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from mac_artifact_check._macho.encoding import MalformedError, read_string, read_uleb
+
+_REEXPORT = 0x08
+# Walking a large trie whole costs seconds; a deeper loop shows as a symbol that is not found.
+_NODES_VALIDATED = 128
+
+
+class Export(NamedTuple):
+    """With an ordinal, the name is forwarded to that link, perhaps under another name."""
+
+    ordinal: int = 0
+    name: str = ""
+
+
+class _Node(NamedTuple):
+    export: Export | None
+    edges: dict[bytes, tuple[bytes, int]]  # (label, child) by the label's first byte
+
+
+_DEFINED = Export()
+
+
+class Trie:
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._nodes: dict[int, _Node] = {}
+
+    def find(self, symbol: str) -> Export | None:
+        name, offset, position = symbol.encode(), 0, 0
+        visited = set()
+        try:
+            while self._data and offset not in visited:
+                visited.add(offset)
+                export, edges = self._nodes.get(offset) or self._parse(offset)
+                if export and position == len(name):
+                    return export
+                edge = edges.get(name[position : position + 1])
+                if not (edge and name.startswith(edge[0], position)):
+                    edge = edges.get(b"")  # some linkers write edges with no label
+                if not edge:
+                    break
+                position, offset = position + len(edge[0]), edge[1]
+        except MalformedError:
+            pass  # dyld finds nothing behind a damaged node either
+        return None
+
+    def __iter__(self) -> Iterator[str]:
+        return (name.decode(errors="replace") for name, node in self._walk() if node.export)
+
+    def validate(self) -> None:
+        for _ in islice(self._walk(), _NODES_VALIDATED):
+            pass
+
+    def _walk(self) -> Iterator[tuple[bytes, _Node]]:
+        pending, visited = [(b"", 0)] if self._data else [], set()
+        while pending:
+            name, offset = pending.pop()
+            if offset in visited:
+                raise MalformedError("its export trie has a cycle")
+            visited.add(offset)
+            node = self._parse(offset)
+            yield name, node
+            pending += [(name + label, child) for label, child in node.edges.values()]
+
+    def _parse(self, offset: int) -> _Node:
+        data = self._data
+        size, start = read_uleb(data, offset)
+        position = start + size + 1
+        if position > len(data):
+            raise MalformedError("a node runs past the end of its export trie")
+        edges: dict[bytes, tuple[bytes, int]] = {}
+        for _ in range(data[position - 1]):
+            end = data.find(0, position)
+            if end < 0:
+                raise MalformedError("a label runs past the end of its export trie")
+            label = data[position:end]
+            child, position = read_uleb(data, end + 1)
+            edges.setdefault(label[:1], (label, child))
+        node = self._nodes[offset] = _Node(self._export(start) if size else None, edges)
+        return node
+
+    def _export(self, offset: int) -> Export:
+        if not self._data[offset] & _REEXPORT:
+            return _DEFINED
+        _, offset = read_uleb(self._data, offset)
+        ordinal, offset = read_uleb(self._data, offset)
+        return Export(ordinal, read_string(self._data, offset))
