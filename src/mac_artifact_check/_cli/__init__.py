@@ -1,0 +1,23 @@
+"""The command line. Nothing is imported up here, so that `--version` starts at once."""
+
+import sys
+
+from mac_artifact_check import __version__
+
+PROGRAM = "mac-artifact-check"
+VERSION_LINE = f"{PROGRAM} {__version__}"
+
+
+def main(argv: list[str] | None = None) -> int:
+    """Run one command and return its exit code."""
+    arguments = sys.argv[1:] if argv is None else argv
+    if arguments == ["--version"]:
+        print(VERSION_LINE)
+        return 0
+    try:
+        from mac_artifact_check._cli.commands import dispatch
+
+        return dispatch(arguments)
+    except KeyboardInterrupt:
+        print(f"{PROGRAM}: interrupted", file=sys.stderr)
+        return 130

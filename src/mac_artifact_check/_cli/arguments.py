@@ -1,0 +1,137 @@
+"""The commands and their flags. The values of `check` are read by `_config`."""
+
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from typing import NoReturn
+
+from mac_artifact_check._cli import PROGRAM, VERSION_LINE
+from mac_artifact_check._errors import UsageError
+from mac_artifact_check._report.render import FORMATS
+
+_CHECK_EPILOG = """\
+SPEC is one of:
+  dist/   'dist/*.whl'   app.jar       a folder, glob or file
+  pkg:pypi/NAME[@VERSION]              also pkg:maven/GROUP/ARTIFACT, pkg:npm/, pkg:conda/
+  release:TAG[?repo=OWNER/REPO]        a GitHub release's assets, drafts included
+  artifact:NAME-GLOB                   this workflow run's artifacts
+  https://...   s3://BUCKET/PREFIX
+
+exit code: 0 passed, 1 failed, 2 bad usage or an input that could not be checked"""
+_PARTIAL = "the files are only part of a release, so a missing arm64 build is no finding"
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message} (see `{self.prog} --help`)")
+
+
+def parse(arguments: list[str]) -> Namespace:
+    parser, commands = build_parsers()
+    if arguments and arguments[0] in commands:
+        # Unlike a subparser, this lets flags stand between the files.
+        command, *rest = arguments
+        return commands[command].parse_intermixed_args(rest, Namespace(command=command))
+    return parser.parse_args(arguments)
+
+
+def build_parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
+    parser = _Parser(
+        prog=PROGRAM,
+        description="Tells you whether your packages will load on an Apple Silicon Mac.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=VERSION_LINE)
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    commands: dict[str, ArgumentParser] = {}
+    for name, summary, add_arguments in (
+        ("check", "check wheels, jars and other packages", _check),
+        ("render", "merge stored JSON reports and write them in any format", _render),
+        ("publish", "merge stored JSON reports and deliver them to GitHub or S3", _publish),
+        ("explain", "describe a rule, or list them all", _explain),
+    ):
+        commands[name] = subparsers.add_parser(
+            name,
+            help=summary,
+            description=summary,
+            allow_abbrev=False,
+            formatter_class=RawDescriptionHelpFormatter,
+        )
+        add_arguments(commands[name])
+    return parser, commands
+
+
+def _check(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s SPEC... [options]"
+    parser.epilog = _CHECK_EPILOG
+    parser.add_argument("specs", nargs="+", metavar="SPEC", help="what to check; see below")
+
+    add = parser.add_argument_group("the release").add_argument
+    add("--with", action="append", metavar="SPEC", help="a package installed beside the artifacts")
+    add(
+        "--fetch-dependencies",
+        action="store_const",
+        const=True,
+        help="download the requirements that links point to, and check against them",
+    )
+    add("--baseline", metavar="SPEC|previous", help="an earlier release to compare with")
+    add("--partial", action="store_const", const=True, help=_PARTIAL)
+    add("--expect", action="append", metavar="GLOB", help="an artifact that must hold arm64 code")
+
+    add = parser.add_argument_group("the gate").add_argument
+    add("--min-macos", metavar="V", help="the oldest macOS that must work (default: 15.4)")
+    add("--max-macos", metavar="V", help="the newest (default: the newest known)")
+    add("--fail-on", metavar="error|warning|never", help="what gives exit code 1 (default: error)")
+    add("--ignore", action="append", metavar="RULE", help="set a rule's findings aside")
+    add("--config", metavar="FILE", help=f"default: {PROGRAM}.toml, then pyproject.toml")
+
+    add = parser.add_argument_group("running the artifact's code").add_argument
+    add("--runtime", metavar="off|auto|require|host", help="install and load it (default: off)")
+    add("--test-command", metavar="CMD", help="a shell command to run once it is installed")
+    add("--runtime-timeout", metavar="SECONDS", help="for each process (default: 300)")
+
+    _output(parser)
+
+    add = parser.add_argument_group("downloads and resources").add_argument
+    for registry in ("pypi", "maven", "npm", "conda"):
+        add(f"--{registry}-url", metavar="URL", help=f"a mirror for pkg:{registry}/")
+    add("--cache-dir", metavar="DIR", help="where downloads are kept")
+    add("--jobs", metavar="N", help="worker processes (default: the usable CPUs)")
+    add("--limit", action="append", metavar="NAME=VALUE", help="change a limit on input size")
+
+
+def _render(parser: ArgumentParser) -> None:
+    _stored_reports(parser)
+    _output(parser)
+
+
+def _publish(parser: ArgumentParser) -> None:
+    parser.epilog = "Reads GITHUB_TOKEN, GITHUB_REPOSITORY and GITHUB_API_URL."
+    _stored_reports(parser)
+    add = parser.add_argument
+    add("--key", default="default", help="tells this comment or section from others of ours")
+    add("--pr", type=int, metavar="N", help="comment on this pull request")
+    add("--release", metavar="TAG", help="write our section of this release's notes")
+    add("--publish-draft", action="store_true", help="publish the draft if all its assets passed")
+    add("--s3", metavar="s3://BUCKET/PREFIX", help="upload the JSON and HTML reports")
+
+
+def _explain(parser: ArgumentParser) -> None:
+    parser.add_argument("rule", nargs="?", metavar="RULE", help="such as loader-path")
+
+
+def _stored_reports(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("reports", nargs="+", metavar="REPORT.json", help="from `check --format json`")
+    add("--partial", action="store_true", help=_PARTIAL)
+
+
+def _output(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("output").add_argument
+    add(
+        "--format",
+        type=str.lower,
+        choices=FORMATS,
+        metavar="|".join(FORMATS),
+        help="default: what the suffix of --output says, or else text",
+    )
+    add("--output", metavar="FILE", help="write the report here, and print only the verdict")
+    add("--verbose", action="store_true", help="show notes and whole lists in the text format")

@@ -1,0 +1,1 @@
+"""Turns flags, action inputs and the config file into `Settings`."""

@@ -1,0 +1,1 @@
+"""Turns a report into text, JSON, Markdown, HTML or SARIF."""

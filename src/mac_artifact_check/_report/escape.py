@@ -1,0 +1,88 @@
+"""Keeps an artifact's text as text, wherever it is shown."""
+
+import json
+import re
+
+from mac_artifact_check._text import printable
+
+_LOG_COMMAND = re.compile(r"^([^\S\n]*:)(?=:)|(##)(?=\[)", re.MULTILINE)
+# What a job log, or a search for our hidden comment marker, would act on even within code.
+_ACTIVE = re.compile(r"(##(?=\[)|<(?=!--))")
+_CODE_SPAN = re.compile(r"(?<![^\s(])`([^`]+)`(?=[).,;:]*(?:\s|$))")
+_WORD = re.compile(r"""(\(?)(.+?)([.,;:!?]?\)?[.,;:]?)""")
+# Words and version numbers. GitHub makes links of "GH-1" and of a commit's hexadecimal digits.
+_PLAIN = re.compile(
+    r"""(?!.*[0-9a-f]{7})["']?(?:[a-z0-9]+(?:['-][a-z][a-z0-9]*)*|[0-9]+(?:[.,][0-9x]+)+|e\.g)["']?""",
+    re.IGNORECASE | re.ASCII,
+)
+
+
+def log_safe(text: str) -> str:
+    """Make lines harmless to a terminal and to an Actions log, which obeys `::` and `##[`."""
+    return without_log_commands("\n".join(map(printable, text.split("\n"))))
+
+
+def without_log_commands(text: str) -> str:
+    return _LOG_COMMAND.sub(r"\1\2\\", text)
+
+
+def json_text(document: object) -> str:
+    """JSON that is safe to print in a log. `#` only occurs within strings, so it can be escaped."""
+    return json.dumps(document, indent=2).replace("##[", "##\\u005b") + "\n"
+
+
+def shell_line(command: str) -> str:
+    """The same command to a shell: these characters stand in single quotes, where '' is nothing."""
+    return _ACTIVE.sub(r"\1''", printable(command))
+
+
+def split_code(text: str) -> list[str]:
+    """Prose and the `code spans` within it, by turns."""
+    return _CODE_SPAN.split(printable(text))
+
+
+def markdown_code(text: str) -> str:
+    """A code span: the one place where GitHub makes no mention, link or emoji."""
+    text = _ACTIVE.sub(r"\1\\", printable(text))
+    if not text.strip():
+        return ""
+    ticks = _ticks(text, 1)
+    padding = " " if text[0] in "` " or text[-1] in "` " else ""
+    return f"{ticks}{padding}{text}{padding}{ticks}"
+
+
+def markdown_text(text: str) -> str:
+    """A sentence in which all but plain words, so every path and symbol, is set as code."""
+    marked = "".join(
+        markdown_code(part) if index % 2 else re.sub(r"\S+", _markdown_word, part)
+        for index, part in enumerate(split_code(text))
+    )
+    return re.sub(r"^([0-9]+)([.)])(?!\S)", r"\1\\\2", marked.strip())  # or it would open a list
+
+
+def markdown_cell(markdown: str) -> str:
+    return markdown.replace("|", "\\|")
+
+
+def markdown_commands(commands: tuple[str, ...]) -> str:
+    lines = "\n".join(map(shell_line, commands))
+    fence = _ticks(lines, 3)
+    return f"{fence}sh\n{lines}\n{fence}"
+
+
+def _markdown_word(match: re.Match[str]) -> str:
+    word = match[0]
+    if not word.strip("().,;:"):
+        return word
+    parts = _WORD.fullmatch(word)
+    assert parts
+    opening, core, closing = parts.groups()
+    if _PLAIN.fullmatch(core):
+        return word
+    if "(" in core and closing.startswith(")"):
+        core, closing = core + ")", closing[1:]
+    return opening + markdown_code(core) + closing
+
+
+def _ticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

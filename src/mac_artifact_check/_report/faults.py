@@ -1,0 +1,95 @@
+"""Findings as people read them: one entry for a fault that twelve wheels share."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from mac_artifact_check._model import SEVERITIES, Artifact, Detail, Finding
+from mac_artifact_check._report.demangle import demangle_all, with_readable_names
+from mac_artifact_check._versions import union
+
+_MOST_SYMBOLS_DEMANGLED = 200  # of one finding
+_EVIDENCE = {
+    "confirmed": "confirmed on a Mac",
+    "observed": "seen on a Mac",
+    "contradicted": "yet it loaded on a Mac",
+}
+
+
+class Fault(NamedTuple):
+    finding: Finding  # that of the first artifact, with readable names
+    artifacts: tuple[str, ...]
+    macos: str
+    marks: tuple[str, ...]  # its history and evidence, in our own words
+    paths: tuple[str, ...]  # the finding's, unless its text names them all
+    symbols: tuple[str, ...]  # likewise
+    varies: bool  # the other artifacts have other paths, symbols or commands
+
+
+def gather(findings: Iterable[Finding], artifacts: Iterable[Artifact] = ()) -> list[Fault]:
+    """Worst first, and within a severity by component."""
+    groups = sorted(
+        _same_faults(findings), key=lambda g: (SEVERITIES.index(g[0].severity), g[0].component)
+    )
+    names = demangle_all(text for first, *_ in groups for text in _texts(first))
+    ran_on_mac = {a.id for a in artifacts if any(run.macos for run in a.runs)}
+    return [_fault(group, names, ran_on_mac) for group in groups]
+
+
+def _same_faults(findings: Iterable[Finding]) -> Iterable[list[Finding]]:
+    groups: dict[object, list[Finding]] = {}
+    seen: Counter[object] = Counter()
+    for finding in findings:
+        cause = (finding.rule, finding.severity, finding.fingerprint, finding.component)
+        # Two findings of one artifact are two faults, even where their fingerprints agree.
+        seen[cause, finding.artifact] += 1
+        groups.setdefault((cause, seen[cause, finding.artifact]), []).append(finding)
+    return groups.values()
+
+
+def _texts(finding: Finding) -> Iterator[str]:
+    yield from (finding.message, finding.advice, *finding.chain)
+    yield from (detail.text for detail in finding.details)
+    yield from finding.symbols[:_MOST_SYMBOLS_DEMANGLED]
+
+
+def _fault(group: Sequence[Finding], names: dict[str, str], ran_on_mac: set[str]) -> Fault:
+    first = group[0]
+    readable = replace(
+        first,
+        message=with_readable_names(first.message, names),
+        advice=with_readable_names(first.advice, names),
+        chain=tuple(names.get(link, link) for link in first.chain),
+        details=tuple(
+            # An error message is quoted exactly, since people search for it.
+            Detail(label, text if label == "users see" else with_readable_names(text, names))
+            for label, text in first.details
+        ),
+    )
+    said = " ".join([readable.message, *(detail.text for detail in readable.details)])
+    return Fault(
+        finding=readable,
+        artifacts=tuple(finding.artifact for finding in group if finding.artifact),
+        macos=", ".join(map(str, union(span for finding in group for span in finding.macos))),
+        marks=_marks(group, ran_on_mac),
+        paths=_unless_said(first.paths, said),
+        symbols=_unless_said(tuple(names.get(name, name) for name in first.symbols), said),
+        varies=len({(f.paths, f.symbols, f.commands) for f in group}) > 1,
+    )
+
+
+def _unless_said(items: tuple[str, ...], said: str) -> tuple[str, ...]:
+    return () if len(items) < 10 and all(item in said for item in items) else items
+
+
+def _marks(group: Sequence[Finding], ran_on_mac: set[str]) -> tuple[str, ...]:
+    marks: Counter[str] = Counter(finding.history for finding in group if finding.history)
+    for finding in group:
+        if finding.evidence != "predicted":
+            on_mac = finding.artifact in ran_on_mac
+            marks[_EVIDENCE[finding.evidence] if on_mac else "from a run, not on a Mac"] += 1
+    return tuple(
+        mark if number == len(group) else f"{mark} ({number} of {len(group)})"
+        for mark, number in marks.items()
+    )

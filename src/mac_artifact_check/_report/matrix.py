@@ -1,0 +1,129 @@
+"""The table of artifact × macOS version: what is predicted, and what a Mac showed."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from mac_artifact_check._model import Artifact, Finding, NotChecked, Report, Run
+from mac_artifact_check._versions import ERAS, FIRST_ARM64, MacOS, MacOSRange
+
+State = Literal["fail", "warn", "ignored", "partly", "ok", "unchecked", "n/a"]
+Evidence = Literal["predicted", "confirmed", "disagrees"]
+
+MEANINGS: dict[State, str] = {
+    "fail": "fails",
+    "warn": "has warnings",
+    "ignored": "has an ignored error",
+    "partly": "no fault in what could be checked",
+    "ok": "no fault found",
+    "unchecked": "not checked",
+    "n/a": "older than the artifact claims",
+}
+
+
+class Cell(NamedTuple):
+    state: State  # where a run disagrees with the prediction, what the run showed
+    evidence: Evidence = "predicted"
+
+
+class Row(NamedTuple):
+    artifact: Artifact
+    cells: tuple[Cell, ...]
+    disagreements: tuple[str, ...]
+
+
+def _heading(era: MacOSRange) -> str:
+    if era.first.minor:
+        return f"{era.first}+"
+    last = str(era.last)
+    return f"{era.first}-{last}" if "." in last else last
+
+
+HEADINGS = tuple(map(_heading, ERAS))
+
+
+def rows(report: Report) -> list[Row]:
+    """One for each artifact that was not skipped, the worst first."""
+    subjects: defaultdict[str, _Subject] = defaultdict(lambda: _Subject([], [], []))
+    for finding in report.findings:
+        subjects[finding.artifact].findings.append(finding)
+    for finding, _ in report.ignored:
+        subjects[finding.artifact].ignored.append(finding)
+    for gap in report.not_checked:
+        subjects[gap.artifact].gaps.append(gap)
+    table = [subjects[a.id].row(a) for a in report.artifacts if not a.skipped]
+    order = ["fail", "unchecked", "warn"]
+    return sorted(table, key=lambda row: [all(c.state != s for c in row.cells) for s in order])
+
+
+class _Subject(NamedTuple):
+    """What the report holds about one artifact."""
+
+    findings: list[Finding]
+    ignored: list[Finding]
+    gaps: list[NotChecked]
+
+    def row(self, artifact: Artifact) -> Row:
+        runs = [
+            (run.macos, run, self._seen(artifact, run.macos, run))
+            for run in artifact.runs
+            if run.macos and run.outcome != "not-run"
+        ]
+        cells = tuple(
+            self._cell(artifact, era, [seen for version, _, seen in runs if era.covers(version)])
+            for era in ERAS
+        )
+        disagreements = tuple(
+            f"predicted to load, but failed on {run.host}"
+            if seen.state == "fail"
+            else f"predicted to fail, but loaded on {run.host}"
+            for _, run, seen in runs
+            if seen.evidence == "disagrees"
+        )
+        return Row(artifact, cells, disagreements)
+
+    def _cell(self, artifact: Artifact, era: MacOSRange, seen: Sequence[Cell]) -> Cell:
+        span = era.intersect(MacOSRange(artifact.claimed_macos or FIRST_ARM64))
+        predicted = self._predicted(artifact, span) if span else "n/a"
+        if not seen:
+            return Cell(predicted)
+        worst = min(seen, key=lambda cell: (cell.state != "fail", cell.evidence != "disagrees"))
+        # A pass on 14.7 says nothing of a fault that is predicted for 14.0 alone.
+        return Cell("fail") if predicted == "fail" and worst == ("ok", "confirmed") else worst
+
+    def _predicted(self, artifact: Artifact, span: MacOSRange) -> State:
+        severities = {f.severity for f in _during(self.findings, span) if f.evidence != "observed"}
+        if "error" in severities:
+            return "fail"
+        if any(gap.fatal for gap in self.gaps):
+            return "unchecked"
+        if "warning" in severities:
+            return "warn"
+        if any(finding.severity == "error" for finding in _during(self.ignored, span)):
+            return "ignored"
+        if self.gaps:
+            return "partly" if artifact.arm64_files else "unchecked"
+        return "ok"
+
+    def _seen(self, artifact: Artifact, version: MacOS, run: Run) -> Cell:
+        span = MacOSRange(version, version)
+        predicted = self._predicted(artifact, span)
+        findings = _during(self.findings, span)
+        errors = [finding for finding in findings if finding.severity == "error"]
+        if run.outcome == "failed" or any(f.evidence == "observed" for f in errors):
+            foreseen = predicted in ("fail", "ignored", "unchecked")
+            agrees = foreseen or any(finding.evidence == "confirmed" for finding in findings)
+            return Cell("fail", "confirmed" if agrees else "disagrees")
+        if predicted == "fail":
+            # An import that works only because the runner has Homebrew confirms the fault.
+            if any(f.rule == "external-library" and f.evidence == "confirmed" for f in errors):
+                return Cell("fail", "confirmed")
+            return Cell("ok", "disagrees")
+        if predicted == "unchecked" and any(gap.fatal for gap in self.gaps):
+            return Cell("unchecked")
+        warned = any(finding.severity == "warning" for finding in findings)
+        return Cell("warn" if warned else "ok", "confirmed")
+
+
+def _during(findings: Sequence[Finding], span: MacOSRange) -> list[Finding]:
+    return [f for f in findings if any(span.intersect(part) for part in f.macos)]

@@ -1,0 +1,32 @@
+"""The Jinja2 environment that the formats share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+
+from mac_artifact_check import __version__
+from mac_artifact_check._text import count
+
+_TEMPLATES = Path(__file__).parents[1] / "_templates"
+
+
+def clip(text: str, longest: int = 2000) -> str:
+    return text if len(text) <= longest else f"{text[: longest - 3]}..."
+
+
+def load_template(
+    name: str, finalize: Callable[[Any], Any] | None = None, **filters: Callable[..., Any]
+) -> Template:
+    environment = Environment(
+        loader=FileSystemLoader(_TEMPLATES),
+        autoescape=name.endswith(".html.j2"),
+        undefined=StrictUndefined,
+        finalize=finalize,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(filters, counted=count, clip=clip)
+    return environment.get_template(name, globals={"version": __version__})

@@ -1,0 +1,43 @@
+"""The report for a terminal or a log."""
+
+import sys
+from functools import cache
+
+from jinja2 import Template
+
+from mac_artifact_check._model import Report
+from mac_artifact_check._report.escape import shell_line, without_log_commands
+from mac_artifact_check._report.templating import load_template
+from mac_artifact_check._report.view import View
+from mac_artifact_check._text import printable
+
+_STYLES = {
+    **dict.fromkeys(("fail", "error", "incomplete", "unchecked"), "1;31"),
+    **dict.fromkeys(("warn", "warning", "ignored"), "1;33"),
+    **dict.fromkeys(("pass", "ok", "partly"), "32"),
+    **dict.fromkeys(("n/a", "quiet"), "2"),
+    "note": "1;36",
+    "heading": "1",
+}
+
+
+class _Painted(str):
+    """Text that is escaped already, and whose colour codes are ours."""
+
+
+def render_text(report: Report, *, verbose: bool = False, colour: bool = False) -> str:
+    most = sys.maxsize if verbose else 5
+    text = _template(colour).render(vars(View(report)), verbose=verbose, most=most)
+    return without_log_commands(text)
+
+
+@cache
+def _template(colour: bool) -> Template:
+    def paint(text: str, style: str) -> str:
+        return _Painted(f"\x1b[{_STYLES[style]}m{printable(text)}\x1b[0m") if colour else text
+
+    return load_template("report.txt.j2", _escaped, paint=paint, shell_line=shell_line)
+
+
+def _escaped(value: object) -> str:
+    return value if isinstance(value, _Painted) else printable(str(value))

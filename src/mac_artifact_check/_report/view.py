@@ -1,0 +1,74 @@
+"""What the text, Markdown and HTML templates are given."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from mac_artifact_check._model import Report, Severity
+from mac_artifact_check._report import matrix
+from mac_artifact_check._report.coverage import coverage
+from mac_artifact_check._report.faults import Fault, gather
+from mac_artifact_check._report.verdict import gap_line, verdict_summary
+
+
+class Shared(NamedTuple):
+    """A sentence, and the artifacts of which it is true."""
+
+    text: str
+    artifacts: list[str]
+
+
+class View:
+    def __init__(self, report: Report) -> None:
+        self.report = report
+        self.summary = verdict_summary(report)
+        self.headings = matrix.HEADINGS
+        self.rows = matrix.rows(report)
+        cells = {cell for row in self.rows for cell in row.cells}
+        states = {cell.state for cell in cells}
+        self.legend = {state: text for state, text in matrix.MEANINGS.items() if state in states}
+        self.evidence = {cell.evidence for cell in cells}
+        self.coverage = coverage(report.artifacts)
+
+        faults = gather(report.findings, report.artifacts)
+        self.errors = _of_severity(faults, "error")
+        self.warnings = _of_severity(faults, "warning")
+        self.notes = _of_severity(faults, "note")
+        self.mended = gather(finding for finding in report.mended if finding.severity != "note")
+        self.history = Counter(fault.finding.history for fault in self.errors + self.warnings)
+        self.ignored = Counter((finding.rule, reason) for finding, reason in report.ignored)
+        self.changes = _shared([(change.description, change.artifact) for change in report.changes])
+
+        self.disagreements = _shared(
+            [(text, row.artifact.id) for row in self.rows for text in row.disagreements]
+        )
+        self.toolchains = _shared([(t, a.id) for a in report.artifacts for t in a.toolchains])
+        self.runs = _shared(_runs(report))
+        self.skipped = _shared([(a.skip_reason, a.id) for a in report.artifacts if a.skipped])
+        self.unread = [gap_line(gap) for gap in report.not_checked if gap.fatal]
+        self.gaps = _shared([(g.reason, g.artifact) for g in report.not_checked if not g.fatal])
+
+
+def _of_severity(faults: list[Fault], severity: Severity) -> list[Fault]:
+    return [fault for fault in faults if fault.finding.severity == severity]
+
+
+def _runs(report: Report) -> list[tuple[str, str]]:
+    return [
+        (
+            f"{run.outcome.replace('-', ' ')} on {run.host}"
+            + ("" if run.macos or run.outcome == "not-run" else " (no evidence for Apple Silicon)")
+            + (f": {run.detail}" if run.detail else ""),
+            artifact.id,
+        )
+        for artifact in report.artifacts
+        for run in artifact.runs
+    ]
+
+
+def _shared(pairs: list[tuple[str, str]]) -> list[Shared]:
+    shared: dict[str, Shared] = {}
+    for text, artifact in dict.fromkeys(pairs):
+        entry = shared.setdefault(text, Shared(text, []))
+        if artifact:
+            entry.artifacts.append(artifact)
+    return list(shared.values())
