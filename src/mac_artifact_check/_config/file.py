@@ -16,29 +16,28 @@ class ConfigFile(NamedTuple):
 
 def find_config(given: str | None) -> ConfigFile | None:
     """The file that was named, or else the first in the working directory that has settings."""
-    if given:
-        table = _read_table(Path(given))
-        if table is None:
-            raise UsageError(f"{given} has no [tool.{NAME}] table")
-        return ConfigFile(given, table)
-    for path in (Path(f"{NAME}.toml"), Path(_PYPROJECT)):
-        if path.is_file() and (table := _read_table(path)) is not None:
-            return ConfigFile(path.name, table)
-    return None
+    present = (name for name in (f"{NAME}.toml", _PYPROJECT) if Path(name).is_file())
+    if not (name := given or next(present, None)):
+        return None
+    table = _our_table(Path(name))
+    if table is None and (given or name != _PYPROJECT):
+        raise UsageError(f"{name} has no [tool.{NAME}] table")
+    return None if table is None else ConfigFile(name, table)
 
 
-def _read_table(path: Path) -> dict[str, Any] | None:
+def _our_table(path: Path) -> dict[str, Any] | None:
     document = _read_toml(path)
     if path.name != _PYPROJECT and "tool" not in document:
         return document
-    tools = document.get("tool")
+    tools = document.pop("tool", None)
     for name, table in tools.items() if isinstance(tools, dict) else ():
-        if name.lower().replace("_", "-") == NAME:
-            if name != NAME or not isinstance(table, dict):
-                raise UsageError(f"{path}: tool.{name} must be a table spelled [tool.{NAME}]")
-            return table
-    if path.name != _PYPROJECT:
-        raise UsageError(f"{path} has no [tool.{NAME}] table")
+        if name.lower().replace("_", "-") != NAME:
+            continue
+        if name != NAME or not isinstance(table, dict):
+            raise UsageError(f"{path}: tool.{name} must be a table spelled [tool.{NAME}]")
+        if path.name == f"{NAME}.toml" and document:
+            raise UsageError(f"{path}: {next(iter(document))} belongs under [tool.{NAME}]")
+        return table
     return None
 
 

@@ -8,7 +8,7 @@ from mac_artifact_check._text import printable
 _LOG_COMMAND = re.compile(r"^([^\S\n]*:)(?=:)|(##)(?=\[)", re.MULTILINE)
 # What a job log, or a search for our hidden comment marker, would act on even within code.
 _ACTIVE = re.compile(r"(##(?=\[)|<(?=!--))")
-_CODE_SPAN = re.compile(r"(?<![^\s(])`([^`]+)`(?=[).,;:]*(?:\s|$))")
+_CODE_SPAN = re.compile(r"(?:(?<!\S)|(?<=\s\())`([^`]+)`(?=[).,;:]*(?:\s|$))")
 _WORD = re.compile(r"""(\(?)(.+?)([.,;:!?]?\)?[.,;:]?)""")
 # Words and version numbers. GitHub makes links of "GH-1" and of a commit's hexadecimal digits.
 _PLAIN = re.compile(

@@ -27,17 +27,21 @@ class Fault(NamedTuple):
     varies: bool  # the other artifacts have other paths, symbols or commands
 
 
-def gather(findings: Iterable[Finding], artifacts: Iterable[Artifact] = ()) -> list[Fault]:
+def gather(
+    findings: Iterable[Finding],
+    artifacts: Iterable[Artifact] = (),
+    *,
+    across_artifacts: bool = True,
+) -> list[Fault]:
     """Worst first, and within a severity by component."""
-    groups = sorted(
-        _same_faults(findings), key=lambda g: (SEVERITIES.index(g[0].severity), g[0].component)
-    )
+    groups = _same_faults(findings) if across_artifacts else [[finding] for finding in findings]
+    groups.sort(key=lambda group: (SEVERITIES.index(group[0].severity), group[0].component))
     names = demangle_all(text for first, *_ in groups for text in _texts(first))
     ran_on_mac = {a.id for a in artifacts if any(run.macos for run in a.runs)}
     return [_fault(group, names, ran_on_mac) for group in groups]
 
 
-def _same_faults(findings: Iterable[Finding]) -> Iterable[list[Finding]]:
+def _same_faults(findings: Iterable[Finding]) -> list[list[Finding]]:
     groups: dict[object, list[Finding]] = {}
     seen: Counter[object] = Counter()
     for finding in findings:
@@ -45,7 +49,7 @@ def _same_faults(findings: Iterable[Finding]) -> Iterable[list[Finding]]:
         # Two findings of one artifact are two faults, even where their fingerprints agree.
         seen[cause, finding.artifact] += 1
         groups.setdefault((cause, seen[cause, finding.artifact]), []).append(finding)
-    return groups.values()
+    return list(groups.values())
 
 
 def _texts(finding: Finding) -> Iterator[str]:

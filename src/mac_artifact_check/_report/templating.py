@@ -16,6 +16,10 @@ def clip(text: str, longest: int = 2000) -> str:
     return text if len(text) <= longest else f"{text[: longest - 3]}..."
 
 
+def _upper_first(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def load_template(
     name: str, finalize: Callable[[Any], Any] | None = None, **filters: Callable[..., Any]
 ) -> Template:
@@ -28,5 +32,5 @@ def load_template(
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(filters, counted=count, clip=clip)
+    environment.filters.update(filters, counted=count, clip=clip, upper_first=_upper_first)
     return environment.get_template(name, globals={"version": __version__})

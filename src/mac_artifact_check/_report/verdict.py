@@ -14,25 +14,23 @@ def verdict_line(report: Report) -> str:
 
 
 def verdict_summary(report: Report) -> str:
-    checked = count(len(checked_artifacts(report)), "artifact")
-    faults = " and ".join(count(n, kind) for kind in SEVERITIES[:2] if (n := report.count(kind)))
+    checked = len(checked_artifacts(report))
     unread = sum(gap.fatal for gap in report.not_checked)
-    clauses = [f"{count(unread, 'input')} could not be checked"] if unread else []
-    if checked_artifacts(report):
-        found = faults or "no faults found"
-        clauses.append(f"{found} in {checked}, for Apple Silicon on {report.gate}")
-    elif not unread:
-        skipped = f" ({count(len(report.artifacts), 'file')} skipped)" if report.artifacts else ""
-        clauses += [faults, f"nothing was checked{skipped}"]
-    else:
-        clauses.append(faults)
+    gaps = len(report.not_checked) - unread
+    skipped = sum(artifact.skipped for artifact in report.artifacts)
+    faults = " and ".join(count(n, kind) for kind in SEVERITIES[:2] if (n := report.count(kind)))
     if report.verdict == "fail" and not report.count("error"):
-        clauses.append("warnings fail this gate")
-    if report.ignored:
-        clauses.append(f"{count(len(report.ignored), 'finding')} ignored")
-    if checked_artifacts(report) and (gaps := len(report.not_checked) - unread):
-        clauses.append(f"{count(gaps, 'thing')} not checked")
-    return "; ".join(filter(None, clauses))
+        faults += " (this gate fails on warnings)"
+    clauses = (
+        unread and f"{count(unread, 'input')} could not be checked",
+        faults or (checked and "no faults found"),
+        report.ignored and f"{count(len(report.ignored), 'finding')} ignored",
+        checked and f"{count(checked, 'artifact')} checked for {report.gate}",
+        not checked and not unread and "nothing was checked",
+        not checked and skipped and f"{count(skipped, 'file')} skipped",
+        checked and gaps and f"{count(gaps, 'thing')} not checked",
+    )
+    return "; ".join(str(clause) for clause in clauses if clause)
 
 
 def gap_line(gap: NotChecked) -> str:

@@ -7,7 +7,7 @@ from mac_artifact_check._model import Report, Severity
 from mac_artifact_check._report import matrix
 from mac_artifact_check._report.coverage import coverage
 from mac_artifact_check._report.faults import Fault, gather
-from mac_artifact_check._report.verdict import gap_line, verdict_summary
+from mac_artifact_check._report.verdict import checked_artifacts, gap_line, verdict_summary
 
 
 class Shared(NamedTuple):
@@ -21,12 +21,23 @@ class View:
     def __init__(self, report: Report) -> None:
         self.report = report
         self.summary = verdict_summary(report)
+        # A pass that vouches for nothing is not shown in green.
+        self.tone = (
+            "warning"
+            if report.verdict == "pass" and not checked_artifacts(report)
+            else report.verdict
+        )
         self.headings = matrix.HEADINGS
         self.rows = matrix.rows(report)
         cells = {cell for row in self.rows for cell in row.cells}
         states = {cell.state for cell in cells}
         self.legend = {state: text for state, text in matrix.MEANINGS.items() if state in states}
         self.evidence = {cell.evidence for cell in cells}
+        self.basis = (
+            "all predicted, none confirmed on a Mac"
+            if self.evidence <= {"predicted"}
+            else "predicted, unless marked as seen on a Mac"
+        )
         self.coverage = coverage(report.artifacts)
 
         faults = gather(report.findings, report.artifacts)

@@ -1,0 +1,165 @@
+"""What a reader finds in each format."""
+
+import json
+import re
+from dataclasses import replace
+
+import pytest
+
+from mac_artifact_check._errors import UsageError
+from mac_artifact_check._model import NotChecked, Report, Run
+from mac_artifact_check._report import demangle
+from mac_artifact_check._report.render import render
+from tests.report.markup import parse_html, parse_markdown
+from tests.report.samples import COMMAND, MANGLED, READABLE, artifact, finding, full_report, wheel
+
+
+@pytest.fixture(params=["text", "markdown", "html"])
+def read(request):
+    """Renders a report, and returns the words that its reader sees."""
+    parse = {"markdown": parse_markdown, "html": parse_html}.get(request.param)
+
+    def words(report):
+        rendered = render(report, request.param)
+        return " ".join((parse(rendered).text if parse else rendered).split())
+
+    return words
+
+
+def test_every_part_of_a_report_is_shown(read):
+    words = read(full_report())
+    for expected in (
+        "2 errors and 1 warning; 1 finding ignored; 2 artifacts checked for macOS 14.0 to 26.x",
+        "predicted to fail, but loaded on macOS 26.0 arm64",
+        "Library not loaded: /opt/homebrew/lib/libz.dylib",
+        "demo/libcore.dylib",
+        COMMAND,
+        "delocate-wheel",
+        "libkernels",
+        READABLE,
+        "and 26 more",
+        "macOS 12.0 to 13.2",
+        "1 new, 1 old, 1 mended",
+        "demo/_c.so is built for Intel only",
+        "the SDK went from 13.1 to 14.5",
+        "manylinux_x86_64",
+        "ld 1115.7.3, SDK 14.5",
+        "1 bad-signature: signed when installed",
+        "the ignore entry for bad-tag matches nothing",
+        "pyproject.toml",
+    ):
+        assert expected in words
+    assert MANGLED not in words
+    assert "links into torch" in words.rpartition("Not checked")[2]
+
+
+def test_a_fault_in_twelve_wheels_is_shown_once(read):
+    wheels = tuple(wheel(f"cp3{minor}") for minor in range(12))
+    findings = tuple(finding(artifact=each.id) for each in wheels)
+    assert read(Report(artifacts=wheels, findings=findings)).count("a clean Mac lacks") == 1
+
+
+def test_two_faults_of_one_artifact_stay_apart_though_their_fingerprints_agree(read):
+    words = read(Report(findings=(finding(message="needs one"), finding(message="needs two"))))
+    assert "needs one" in words and "needs two" in words
+
+
+def test_commands_are_never_shortened(read):
+    commands = tuple(f"codesign --force --sign - {'x' * 3000}{n}.so" for n in range(20))
+    words = read(Report(findings=(finding(commands=commands),)))
+    assert all(command in words for command in commands)
+
+
+def test_a_report_says_when_nothing_was_checked_and_no_config_loaded(read):
+    words = read(Report(artifacts=(artifact(skipped=True),)))
+    assert "othing was checked; 1 file skipped" in words
+    assert "none loaded" in words
+
+
+def test_an_unreadable_artifact_is_never_called_sound(read):
+    gap = NotChecked("demo.whl", "the archive is truncated", fatal=True)
+    words = read(Report(artifacts=(artifact(),), not_checked=(gap,)))
+    assert "1 input could not be checked" in words
+    assert "demo.whl: the archive is truncated" in words
+    assert "no fault" not in words
+
+
+def test_a_run_on_linux_confirms_nothing(read):
+    ran = artifact(runs=(Run("Linux x86_64", None, "failed"),))
+    words = read(Report(artifacts=(ran,), findings=(finding(evidence="confirmed"),)))
+    assert "failed on Linux x86_64 (no evidence for Apple Silicon)" in words
+    assert words.count("confirmed") == words.count("none confirmed on a Mac") == 1
+
+
+def test_text_hides_notes_and_colour_until_asked():
+    plain = render(full_report(), "text")
+    assert "a quiet remark" not in plain and "_plain29" not in plain and "\x1b" not in plain
+    verbose = render(full_report(), "text", verbose=True)
+    assert "a quiet remark" in verbose and "_plain29" in verbose
+    coloured = render(full_report(), "text", colour=True)
+    assert coloured != plain == re.sub(r"\x1b\[[0-9;]*m", "", coloured)
+
+
+def test_html_is_one_page_with_the_chain_drawn():
+    html = render(full_report(), "html")
+    page = parse_html(html)
+    assert not page.attributes & {"src", "href"}
+    assert "url(" not in html and "@import" not in html
+    chain = re.search(r'<ol class="chain">(.*?)</ol>', html)[1]
+    assert re.findall("<code>(.*?)</code>", chain) == list(full_report().findings[0].chain)
+
+
+def test_sarif_has_what_github_requires():
+    report = full_report()
+    strange = finding(rule="from-a-later-version", artifact="")
+    document = json.loads(render(replace(report, findings=(*report.findings, strange)), "sarif"))
+    assert document["version"] == "2.1.0" and document["$schema"]
+    (run,) = document["runs"]
+    rules = {rule["id"]: rule for rule in run["tool"]["driver"]["rules"]}
+    for rule in rules.values():
+        assert 0 < len(rule["shortDescription"]["text"]) <= 1024
+        assert 0 < len(rule["fullDescription"]["text"]) <= 1024
+        assert rule["help"]["text"]
+    assert [result["level"] for result in run["results"]] == ["error"] * 3 + ["warning"]
+    assert all(result["ruleId"] in rules for result in run["results"])
+    assert COMMAND in run["results"][0]["message"]["text"]
+    assert READABLE in run["results"][3]["message"]["text"]
+    assert run["results"][2]["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {"uri": "release"},
+        "region": {"startLine": 1},
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "version", "uri"),
+    [
+        ("a-2.0rc1-py3-none-macosx_11_0_arm64.whl", "2.0rc1", "a-py3-none-macosx_11_0_arm64.whl"),
+        ("my tool-v1.2.3-darwin-arm64.tar.gz", "", "my%20tool-darwin-arm64.tar.gz"),
+        ("https://host/a.jar", "", "https%3A%2F%2Fhost%2Fa.jar"),
+    ],
+)
+def test_a_sarif_alert_keeps_its_place_from_release_to_release(name, version, uri):
+    report = Report(
+        artifacts=(artifact(name, version=version),), findings=(finding(artifact=name),)
+    )
+    (result,) = json.loads(render(report, "sarif"))["runs"][0]["results"]
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == uri
+    assert result["partialFingerprints"] == {"primaryLocationLineHash": "0123456789abcdef:1"}
+
+
+def test_an_unknown_format():
+    with pytest.raises(UsageError, match="use one of text, json"):
+        render(Report(), "pdf")
+
+
+def test_names_are_demangled_within_sentences_but_not_within_paths():
+    text = f"needs {MANGLED}, _RNvCs1234_7mycrate3foo and _Zzz. See lib/_Z3foov"
+    assert demangle.with_readable_names(text, demangle.demangle_all([text])) == (
+        f"needs `{READABLE}`, `mycrate::foo` and _Zzz. See lib/_Z3foov"
+    )
+
+
+def test_hostile_names_stay_mangled_and_spare_the_others():
+    doubling = "".join(f"S_IS{n}_S{n}_E" for n in "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+    hostile = [f"__Z1f1AIiE{doubling}", "__Z1f" + "P" * 4000 + "i", "__Z1f" + "P" * 10**6 + "i"]
+    assert demangle.demangle_all([*hostile, MANGLED]) == {MANGLED: READABLE}
