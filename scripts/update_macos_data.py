@@ -66,9 +66,14 @@ def snapshots(zig_folders: list[Path]) -> Iterator[tuple[MacOS, set[str]]]:
     """What libSystem exported in each SDK that Zig has shipped a stub of."""
     for folder in zig_folders:
         for stub in (folder / "libc/darwin").glob("libSystem*.tbd"):
-            if not (version := stub.stem.partition(".")[2]):
-                [version] = json.loads(stub.with_name("SDKSettings.json").read_text()).values()
-            yield MacOS.parse(version), stub_exports(stub)
+            if not (sdk := stub.stem.partition(".")[2]):
+                [sdk] = json.loads(stub.with_name("SDKSettings.json").read_text()).values()
+            yield MacOS.parse(sdk), stub_exports(stub)
+
+
+def version(mark: str) -> MacOS:
+    """Some headers still call macOS 26 by the number that it had before its release, 16."""
+    return MacOS.parse(re.sub(r"^16\b", "26", mark))
 
 
 def declarations(include: Path, headers: Iterable[Path]) -> Iterator[tuple[str, MacOS]]:
@@ -83,7 +88,7 @@ def declarations(include: Path, headers: Iterable[Path]) -> Iterator[tuple[str, 
             if name := re.match(r"(?:Function|Var)Decl [^']* (\w+) '", node):
                 label = re.search(r'AsmLabelAttr .*"(.+)"', node)
                 first = re.search(r"AvailabilityAttr .* macos ([0-9.]+) ", node)
-                yield label[1] if label else f"_{name[1]}", MacOS.parse(first[1] if first else "0")
+                yield label[1] if label else f"_{name[1]}", version(first[1] if first else "0")
 
 
 def update_libsystem(zig: Path, older_zigs: list[Path]) -> None:
@@ -112,7 +117,7 @@ def update_libsystem(zig: Path, older_zigs: list[Path]) -> None:
     write(
         "libobjc.exports.txt",
         "From the Objective-C runtime's headers (APSL-2.0). prefixes.txt covers the rest.",
-        (name for name in runtime if re.match(r"__?(class|imp|ivar|method|obj|pro|sel_)", name)),
+        (name for name in runtime if re.match(r"_(class|imp|ivar|method|object|pro|sel_)", name)),
     )
 
 
