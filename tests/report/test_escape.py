@@ -85,7 +85,7 @@ def test_markdown(text, limit):
     markdown = render_markdown(filled(full_report(), text), max_bytes=limit)
     assert limit is None or len(markdown.encode()) <= limit
     assert "<!--" not in markdown
-    assert_harmless_in_a_log(markdown.replace("\ufe0f", ""))
+    assert_harmless_in_a_log(markdown)
     page = parse_markdown(markdown)
     tame = parse_markdown(render_markdown(filled(full_report(), "a.b")))
     assert set(page.tags) <= {*tame.tags, "blockquote"}

@@ -1,9 +1,12 @@
 """One door to every format. Each is imported when asked for: JSON must not pay for Jinja2."""
 
+from pathlib import Path
+
 from mac_artifact_check._errors import UsageError
 from mac_artifact_check._model import Report
 
 FORMATS = ("text", "json", "markdown", "html", "sarif")
+_FORMAT_OF_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html", ".sarif": "sarif"}
 
 
 def render(report: Report, format: str, *, verbose: bool = False, colour: bool = False) -> str:
@@ -30,3 +33,15 @@ def render(report: Report, format: str, *, verbose: bool = False, colour: bool =
 
             return render_sarif(report)
     raise UsageError(f"unknown format {format!r}; use one of {', '.join(FORMATS)}")
+
+
+def save(report: Report, path: Path, format: str | None = None, *, verbose: bool = False) -> None:
+    """Write a file, in the format that its suffix names unless one is given."""
+    format = format or _FORMAT_OF_SUFFIX.get(path.suffix.lower(), "text")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(render(report, format, verbose=verbose), encoding="utf-8")
+    except FileExistsError:
+        raise UsageError(f"cannot write {path}: {path.parent} is not a folder") from None
+    except OSError as failure:
+        raise UsageError(f"cannot write {path}: {failure.strerror}") from None
