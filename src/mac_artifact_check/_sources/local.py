@@ -22,10 +22,13 @@ def resolve(spec: str, settings: Settings) -> Resolution:
     if not matches:
         missing = "no file matches" if re.search(r"[*?[]", spec) else "no such file or folder:"
         raise SourceError(f"{missing} {printable(spec)}")
-    paths = dict.fromkeys(path for match in matches for path in _files(match))
-    if not paths:
+    offers: dict[Path, Offer] = {}
+    for match in matches:
+        for path in _files(match):
+            offers.setdefault(path, Offer(path.name, partial(_fetch, path, match, settings)))
+    if not offers:
         raise SourceError(f"no files in {printable(spec)}")
-    return Resolution([Offer(path.name, partial(_fetch, path, settings)) for path in paths])
+    return Resolution(list(offers.values()))
 
 
 def sha256_of(path: Path) -> str:
@@ -45,8 +48,14 @@ def _matches(spec: str) -> list[Path]:
     for spelling in spellings:
         if os.path.lexists(spelling):
             return [Path(spelling)]
-    found = {path for pattern in spellings for path in glob.glob(pattern, recursive=True)}  # noqa: PTH207
-    return sorted(map(Path, found))
+    return sorted({path for pattern in spellings for path in _glob(Path(pattern))})
+
+
+def _glob(pattern: Path) -> list[Path]:
+    """Folders that exist are taken as they are spelled, brackets and all."""
+    root = next(filter(os.path.isdir, pattern.parents), Path(pattern.anchor))
+    rest = str(pattern.relative_to(root))
+    return [root / path for path in glob.glob(rest, root_dir=root, recursive=True)]  # noqa: PTH207
 
 
 def _files(match: Path) -> Iterator[Path]:
@@ -64,7 +73,7 @@ def _files(match: Path) -> Iterator[Path]:
         yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
 
 
-def _fetch(path: Path, settings: Settings) -> list[LocalFile]:
+def _fetch(path: Path, root: Path, settings: Settings) -> list[LocalFile]:
     try:
         size = path.stat().st_size
     except OSError as failure:
@@ -73,7 +82,11 @@ def _fetch(path: Path, settings: Settings) -> list[LocalFile]:
         raise SourceError(f"{printable(str(path))} is not a regular file")
     settings.limits.enforce("file_bytes", size, printable(path.name))
     path = path.absolute()
-    return [LocalFile(path, path.name, sha256_of(path), True, *coordinates_of(path))]
+    project, version, classifier = coordinates_of(path, root.absolute())
+    has_modes = (
+        not version
+    )  # a Maven repository keeps none, so those in its staging folder are moot
+    return [LocalFile(path, path.name, sha256_of(path), has_modes, project, version, classifier)]
 
 
 def _unreadable(failure: OSError) -> NoReturn:

@@ -6,11 +6,11 @@ from pathlib import Path
 _POM_BYTES = 1 << 20
 
 
-def coordinates_of(path: Path) -> tuple[str, str, str]:
+def coordinates_of(path: Path, root: Path) -> tuple[str, str, str]:
     """Project, version and classifier of `ARTIFACT/VERSION/ARTIFACT-VERSION[-CLASSIFIER].TYPE`.
 
-    All are empty for any other path. Only the POM tells where the group's folders begin, so
-    without one the project is empty.
+    All are empty for any other path. The POM tells where the group's folders begin; without one,
+    they are taken to begin at `root`, the folder that was named.
     """
     artifact, version = path.parent.parent.name, path.parent.name
     if not (artifact and path.name.startswith(f"{artifact}-")):
@@ -24,6 +24,7 @@ def coordinates_of(path: Path) -> tuple[str, str, str]:
     group = _group(path.with_name(f"{match[1]}.pom"))
     if not group and path.suffix.lower() not in (".jar", ".war", ".aar"):
         return "", "", ""  # downloads/tool/1.0/tool-1.0-macos.zip is no Maven artifact
+    group = group or ".".join(path.parts[len(root.parts) : -3])
     return f"{group}:{artifact}" if group else "", version, match[2] or ""
 
 

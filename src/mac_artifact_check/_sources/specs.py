@@ -5,6 +5,7 @@ import re
 from importlib import import_module
 from typing import Protocol, cast
 
+from mac_artifact_check._clients.addresses import redact, rewrite_qualifier_addresses
 from mac_artifact_check._errors import SourceError
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.offer import Resolution
@@ -62,17 +63,9 @@ def published_before(
 
 def display(spec: str) -> str:
     """The spec on one line, without the credentials and signatures that an address can hold."""
-    from urllib.parse import unquote
-
-    from mac_artifact_check._clients.addresses import redact
-
     spec = spec.strip()
     if spec.lower().startswith("pkg:"):
-        # The address may be escaped or not, so its end is the next qualifier that we know.
-        address = r"(?<=[?&])(\w+=)(https?(?::|%3A).*?)(?=&(?:{})=|$)".format(
-            "build|channel|classifier|file_name|repository_url|subdir|type"
-        )
-        spec = re.sub(address, lambda m: m[1] + redact(unquote(m[2])), spec, flags=re.I | re.S)
+        return printable(rewrite_qualifier_addresses(spec, redact))
     return redact(spec) if re.match(r"[\w+.-]+://", spec) else printable(spec)
 
 

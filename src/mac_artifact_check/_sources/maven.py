@@ -1,0 +1,163 @@
+"""`pkg:maven/GROUP/ARTIFACT[@VERSION][?classifier=&type=]`."""
+
+import hashlib
+import re
+from http import HTTPStatus
+from xml.etree import ElementTree
+
+from packageurl.contrib.purl2url import DEFAULT_MAVEN_REPOSITORY
+
+from mac_artifact_check._clients.http import HttpError
+from mac_artifact_check._settings import Settings
+from mac_artifact_check._sources.download import Digest
+from mac_artifact_check._sources.offer import Resolution
+from mac_artifact_check._sources.purl import Purl, parse
+from mac_artifact_check._sources.repository import Page, Repository, mirror, unverified
+from mac_artifact_check._sources.version_order import (
+    maven_flavour,
+    maven_is_prerelease,
+    maven_key,
+)
+
+_CHECKSUMS = ("sha256", "sha1", "sha512", "md5")  # sha1 is the one that nearly every file has
+_TYPES_IN_JARS = ("bundle", "ejb", "maven-plugin", "test-jar")
+_TIMESTAMP = r"[0-9]{8}\.[0-9]{6}-[0-9]+"
+_VERSION = r"\w[\w.+~-]*"
+
+
+def resolve(spec: str, settings: Settings) -> Resolution:
+    purl = parse(spec)
+    repository = _repository(purl, settings)
+    purl = purl.at(purl.version or _latest(purl, repository))
+    path = _path(purl, repository)
+    name = path.rpartition("/")[2]
+    digest = _checksum(path, repository)
+    if not (digest or repository.has(path)):
+        raise purl.unknown(_why_absent(purl, name, repository))
+    offer = repository.offer(
+        path,
+        name,
+        digest,
+        project=purl.name.replace("/", ":"),
+        version=_base_version(purl.version),
+        classifier=_classifier(purl),
+        has_modes=False,
+    )
+    return Resolution([offer], [] if digest else [unverified(name)])
+
+
+def previous(spec: str, settings: Settings, version: str) -> str | None:
+    purl = parse(spec)
+    repository = _repository(purl, settings)
+    checked = _base_version(purl.version or version)
+    earlier = [
+        candidate
+        for candidate in _versions(purl, repository)
+        if maven_key(candidate) < maven_key(checked)
+        and (maven_is_prerelease(checked) or not maven_is_prerelease(candidate))
+    ]
+    if flavour := maven_flavour(checked):
+        earlier = [each for each in earlier if maven_flavour(each) == flavour] or earlier
+    if not earlier:
+        return None
+    before = purl.at(max(earlier, key=maven_key))
+    # A classifier that is new in this release has nothing to be compared with.
+    return str(before) if repository.has(_path(before, repository)) else None
+
+
+def _repository(purl: Purl, settings: Settings) -> Repository:
+    return Repository("maven", mirror(purl, settings), DEFAULT_MAVEN_REPOSITORY, settings)
+
+
+def _folder(purl: Purl) -> str:
+    group, artifact = purl.name.split("/")
+    return f"{group.replace('.', '/')}/{artifact}"
+
+
+def _base_version(version: str) -> str:
+    return re.sub(rf"(?<=-){_TIMESTAMP}$", "SNAPSHOT", version)
+
+
+def _classifier(purl: Purl) -> str:
+    implied = "tests" if purl.qualifiers.get("type") == "test-jar" else ""
+    return purl.qualifiers.get("classifier", implied)
+
+
+def _path(purl: Purl, repository: Repository) -> str:
+    folder = f"{_folder(purl)}/{_base_version(purl.version)}"
+    classifier, kind = _classifier(purl), purl.qualifiers.get("type", "jar")
+    extension = "jar" if kind in _TYPES_IN_JARS else kind
+    version = purl.version
+    if version.endswith("-SNAPSHOT") and (metadata := _metadata(folder, repository)) is not None:
+        version = _deployed_as(version, classifier, extension, metadata)
+    artifact = purl.name.partition("/")[2]
+    return f"{folder}/{artifact}-{version}{classifier and '-'}{classifier}.{extension}"
+
+
+def _deployed_as(
+    version: str, classifier: str, extension: str, metadata: ElementTree.Element
+) -> str:
+    """A snapshot's newest timestamp, which differs by file where several jobs deploy."""
+    candidates = [
+        _text(entry, "value")
+        for entry in metadata.iterfind(".//{*}snapshotVersion")
+        if (_text(entry, "classifier"), _text(entry, "extension")) == (classifier, extension)
+    ]
+    stamp = f"{_text(metadata, 'timestamp')}-{_text(metadata, 'buildNumber')}"
+    candidates.append(version.removesuffix("SNAPSHOT") + stamp)
+    return next((each for each in candidates if _base_version(each) == version), version)
+
+
+def _text(element: ElementTree.Element, name: str) -> str:
+    return element.findtext(f".//{{*}}{name}", "").strip()
+
+
+def _metadata(folder: str, repository: Repository) -> ElementTree.Element | None:
+    path = f"{folder}/maven-metadata.xml"
+    page = repository.read(path)
+    with repository.parsing(path):
+        return ElementTree.fromstring(page.body) if page else None
+
+
+def _versions(purl: Purl, repository: Repository) -> list[str]:
+    metadata = _metadata(_folder(purl), repository)
+    listed = [] if metadata is None else metadata.findall(".//{*}versions/{*}version")
+    texts = ((element.text or "").strip() for element in listed)
+    if not (versions := [text for text in texts if re.fullmatch(_VERSION, text)]):
+        raise purl.unknown(f"{repository} has no such artifact")
+    return versions
+
+
+def _latest(purl: Purl, repository: Repository) -> str:
+    """The highest release. `<release>` names the last one deployed, be it a backport or a beta."""
+
+    def rank(version: str) -> tuple[object, ...]:
+        dated = re.match(r"[0-9]{8}", version)  # 20030203 came before 2.0 wherever both exist
+        return not maven_is_prerelease(version), not dated, maven_key(version)
+
+    return max(_versions(purl, repository), key=rank)
+
+
+def _checksum(path: str, repository: Repository) -> Digest | None:
+    for algorithm in _CHECKSUMS:
+        digits = 2 * hashlib.new(algorithm, usedforsecurity=False).digest_size
+        page = _read_optional(f"{path}.{algorithm}", repository)
+        # Some tools write the file's name before or after the digits.
+        if page and (found := re.search(rb"(?:^|\s)([0-9A-Fa-f]{%d})(?!\S)" % digits, page.body)):
+            return Digest(algorithm, found[1].decode().lower())
+    return None
+
+
+def _read_optional(path: str, repository: Repository) -> Page | None:
+    try:
+        return repository.read(path)
+    except HttpError as refusal:
+        if refusal.status in (HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN):
+            return None  # how buckets and some servers say that a file is absent
+        raise
+
+
+def _why_absent(purl: Purl, name: str, repository: Repository) -> str:
+    if _base_version(purl.version) in _versions(purl, repository):
+        return f"{repository} has that version but no {name}; check the classifier and type"
+    return f"{repository} has no such version (the latest is {_latest(purl, repository)})"

@@ -1,0 +1,179 @@
+"""`pkg:npm/[@SCOPE/]NAME[@VERSION]`, with the per-platform packages that it installs."""
+
+import base64
+import json
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+from urllib.parse import quote, urljoin
+
+from packageurl.contrib.purl2url import get_download_url
+from semantic_version import NpmSpec, Version, validate  # type: ignore[import-untyped]
+
+from mac_artifact_check._model import Target
+from mac_artifact_check._settings import Settings
+from mac_artifact_check._sources.cache import safe_name
+from mac_artifact_check._sources.download import Digest
+from mac_artifact_check._sources.offer import Offer, Resolution
+from mac_artifact_check._sources.purl import Purl, parse
+from mac_artifact_check._sources.repository import Repository, mirror, unverified
+from mac_artifact_check._text import printable
+
+_PUBLIC = urljoin(get_download_url("pkg:npm/name@1"), "/")  # type: ignore[no-untyped-call]
+_SHORT_FORM = "application/vnd.npm.install-v1+json, application/json; q=0.8, */*; q=0.1"
+_MAC = "darwin|macos|mac|osx"
+_SYSTEMS = (
+    f"{_MAC}|linux|linuxmusl|alpine|win32|windows|win|android|freebsd|netbsd|openbsd|sunos|aix"
+    "|openharmony|wasm32"
+)
+_CPUS = (
+    "arm64|aarch64|universal|x64|x86[_-]64|amd64|ia32|x86|i686|arm|armv7l?|ppc64(?:le)?|s390x"
+    "|riscv64|loong64|mips64el|64|32"
+)
+# darwin-arm64, linux-x64-gnu, aarch64-apple-darwin, or a system alone.
+_PLATFORM = re.compile(
+    rf"(?<![a-z0-9])(?:(?:{_CPUS})[_-](?:[a-z]+-)?)?(?:{_SYSTEMS})"
+    rf"(?:[_-](?:{_CPUS}|wasi)\b.*|(?:-(?:gnu|musl|msvc))?$)"
+)
+
+
+class _Listing(NamedTuple):
+    versions: Mapping[str, Any]
+    tags: Mapping[str, str]
+
+    def pick(self, wanted: str) -> str | None:
+        """The version that npm installs for a version, tag or range."""
+        for exact in (wanted, wanted.removeprefix("v"), self.tags.get(wanted)):
+            if exact in self.versions:
+                return exact
+        try:
+            best = NpmSpec(wanted).select(map(Version, filter(validate, self.versions)))
+        except (ValueError, AttributeError):
+            return None
+        return str(best) if best else None
+
+
+class _Child(NamedTuple):
+    name: str
+    wanted: str  # a version or a range
+    platform: str
+
+    @property
+    def apple_silicon(self) -> bool:
+        words = set(re.split(r"[_-]", self.platform))
+        cpus = {word for word in words if re.fullmatch(_CPUS, word)}
+        mac = bool(words & set(_MAC.split("|")))
+        return mac and (not cpus or bool(cpus & {"arm64", "aarch64", "universal"}))
+
+
+def resolve(spec: str, settings: Settings) -> Resolution:
+    purl = parse(spec)
+    registry = _registry(purl, settings)
+    listing = _own_listing(purl, registry)
+    latest = listing.pick("latest") or listing.pick("*")
+    wanted = purl.version or latest or ""
+    named = (wanted, wanted.removeprefix("v"), listing.tags.get(wanted))
+    if not (version := next((each for each in named if each in listing.versions), None)):
+        raise purl.unknown(f"there is no such version (the latest is {latest or 'not tagged'})")
+    notices: list[str] = []
+    offers = [_offer(purl.name, version, listing, registry, notices)]
+    with registry.parsing(_path(purl.name)):
+        optional = listing.versions[version].get("optionalDependencies") or {}
+        children = _children(purl.name, version, optional.items())
+    for child in children:
+        targets: tuple[Target, ...] = (Target("", child.platform, apple_silicon=False),)
+        if child.apple_silicon:
+            published = _listing(child.name, registry)
+            if picked := published.pick(child.wanted):
+                offers.append(_offer(child.name, picked, published, registry, notices))
+                continue
+            targets = ()
+            notices.append(
+                printable(
+                    f"{purl.name} {version} needs {child.name}@{child.wanted} on Apple Silicon, "
+                    "which is not published; npm skips it in silence"
+                )
+            )
+        pinned = child.wanted.lstrip("^~=v")
+        name = _tarball(child.name, pinned)
+        offers.append(Offer(name, None, None, "npm", child.name, pinned, targets))
+    return Resolution(offers, notices)
+
+
+def previous(spec: str, settings: Settings, version: str) -> str | None:
+    purl = parse(spec)
+    listing = _own_listing(purl, _registry(purl, settings))
+    text = listing.tags.get(purl.version, purl.version.removeprefix("v")) or version
+    if not validate(text):
+        return None
+    checked = Version(text)
+    earlier = [
+        candidate
+        for candidate in map(Version, filter(validate, listing.versions))
+        if candidate < checked and (checked.prerelease or not candidate.prerelease)
+    ]
+    return str(purl.at(str(max(earlier)))) if earlier else None
+
+
+def _registry(purl: Purl, settings: Settings) -> Repository:
+    return Repository("npm", mirror(purl, settings), _PUBLIC, settings)
+
+
+def _path(name: str) -> str:
+    return quote(name, safe="@")
+
+
+def _listing(name: str, registry: Repository) -> _Listing:
+    page = registry.read(_path(name), _SHORT_FORM)
+    with registry.parsing(_path(name)):
+        document = json.loads(page.body) if page else {}
+        tags = {tag: str(version) for tag, version in document.get("dist-tags", {}).items()}
+        return _Listing(dict(document.get("versions", {}).items()), tags)
+
+
+def _own_listing(purl: Purl, registry: Repository) -> _Listing:
+    listing = _listing(purl.name, registry)
+    if not listing.versions:
+        raise purl.unknown(f"{registry} has no such package")
+    return listing
+
+
+def _tarball(name: str, version: str) -> str:
+    """As `npm pack` names it; the registry's own name leaves out the scope."""
+    return safe_name(f"{name.lstrip('@').replace('/', '-')}-{version}.tgz")
+
+
+def _offer(
+    name: str, version: str, listing: _Listing, registry: Repository, notices: list[str]
+) -> Offer:
+    with registry.parsing(_path(name)):
+        dist = listing.versions[version]["dist"]
+        digests = {"sha1": dist.get("shasum")}
+        for algorithm, value in re.findall(r"(\w+)-([\w+/=]+)", dist.get("integrity") or ""):
+            digests[algorithm] = base64.b64decode(value).hex()
+        digest, tarball = Digest.best(digests), _tarball(name, version)
+        if not digest:
+            notices.append(unverified(tarball))
+        link = dist["tarball"].removeprefix(_PUBLIC)  # as npm does, stay with the mirror
+        return registry.offer(link, tarball, digest, project=name, version=version)
+
+
+def _children(parent: str, version: str, optional: Iterable[tuple[str, str]]) -> list[_Child]:
+    """The optional dependencies that hold this package's own binaries, one for each platform."""
+    kin, pinned = [], False
+    for alias, wanted in optional:
+        renamed = re.fullmatch(r"npm:(.[^@]*)@(.*)", wanted)
+        name, wanted = renamed.groups() if renamed else (alias, wanted)
+        platform = _PLATFORM.search(alias.rpartition("/")[2].lower())
+        if not platform or re.search(r"[:/]", wanted):  # git, file and web addresses
+            continue
+        in_step = wanted.lstrip("^~=v").startswith(version)
+        if in_step or _words(parent) & _words(alias.replace(platform[0], "")):
+            kin.append(_Child(name, wanted, platform[0]))
+            pinned |= in_step
+    # A lone other platform is a workaround for some dependency, not this package's build matrix.
+    return kin if pinned or len(kin) > 1 else [child for child in kin if child.apple_silicon]
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[a-z0-9]+", name.lower())) - {"node", "js", "core", "cli", "native"}

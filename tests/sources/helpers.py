@@ -1,0 +1,26 @@
+import hashlib
+
+import pytest
+
+from mac_artifact_check._errors import SourceError
+from mac_artifact_check._sources.specs import resolve
+
+
+def sha256(body):
+    return hashlib.sha256(body).hexdigest()
+
+
+def fetched(spec, settings):
+    offers = resolve(str(spec), settings).offers
+    return [file for offer in offers if offer.fetch for file in offer.fetch()]
+
+
+def names(spec, settings):
+    return [file.name for file in fetched(spec, settings)]
+
+
+def failure(spec, settings, kind=SourceError):
+    with pytest.raises(kind) as raised:
+        fetched(spec, settings)
+    assert str(raised.value).isprintable()
+    return str(raised.value)
