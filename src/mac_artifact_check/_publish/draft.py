@@ -1,0 +1,61 @@
+"""Publishing a draft release, once the report vouches for everything in it."""
+
+from mac_artifact_check._clients.github import Json, Repository, retrying
+from mac_artifact_check._clients.github_releases import list_assets, stated_sha256
+from mac_artifact_check._model import Report
+from mac_artifact_check._settings import Settings
+from mac_artifact_check._sources.release import fetch_asset
+from mac_artifact_check._text import count
+
+_NAMES_SHOWN = 5
+
+
+def publish_if_vouched(repository: Repository, release: Json, report: Report) -> str:
+    """Returns why the report does not vouch for the release, or "" once it is public."""
+    path = f"/releases/{release['id']}"
+
+    def attempt() -> str:
+        current = repository.get(path)
+        objection = _objection(repository, current, report)
+        if current["draft"] and not objection:
+            # "legacy" goes by version; the default would mark a backport as the latest release.
+            change = {"tag_name": current["tag_name"], "draft": False, "make_latest": "legacy"}
+            repository.send("PATCH", path, change)
+        return objection
+
+    return retrying(attempt)
+
+
+def _objection(repository: Repository, release: Json, report: Report) -> str:
+    if report.verdict != "pass":
+        return f"the verdict is {report.verdict}"
+    if report.partial:
+        return "the report is partial"
+    assets = list_assets(repository, release)
+    if not assets:
+        return "it has no assets, so the report says nothing about it"
+    if unfinished := [asset["name"] for asset in assets if asset["state"] != "uploaded"]:
+        return f"the upload of {_listing(unfinished)} has not finished"
+    checked = {artifact.sha256 for artifact in report.artifacts}
+    by_name: dict[str, set[str | None]] = {}
+    for artifact in report.artifacts:
+        by_name.setdefault(artifact.name, set()).add(artifact.sha256)
+    # GitHub rewrites odd names, so a name may be new; but a name that we know must be the same
+    # file, or an Intel build could take the place of the arm64 one.
+    unchecked = [
+        asset["name"]
+        for asset in assets
+        if _sha256(repository, asset) not in by_name.get(asset["name"], checked)
+    ]
+    if unchecked:
+        return f"{_listing(unchecked)} changed or arrived after the check (by sha256)"
+    return ""
+
+
+def _sha256(repository: Repository, asset: Json) -> str:
+    return stated_sha256(asset) or fetch_asset(repository, asset, Settings())[0].sha256
+
+
+def _listing(names: list[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {count(more, 'other')}" if more > 0 else "")
