@@ -1,0 +1,93 @@
+"""The first step: make the report, store it and set the outputs. It writes nothing to GitHub."""
+
+import os
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from mac_artifact_check._action import handover, install
+from mac_artifact_check._action.inputs import CheckInputs, PublishInputs
+from mac_artifact_check._action.reports import merge_reports
+from mac_artifact_check._action.trust import refuse_unsafe_use
+from mac_artifact_check._config.options import build_settings
+from mac_artifact_check._model import NotChecked, Report
+from mac_artifact_check._pipeline.check import run
+from mac_artifact_check._publish import job
+from mac_artifact_check._report.escape import log_safe
+from mac_artifact_check._report.render import render
+from mac_artifact_check._settings import Settings
+
+_FORMAT_OF_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html", ".sarif": "sarif"}
+
+
+def main(handed_over: str = "") -> int:
+    inputs, publishing = CheckInputs.read(), PublishInputs.read()
+    settings = build_settings(inputs.options)
+    refuse_unsafe_use(settings, publishing)
+    if handed_over:
+        report = handover.resume(Path(handed_over), settings)
+    else:
+        _install_extras(inputs, publishing, settings)
+        if inputs.reports:
+            report = merge_reports(inputs, settings)
+        elif settings.runtime == "off":
+            report = run(inputs.artifacts, settings)
+        else:
+            handover.restart_without_credentials(inputs.artifacts, settings, _new_folder())
+    report = _show(report, inputs)
+    failed = report.verdict == "fail" and settings.fail_on != "never"
+    _record(report, 2 if report.verdict == "incomplete" else int(failed))
+    return 0
+
+
+def record_failure(message: str) -> None:
+    """A step that could not start still leaves outputs, a summary and a report to merge."""
+    report = Report(not_checked=(NotChecked("", message, fatal=True),))
+    _record(report, 2)
+    job.write_summary(report)
+
+
+def _install_extras(inputs: CheckInputs, publishing: PublishInputs, settings: Settings) -> None:
+    specs = (*inputs.artifacts, *inputs.reports, *settings.companions, settings.baseline or "")
+    if publishing.s3 or any(spec.lower().startswith("s3://") for spec in specs):
+        install.add_extra("s3")
+    if settings.runtime != "off" and inputs.artifacts:
+        install.add_extra("runtime")
+
+
+def _show(report: Report, inputs: CheckInputs) -> Report:
+    """Write the log and the `output` file. Failing to write that file does not lose the report."""
+    if inputs.output:
+        path = Path(inputs.output)
+        format = inputs.format or _FORMAT_OF_SUFFIX.get(path.suffix.lower(), "text")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(render(report, format, verbose=inputs.verbose), encoding="utf-8")
+        except OSError as failure:
+            gap = NotChecked("", f"cannot write {path}: {failure.strerror}", fatal=True)
+            report = replace(report, not_checked=(*report.not_checked, gap))
+    format = "text" if inputs.output else inputs.format or "text"
+    print(log_safe(render(report, format, verbose=inputs.verbose)), flush=True)
+    return report
+
+
+def _record(report: Report, exit_code: int) -> None:
+    folder = _new_folder()
+    paths = {format: folder / f"report.{format}" for format in ("json", "sarif", "html")}
+    for format, path in paths.items():
+        path.write_text(render(report, format), encoding="utf-8")
+    job.set_outputs(
+        {
+            "verdict": report.verdict,
+            "errors": report.count("error"),
+            "warnings": report.count("warning"),
+            "report": paths["json"],
+            "sarif": paths["sarif"],
+            "html": paths["html"],
+            "exit-code": exit_code,
+        }
+    )
+
+
+def _new_folder() -> Path:
+    return Path(tempfile.mkdtemp(prefix="mac-artifact-check-", dir=os.environ.get("RUNNER_TEMP")))

@@ -1,0 +1,56 @@
+"""The `reports` input: other jobs' stored reports, read as untrusted data and merged."""
+
+from dataclasses import replace
+
+from mac_artifact_check._action.inputs import CheckInputs
+from mac_artifact_check._errors import CheckError, SourceError, UsageError
+from mac_artifact_check._model import NotChecked, Report
+from mac_artifact_check._pipeline.merge import merge
+from mac_artifact_check._report.stored import load_report
+from mac_artifact_check._settings import Settings
+from mac_artifact_check._sources.offer import Offer
+from mac_artifact_check._sources.specs import display, resolve
+
+_APPLY_TO_A_MERGE = {"fail-on", "partial", "expect", "config", "limit", "cache-dir", "jobs"}
+
+
+def merge_reports(inputs: CheckInputs, settings: Settings) -> Report:
+    switched_on = {flag for flag, v in inputs.options.items() if v not in ("off", "false")}
+    if unusable := sorted(switched_on - _APPLY_TO_A_MERGE):
+        raise UsageError(f"{unusable[0]} has no effect on reports; set it where they are made")
+    reports = [report for spec in inputs.reports for report in _load(spec, settings)]
+    strict = settings.fail_on == "warning"
+    reports = [
+        replace(
+            report,
+            strict=report.strict or strict,
+            expect=tuple(dict.fromkeys((*report.expect, *settings.expect))),
+        )
+        for report in reports
+    ]
+    return merge(reports, partial=settings.partial)
+
+
+def _load(spec: str, settings: Settings) -> list[Report]:
+    """One that cannot be read makes the whole incomplete, and the others are still shown."""
+    try:
+        reports = [r for offer in resolve(spec, settings).offers for r in _read(offer, spec)]
+        if not reports:
+            raise SourceError(f"{display(spec)} holds no .json report")
+        return reports
+    except CheckError as failure:
+        return [_missing(spec, failure)]
+
+
+def _read(offer: Offer, spec: str) -> list[Report]:
+    try:
+        files = offer.fetch() if offer.fetch else ()
+        # A folder or an artifact may hold the HTML and SARIF too.
+        wanted = [f for f in files if f.name.lower().endswith(".json") or spec.endswith(f.name)]
+        return [load_report(file.path) for file in wanted]
+    except CheckError as failure:
+        return [_missing(spec, failure)]
+
+
+def _missing(spec: str, failure: CheckError) -> Report:
+    return Report(not_checked=(NotChecked(display(spec), str(failure), fatal=True),))

@@ -1,0 +1,48 @@
+"""Runs each test of under_act.py in a network that has only loopback, since act calls out."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.github import under_act
+from tests.github.runner import ROOT
+from tests.support.published import require_network
+from tests.support.tools import need, unavailable
+
+pytestmark = pytest.mark.published
+
+
+@pytest.fixture(scope="module")
+def offline():
+    need("act"), need("ip"), need("git")
+    flags = "-n" if os.geteuid() == 0 else "-rn"
+    command = [need("unshare"), flags, "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    if subprocess.run([*command, "true"], capture_output=True).returncode:
+        unavailable("this user may not create a network namespace")
+    return command
+
+
+@pytest.fixture(scope="module")
+def wheelhouse(offline, tmp_path_factory):
+    """The action's pinned dependencies, for its pip to find without an index."""
+    folder = tmp_path_factory.mktemp("wheelhouse")
+    pins = (ROOT / "src" / "mac_artifact_check" / "_action" / "requirements").glob("*.txt")
+    command = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--dest", folder]
+    require_network()
+    subprocess.run([*command, *(f"--requirement={path}" for path in pins)], check=True)
+    return folder
+
+
+@pytest.mark.parametrize("name", [name for name in vars(under_act) if name.startswith("test_")])
+def test_under_act(offline, wheelhouse, tmp_path, name):
+    inner = ["-m", "pytest", f"--basetemp={tmp_path}/inner", f"{under_act.__file__}::{name}"]
+    done = subprocess.run(
+        [*offline, sys.executable, *inner, "-p", "no:cacheprovider", "--tb=short"],
+        cwd=ROOT,
+        env={**os.environ, "WHEELHOUSE": str(wheelhouse)},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
