@@ -96,6 +96,26 @@ class Commands:
     def span(self, kind: int) -> Span:
         return Span(*self.fields(kind, 2))
 
+    def tables(self) -> dict[str, Span]:
+        """Where dyld finds imports and exports. The symbol table is its last resort for both."""
+        spans = {}
+        for kind in (mach_o.LC_DYLD_INFO, mach_o.LC_DYLD_INFO_ONLY):
+            if self.by_kind.get(kind):
+                info = self.fields(kind, 10)
+                spans = {
+                    "bind": Span(*info[2:4]),
+                    "lazy": Span(*info[6:8]),
+                    "trie": Span(*info[8:]),
+                }
+        if self.by_kind.get(mach_o.LC_DYLD_EXPORTS_TRIE):
+            spans["trie"] = self.span(mach_o.LC_DYLD_EXPORTS_TRIE)
+        if (fixups := self.span(mach_o.LC_DYLD_CHAINED_FIXUPS)).size:
+            spans["fixups"] = fixups
+        if "trie" not in spans or not spans.keys() & {"bind", "fixups"}:
+            start, count, *strings = self.fields(mach_o.LC_SYMTAB, 4)
+            spans |= {"symbols": Span(start, 16 * count), "strings": Span(*strings)}
+        return spans
+
     def builds(self) -> list[Build]:
         builds = [_build(command) for command in self.by_kind[mach_o.LC_BUILD_VERSION]]
         for kind, platform in _OLD_PLATFORM_COMMANDS.items():

@@ -12,10 +12,11 @@ _ULEB = rb"[\x80-\xff]*+[\x00-\x7f]"
 _MOVE = rb"[\x60-\x8f]" + _ULEB
 _BIND = rb"[\x90-\x9f\xb0-\xbf]|[\xa0-\xaf]%b|[\xc0-\xcf]%b%b" % (_ULEB, _ULEB, _ULEB)
 # Most opcodes only move the address, so a run of them is taken as one token.
+# Before Python 3.11.5 a possessive repeat keeps half of a failed round, unless it ends in (?!).
 _OPCODES = re.compile(
-    rb"(?:%b|\xd0%b|\xd1)*+(?:" % (_MOVE, _ULEB)
+    rb"(?:%b|\xd0%b|\xd1|(?!))*+(?:" % (_MOVE, _ULEB)
     + rb"(?P<symbol>[\x40-\x4f][^\0]*+\0)"
-    + rb"|(?P<bind>(?:%b)(?:%b|%b)*+)" % (_BIND, _BIND, _MOVE)
+    + rb"|(?P<bind>(?:%b)(?:%b|%b|(?!))*+)" % (_BIND, _BIND, _MOVE)
     + rb"|(?P<ordinal>[\x10-\x1f\x30-\x3f]|[\x20-\x2f]%b)" % _ULEB
     + rb"|(?P<type>[\x50-\x5f])|(?P<done>[\x00-\x0f]++|\Z)|(?P<unknown>.))",
     re.DOTALL,
@@ -89,6 +90,7 @@ def from_symbol_table(
     table: bytes, pool: bytes, limits: Limits, *, two_level: bool
 ) -> tuple[list[Import], frozenset[str]]:
     """Imports and exports of a file so old that it has no other record of them."""
+    limits.enforce("table_entries", len(table) // 16, "its symbol table")
     names, imports, exports = _Names(pool, limits), [], set()
     for name, kind, description in struct.iter_unpack("<IBxH8x", table):
         if kind & 0xF1 != 0x01:  # not external, or private, or for the debugger

@@ -1,8 +1,10 @@
 """Reads one Mach-O file in a single forward pass, keeping only the tables that dyld uses."""
 
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
+from functools import partial
+from itertools import chain, islice
 from typing import IO
 
 from macholib import mach_o
@@ -21,7 +23,6 @@ OpenStream = Callable[[], AbstractContextManager[IO[bytes]]]
 _CHUNK = 1 << 18  # a whole number of pages of any size
 _HEADER = struct.Struct("<4s6I4x")
 _PREFERENCE = ("arm64", "arm64e", "x86_64")
-_STATIC_ARCHIVE = b"!<ar"
 
 
 def read_macho(open_stream: OpenStream, size: int, limits: Limits) -> MachO:
@@ -29,47 +30,64 @@ def read_macho(open_stream: OpenStream, size: int, limits: Limits) -> MachO:
     names: tuple[str, ...] = ()
     try:
         with open_stream() as stream:
-            table = slices.read_slices(stream, size)
-        names = tuple(each.architecture for each in table)
-        chosen = next((table[names.index(name)] for name in _PREFERENCE if name in names), None)
-        if chosen is None:
-            return MachO(names, None)
-        if chosen.span.end > size:
-            raise MalformedError(f"it is truncated: its {chosen.architecture} slice is cut short")
-        image = _SliceReader(open_stream, chosen, limits).read()
-        defects = (*image.defects, *slices.table_defects(table, chosen, size))
-        return MachO(names, image._replace(defects=defects))
+            head = stream.read(slices.TABLE_BYTES)
+            table = slices.read_slices(head, size)
+            names = tuple(each.architecture for each in table)
+            chosen = table[next((names.index(name) for name in _PREFERENCE if name in names), 0)]
+            if chosen.span.end > size:
+                raise MalformedError(
+                    f"it is truncated: its {chosen.architecture} slice is cut short"
+                )
+            chunks = _chunks(stream, chosen.span.offset, head)
+            image = _SliceReader(open_stream, chosen, limits).read(chunks)
     except MalformedError as error:
         return MachO(names, None, str(error))
     except struct.error:
         return MachO(names, None, "it is truncated: a header or table is cut short")
+    if image and image.file_type is not FileType.OTHER and chosen.is_arm64:
+        defects = slices.table_defects(table, chosen, size)
+        image = image._replace(defects=(*image.defects, *defects))
+    return MachO(names, image)
+
+
+def _chunks(stream: IO[bytes], offset: int, already_read: bytes = b"") -> Iterator[bytes]:
+    """The stream from `offset` on. It never seeks back, which an inflating stream cannot do."""
+    if offset > len(already_read):
+        stream.seek(offset)
+    start = already_read[offset:]
+    yield start + stream.read(_CHUNK - len(start))
+    yield from iter(partial(stream.read, _CHUNK), b"")
 
 
 class _SliceReader:
     def __init__(self, open_stream: OpenStream, chosen: slices.Slice, limits: Limits) -> None:
         self._open, self._slice, self._limits = open_stream, chosen, limits
 
-    def read(self) -> Image:
-        with self._open() as stream:
-            stream.seek(self._slice.span.offset)
-            header = _HEADER.unpack(stream.read(_HEADER.size))
-            magic, cpu, subtype, kind, count, size, flags = header
-            architecture = self._slice.architecture
-            if magic == _STATIC_ARCHIVE or kind not in list(FileType):
-                return Image(architecture, FileType.OTHER)
-            if magic != slices.MAGIC_64 or slices.architecture(cpu, subtype) != architecture:
-                raise MalformedError(f"its {architecture} slice does not hold {architecture} code")
-            if _HEADER.size + size > self._slice.span.size or 8 * count > size:
-                raise MalformedError("its header counts more load commands than the file holds")
-            self._limits.enforce("load_commands", count, "its header")
-            self._limits.enforce("table_bytes", size, "its header")
-            commands = Commands(stream.read(size), count)
+    def read(self, chunks: Iterator[bytes]) -> Image | None:
+        head, architecture = next(chunks), self._slice.architecture
+        file_type = slices.file_type(head)
+        if architecture not in _PREFERENCE:
+            return None if file_type else Image(architecture, FileType.OTHER)
+        if file_type is FileType.OTHER:
+            return Image(architecture, file_type)
+        magic, cpu, subtype, _, count, size, flags = _HEADER.unpack_from(head)
+        found = slices.architecture(cpu, subtype)
+        if not file_type or magic != slices.MAGIC_64 or found != architecture:
+            raise MalformedError(f"its {architecture} slice does not hold {architecture} code")
+        end = _HEADER.size + size
+        if end > self._slice.span.size or 8 * count > size:
+            raise MalformedError("it is truncated, or counts more load commands than it holds")
+        self._limits.enforce("load_commands", count, "its header")
+        self._limits.enforce("table_bytes", size, "its header")
+        head = b"".join([head, *islice(chunks, end // _CHUNK)])
+        commands = Commands(head[_HEADER.size : end], count)
         if any(s.file.size and s.file.end > self._slice.span.size for s in commands.segments):
             raise MalformedError("it is truncated: a segment extends beyond the end of the file")
         builds = commands.builds()
+        defects = find_defects(commands, file_type, flags) if self._slice.is_arm64 else ()
         image = Image(
             architecture,
-            FileType(kind),
+            file_type,
             platforms=tuple(build.platform for build in builds),
             minos=builds[0].minos,
             sdk=builds[0].sdk,
@@ -77,90 +95,78 @@ class _SliceReader:
             install_name=commands.install_name,
             links=tuple(commands.links),
             rpaths=tuple(commands.rpaths),
-            defects=tuple(dict.fromkeys(find_defects(commands, FileType(kind), flags))),
+            defects=tuple(dict.fromkeys(defects)),
         )
-        return self._add_tables(image, commands, flags)
+        image, tables = self._read_tables(image, commands, chain([head], chunks))
+        return self._add_symbols(image, tables, two_level=bool(flags & mach_o.MH_TWOLEVEL))
 
-    def _add_tables(self, image: Image, commands: Commands, flags: int) -> Image:
-        spans = self._table_spans(commands)
-        signed = spans["signature"]
-        guess = signature.likely_hashing(*signed) if signed.size else None
-        tables, guessed = self._scan(spans, guess)
-        if guess:
-            verdict = signature.verify(
-                tables["signature"],
-                signed.offset,
-                lambda hashing: guessed if hashing == guess else self._scan({}, hashing)[1],
-            )
-            image = image._replace(signature=verdict)
-        if "symbols" in tables:
-            two_level = bool(flags & mach_o.MH_TWOLEVEL)
-            found, exports = imports.from_symbol_table(
-                tables["symbols"], tables["strings"], self._limits, two_level=two_level
-            )
-            return image._replace(imports=tuple(found), listed_exports=exports)
-        Trie(tables["trie"]).validate()
-        if tables["fixups"]:
-            found = list(imports.from_chained_fixups(tables["fixups"], self._limits))
-        else:
-            found = list(
-                dict.fromkeys(imports.from_opcodes(tables["bind"], self._limits, lazy=False))
-            )
-            found += imports.from_opcodes(tables["lazy"], self._limits, lazy=True)
-        if any(not -3 <= symbol.ordinal <= len(image.links) for symbol in found):
-            raise MalformedError("an import names a library that the file does not link")
-        untyped = [Defect("bind-type")] if imports.binds_before_type(tables["bind"]) else []
-        return image._replace(
-            imports=tuple(dict.fromkeys(found)),
-            chained_fixups=bool(tables["fixups"]),
-            export_trie=tables["trie"],
-            defects=(*image.defects, *untyped),
-        )
-
-    def _table_spans(self, commands: Commands) -> dict[str, Span]:
-        info_kind = mach_o.LC_DYLD_INFO_ONLY
-        if not commands.by_kind[info_kind]:
-            info_kind = mach_o.LC_DYLD_INFO
-        info, trie = commands.fields(info_kind, 10), commands.span(mach_o.LC_DYLD_EXPORTS_TRIE)
-        spans = {
-            "fixups": commands.span(mach_o.LC_DYLD_CHAINED_FIXUPS),
-            "bind": Span(*info[2:4]),
-            "lazy": Span(*info[6:8]),
-            "trie": trie if trie.size else Span(*info[8:10]),
-            "signature": Span(),
-        }
-        if self._slice.architecture.startswith("arm64"):
-            spans["signature"] = commands.span(mach_o.LC_CODE_SIGNATURE)
-        if not (commands.by_kind[info_kind] or spans["fixups"].size):
-            start, count, *strings = commands.fields(mach_o.LC_SYMTAB, 4)
-            spans |= {"symbols": Span(start, 16 * count), "strings": Span(*strings)}
+    def _read_tables(
+        self, image: Image, commands: Commands, chunks: Iterable[bytes]
+    ) -> tuple[Image, dict[str, bytes]]:
+        """The tables, and the image with the verdict on its signature."""
+        spans = commands.tables()
+        signed = commands.span(mach_o.LC_CODE_SIGNATURE)
+        guess = None
+        if signed.size and self._slice.is_arm64:
+            spans["signature"], guess = signed, signature.likely_hashing(*signed)
         for name, span in spans.items():
             if span.size and span.end > self._slice.span.size:
                 raise MalformedError(f"it is truncated: its {name} table ends beyond the file")
             self._limits.enforce("table_bytes", span.size, f"its {name} table")
-        return spans
+        tables, guessed = _scan(chunks, spans, guess)
+        if guess:
+            verdict = signature.verify(
+                tables["signature"],
+                signed.offset,
+                lambda hashing: guessed if hashing == guess else self._hash_again(hashing),
+            )
+            image = image._replace(signature=verdict)
+        return image, tables
 
-    def _scan(
-        self, spans: dict[str, Span], hashing: Hashing | None
-    ) -> tuple[dict[str, bytes], bytes]:
-        """Collect the tables and hash the pages as they stream past."""
-        pieces: dict[str, list[bytes]] = {name: [] for name in spans}
-        wanted = {name: span for name, span in spans.items() if span.size}
-        end = max([hashing.code_limit if hashing else 0, *(span.end for span in wanted.values())])
-        digests = []
-        for start, chunk in self._chunks(end):
-            if hashing:
-                digests.append(hashing.digests(chunk, start))
-            for name, span in wanted.items():
-                if span.offset < start + len(chunk) and span.end > start:
-                    pieces[name].append(chunk[max(span.offset - start, 0) : span.end - start])
-        return {name: b"".join(pieces.pop(name)) for name in spans}, b"".join(digests)
-
-    def _chunks(self, end: int) -> Iterator[tuple[int, bytes]]:
+    def _hash_again(self, hashing: Hashing) -> bytes:
         with self._open() as stream:
-            stream.seek(self._slice.span.offset)
-            for start in range(0, end, _CHUNK):
-                chunk = stream.read(_CHUNK)
-                if len(chunk) < min(_CHUNK, end - start):
-                    raise MalformedError("it is truncated")
-                yield start, chunk
+            return _scan(_chunks(stream, self._slice.span.offset), {}, hashing)[1]
+
+    def _add_symbols(self, image: Image, tables: dict[str, bytes], *, two_level: bool) -> Image:
+        limits, defects = self._limits, image.defects
+        found, exports = imports.from_symbol_table(
+            tables.get("symbols", b""), tables.get("strings", b""), limits, two_level=two_level
+        )
+        if "fixups" in tables:
+            found = list(imports.from_chained_fixups(tables["fixups"], limits))
+        elif "bind" in tables:
+            found = list(dict.fromkeys(imports.from_opcodes(tables["bind"], limits, lazy=False)))
+            found += imports.from_opcodes(tables["lazy"], limits, lazy=True)
+            if imports.binds_before_type(tables["bind"]):
+                defects += (Defect("bind-type"),)
+        if any(not -3 <= symbol.ordinal <= len(image.links) for symbol in found):
+            raise MalformedError("an import names a library that the file does not link")
+        trie = tables.get("trie", b"")
+        Trie(trie).validate()
+        return image._replace(
+            imports=tuple(dict.fromkeys(found)),
+            chained_fixups="fixups" in tables,
+            export_trie=trie,
+            listed_exports=frozenset() if trie else exports,
+            defects=defects,
+        )
+
+
+def _scan(
+    chunks: Iterable[bytes], spans: dict[str, Span], hashing: Hashing | None
+) -> tuple[dict[str, bytes], bytes]:
+    """Collect the tables and hash the pages as they stream past."""
+    pieces: dict[str, list[bytes]] = {name: [] for name in spans}
+    wanted = {name: span for name, span in spans.items() if span.size}
+    end = max([hashing.code_limit if hashing else 0, *(span.end for span in wanted.values())])
+    digests, start = [], 0
+    for chunk in chunks:
+        if hashing:
+            digests.append(hashing.digests(chunk, start))
+        for name, span in wanted.items():
+            if span.offset < start + len(chunk) and span.end > start:
+                pieces[name].append(chunk[max(span.offset - start, 0) : span.end - start])
+        start += len(chunk)
+        if start >= end:
+            return {name: b"".join(pieces.pop(name)) for name in spans}, b"".join(digests)
+    raise MalformedError("it is truncated")

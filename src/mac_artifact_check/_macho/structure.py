@@ -27,7 +27,9 @@ def find_defects(commands: Commands, file_type: FileType, flags: int) -> Iterato
     yield from _command_defects(commands, file_type)
     yield from _layout_defects(commands.segments)
     # dyld exempts libraries built for the shared cache, which carry real split-segment info.
-    cacheable = file_type is FileType.DYLIB and commands.span(mach_o.LC_SEGMENT_SPLIT_INFO).size
+    cacheable = (
+        file_type is FileType.DYLIB and commands.span(mach_o.LC_CODE_SEGMENT_SPLIT_INFO).size
+    )
     for segment in commands.segments:
         yield from _segment_defects(segment)
         if segment.name == "__DATA_CONST" and not (segment.flags & _READ_ONLY_FLAG or cacheable):
