@@ -10,8 +10,11 @@ from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[1]
 FOLDER = ROOT / "src" / "mac_artifact_check" / "_action" / "requirements"
-EXTRAS = {"s3": "boto3", "runtime": "uv"}  # installed only when the inputs call for them
+# Installed only when the inputs call for them.
+EXTRAS = {"pypi": "pypi-simple", "s3": "boto3", "runtime": "uv"}
 UNUSED = {"rich"}  # draws progress, and a job's log is no terminal
+# PyGithub needs it only to sign in as an App. It is large, and has no wheels for Intel Macs.
+NEVER_IMPORTED = {"cryptography"}
 HEADER = "# Written by scripts/pin_action_requirements.py; do not edit.\n"
 
 
@@ -49,7 +52,7 @@ def main() -> None:
     groups = {"base": base} | {group: closure({name}) - base for group, name in EXTRAS.items()}
     FOLDER.mkdir(exist_ok=True)
     for group, names in groups.items():
-        text = "".join(entry for entry in entries if name_of(entry) in names)
+        text = "".join(entry for entry in entries if name_of(entry) in names - NEVER_IMPORTED)
         (FOLDER / f"{group}.txt").write_text(HEADER + text, encoding="utf-8")
 
 

@@ -51,7 +51,12 @@ def _install_extras(inputs: CheckInputs, publishing: PublishInputs, settings: Se
     specs = (*inputs.artifacts, *inputs.reports, *settings.companions, settings.baseline or "")
     if publishing.s3 or any(spec.lower().startswith("s3://") for spec in specs):
         install.add_extra("s3")
-    if settings.runtime != "off" and inputs.artifacts:
+    if inputs.reports:
+        return
+    names_pypi = any(spec.lower().startswith("pkg:pypi/") for spec in specs)
+    if names_pypi or settings.fetch_dependencies or settings.baseline == "previous":
+        install.add_extra("pypi")
+    if settings.runtime != "off":
         install.add_extra("runtime")
 
 

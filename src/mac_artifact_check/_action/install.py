@@ -17,7 +17,7 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _REQUIREMENTS = _PACKAGE / "_action" / "requirements"
-_EXTRA_MODULES = {"s3": "boto3", "runtime": "uv"}
+_EXTRA_MODULES = {"pypi": "pypi_simple", "s3": "boto3", "runtime": "uv"}
 # The caller's index and certificates are honoured; settings meant for their own installs are not.
 _NOT_FOR_US = ("PIP_CONSTRAINT", "PIP_PREFIX", "PIP_ROOT", "PIP_TARGET", "PIP_USER", "GITHUB_TOKEN")
 
