@@ -51,7 +51,8 @@ def read_slices(head: bytes, size: int) -> list[Slice]:
     if not is_macho(head):
         raise MalformedError("it has no Mach-O magic number")
     if order := _THIN.get(head[:4]):
-        return [_slice(*struct.unpack_from(f"{order}2I", head, 4), 0, size)]
+        cpu, subtype = struct.unpack_from(f"{order}2I", head, 4)
+        return [_slice(cpu, subtype, 0, size)]
     entry = struct.Struct(_FAT[head[:4]])
     count = int.from_bytes(head[4:8])
     return [_slice(*entry.unpack_from(head, 8 + entry.size * index)) for index in range(count)]
