@@ -1,0 +1,77 @@
+"""Unpacks an archive, a conda package or a bare binary, and opens each library in it."""
+
+import os
+import re
+import sys
+from pathlib import Path
+from posixpath import basename
+
+from mac_artifact_check._loaders.plan import Usage
+from mac_artifact_check._macho.facts import FileType
+from mac_artifact_check._runtime.job import Job
+from mac_artifact_check._runtime.observation import Kind, Observation, Step, Trial
+from mac_artifact_check._runtime.probe import PROBES, probe
+from mac_artifact_check._runtime.sandbox import Sandbox
+from mac_artifact_check._runtime.unpack import unpack
+
+_LIBRARY = re.compile(r"\.(?:dylib|jnilib|so(?:\.\d+)*)$", re.IGNORECASE)
+_HEAD_BYTES = 20
+
+
+def try_archive(job: Job, box: Sandbox) -> Trial:
+    unpack(job.package, box.work, box.settings.limits)
+    own = _binaries(box)
+    for companion in job.companions:
+        unpack(companion, box.work, box.settings.limits)
+    programs = [path for path in own if not _LIBRARY.search(path)]
+    box.prepend_path(box.work / "bin", *dict.fromkeys((box.work / p).parent for p in programs))
+    observations = []
+    for step in _steps(job, own):
+        python = [sys.executable, "-I", "-S", str(PROBES / "load.py")]
+        seen = probe(box, step, python, "dlopen", str(box.work / step.target)).observation
+        observations.append(seen._replace(doubt=_doubt(seen, job, own, has_program=bool(programs))))
+    return Trial((*observations, *box.test()))
+
+
+def _binaries(box: Sandbox) -> list[str]:
+    found = []
+    for folder, _, names in os.walk(box.work):
+        for path in (Path(folder, name) for name in names):
+            if not path.is_symlink():
+                with path.open("rb") as file:
+                    if box.host.is_own_binary(file.read(_HEAD_BYTES)):
+                        found.append(str(path.relative_to(box.work)))
+    return sorted(found)
+
+
+def _steps(job: Job, binaries: list[str]) -> list[Step]:
+    if not job.plan:
+        return [Step("dlopen", path, path, main=True) for path in binaries if _LIBRARY.search(path)]
+    entries = {entry.file.path: entry for entry in job.plan.entries}
+    steps = []
+    for file in job.package.files.values():
+        if not file.image or file.image.file_type not in (FileType.DYLIB, FileType.BUNDLE):
+            continue
+        entry = entries.get(file.path)
+        if file.arm64 or (entry and job.plan.usage(entry) is not Usage.FOREIGN):
+            target = Path(file.name).name if job.package.format == "binary" else file.member
+            steps.append(Step("dlopen", target, file.name, main=True))
+    return steps
+
+
+def _doubt(observation: Observation, job: Job, binaries: list[str], *, has_program: bool) -> str:
+    if not observation.failure:
+        return ""
+    kind, subject = observation.failure.cause
+    if kind is Kind.NO_SYMBOL and "Expected in" not in observation.failure.message:
+        return "it may be a plug-in, whose host program supplies the symbol"
+    if kind is not Kind.NO_LIBRARY:
+        return ""
+    given = {companion.claims.project for companion in job.companions}
+    absent = [r.name for r in job.package.claims.requirements if r.name not in given]
+    if absent := [name for name in absent if not name.startswith("__")]:
+        return f"it requires {', '.join(absent)}, not installed here: give them with --with"
+    stem = basename(subject).partition(".")[0]
+    if has_program and any(basename(path).partition(".")[0] == stem for path in binaries):
+        return "the program beside it may find that library through search paths of its own"
+    return ""

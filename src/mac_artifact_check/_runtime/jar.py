@@ -1,0 +1,87 @@
+"""Starts a JVM on the given jars, and calls the code that loads their native libraries."""
+
+import os
+import shutil
+from pathlib import Path
+
+from mac_artifact_check._loaders.jvm.plan import JarPlan, plan_jars
+from mac_artifact_check._loaders.plan import Usage
+from mac_artifact_check._runtime.job import Job
+from mac_artifact_check._runtime.observation import CannotRunError, Kind, Observation, Step, Trial
+from mac_artifact_check._runtime.probe import PROBES, probe
+from mac_artifact_check._runtime.sandbox import Sandbox
+
+
+def try_jar(job: Job, box: Sandbox) -> Trial:
+    _choose_jdk(box)
+    available = [*job.siblings, *job.companions]
+    plan = job.plan if isinstance(job.plan, JarPlan) else plan_jars([job.package], available)[0]
+    # The plan leaves out rivals, such as a shaded variant, and may leave out this host's natives.
+    others = [jar for jar in available if jar in plan.class_path.packages or jar.skip_reason]
+    jars = [str(box.stage(jar, f"jars/{n}")) for n, jar in enumerate([job.package, *others])]
+    box.environment["CLASSPATH"] = os.pathsep.join([*jars, "."])
+
+    observations, program, gaps = [], "", []
+    for owner, method, _ in plan.loader_entries:
+        resource = f"{owner.replace('.', '/')}.class"
+        if not any(resource in jar.files for jar in (job.package, *others)):
+            gaps.append(f"{owner} was not called: it is nested, or not on the class path")
+            continue
+        class_path = os.pathsep.join([str(_compiled_probe(box)), *jars])
+        java = ["java", *_options(box), "-cp", class_path, "Load"]
+        probed = probe(box, _step(plan, owner, method), java, owner, method)
+        seen, program = probed.observation, probed.program
+        if seen.failure or seen.loaded or seen.borrowed:
+            observations.append(seen._replace(doubt=_doubt(seen)))
+        else:
+            gaps.append(f"{seen.step.target} returned without loading a native library")
+    if not plan.loader_entries and (plan.entries or plan.faults):
+        gaps.append("its loader was not called: no way in was found that takes no arguments")
+    return Trial((*observations, *box.test()), program, tuple(gaps))
+
+
+def _step(plan: JarPlan, owner: str, method: str) -> Step:
+    """In a fat jar, a loader may belong to a library that the application never uses."""
+    unused = {entry.component for entry in plan.entries if plan.usage(entry) <= Usage.OPTIONAL}
+    unused |= {fault.component.name for fault in plan.faults if fault.component.may_go_unused}
+    bundled = any(owner.startswith(f"{component}.") for component in unused)
+    return Step("call", f"{owner}.{method}", optional=bundled, main=not bundled)
+
+
+def _choose_jdk(box: Sandbox) -> None:
+    if home := box.environment.get("JAVA_HOME"):
+        box.prepend_path(Path(home, "bin"))
+    if not shutil.which("java", path=box.environment["PATH"]):
+        raise CannotRunError("Java is not installed")
+
+
+def _options(box: Sandbox) -> list[str]:
+    """The JVM reads neither HOME nor TMPDIR."""
+    return [
+        f"-Duser.home={box.environment['HOME']}",
+        f"-Djava.io.tmpdir={box.environment['TMPDIR']}",
+        "-Djava.awt.headless=true",
+        "-XX:-CreateCoredumpOnCrash",
+        "-XX:-UsePerfData",
+    ]
+
+
+def _compiled_probe(box: Sandbox) -> Path:
+    folder = box.cache / "java"
+    if not folder.exists():
+        folder.mkdir()
+        if error := box.install(["javac", "-d", folder, PROBES / "Load.java"]):
+            folder.rmdir()
+            raise CannotRunError(f"a JDK is needed, and javac says: {error}")
+    return folder
+
+
+def _doubt(observation: Observation) -> str:
+    if not observation.failure:
+        return ""
+    kind, subject = observation.failure.cause
+    if kind is Kind.NO_MODULE:
+        return f"it needs the class {subject}: give the jar that has it with --with"
+    if kind is Kind.OTHER and observation.loaded:
+        return "its native library did load, and the method may not be meant to be called alone"
+    return ""

@@ -1,0 +1,110 @@
+"""Writes an archive's members under one folder, and never outside it."""
+
+import os
+import shutil
+import stat
+import sys
+import tarfile
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from mac_artifact_check._formats.package import Package
+from mac_artifact_check._limits import Limits
+from mac_artifact_check._runtime.observation import CannotRunError
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+ZstdError = zstd.ZstdError
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_LONGEST_LINK = 1024
+
+
+class _Member(NamedTuple):
+    name: str
+    mode: int
+    size: int
+    content: IO[bytes] | None = None
+    symlink: str = ""
+    hardlink: str = ""
+
+
+def unpack(package: Package, root: Path, limits: Limits) -> None:
+    subject, total = package.origin.name, 0
+    with package.origin.path.open("rb") as file:
+        for number, member in enumerate(_members(package, file), 1):
+            total += member.size
+            limits.enforce("members", number, subject)
+            limits.enforce("unpacked_bytes", total, subject)
+            _write(member, root)
+
+
+def _write(member: _Member, root: Path) -> None:
+    # The folder is resolved through the links written so far, and the name itself is replaced.
+    name = Path(member.name)
+    path = _inside(root, name.parent) / name.name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.unlink(missing_ok=True)
+    if member.content:
+        with path.open("xb") as out:
+            shutil.copyfileobj(member.content, out)
+        path.chmod(member.mode & 0o755 | 0o600)
+    elif member.hardlink:
+        path.hardlink_to(_inside(root, Path(member.hardlink)))
+    else:
+        path.symlink_to(member.symlink)
+
+
+def _inside(root: Path, name: Path) -> Path:
+    path = Path(os.path.realpath(root / name))
+    if not path.is_relative_to(root):
+        raise CannotRunError(f"{name} leads out of the archive")
+    return path
+
+
+def _members(package: Package, file: IO[bytes]) -> Iterator[_Member]:
+    magic = file.read(4)
+    file.seek(0)
+    if package.format == "binary":
+        yield _Member(Path(package.origin.name).name, 0o755, 0, file)
+    elif magic == _ZSTD_MAGIC:
+        yield from _tar_members(zstd.ZstdFile(file))
+    elif not magic.startswith(b"PK"):
+        yield from _tar_members(file)
+    elif package.format == "conda":
+        with zipfile.ZipFile(file) as archive:
+            for name in archive.namelist():
+                if name.startswith("pkg-"):
+                    yield from _tar_members(zstd.ZstdFile(archive.open(name)))
+    else:
+        yield from _zip_members(file, package.origin.has_modes)
+
+
+def _tar_members(file: IO[bytes] | zstd.ZstdFile) -> Iterator[_Member]:
+    with tarfile.open(fileobj=file, mode="r|*") as archive:
+        for info in archive:
+            member = _Member(info.name, info.mode, info.size)
+            if info.isfile():
+                yield member._replace(content=archive.extractfile(info))
+            elif info.issym():
+                yield member._replace(symlink=info.linkname)
+            elif info.islnk():
+                yield member._replace(hardlink=info.linkname)
+
+
+def _zip_members(file: IO[bytes], has_modes: bool) -> Iterator[_Member]:
+    with zipfile.ZipFile(file) as archive:
+        for info in archive.infolist():
+            if info.is_dir():
+                continue
+            mode = info.external_attr >> 16
+            member = _Member(info.filename, mode if mode and has_modes else 0o755, info.file_size)
+            with archive.open(info) as content:
+                if stat.S_ISLNK(mode):
+                    yield member._replace(symlink=os.fsdecode(content.read(_LONGEST_LINK)))
+                else:
+                    yield member._replace(content=content)
