@@ -65,9 +65,13 @@ def markdown_cell(markdown: str) -> str:
 
 
 def markdown_commands(commands: tuple[str, ...]) -> str:
-    lines = "\n".join(map(shell_line, commands))
+    return markdown_block("\n".join(map(shell_line, commands)), "sh")
+
+
+def markdown_block(text: str, language: str = "") -> str:
+    lines = _ACTIVE.sub(r"\1\\", log_safe(text))
     fence = _ticks(lines, 3)
-    return f"{fence}sh\n{lines}\n{fence}"
+    return f"{fence}{language}\n{lines}\n{fence}"
 
 
 def _markdown_word(match: re.Match[str]) -> str:

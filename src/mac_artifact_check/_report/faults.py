@@ -15,6 +15,7 @@ _EVIDENCE = {
     "observed": "seen on a Mac",
     "contradicted": "yet it loaded on a Mac",
 }
+_ELSEWHERE = "from a run that is no evidence for Apple Silicon"
 
 
 class Fault(NamedTuple):
@@ -92,7 +93,7 @@ def _marks(group: Sequence[Finding], ran_on_mac: set[str]) -> tuple[str, ...]:
     for finding in group:
         if finding.evidence != "predicted":
             on_mac = finding.artifact in ran_on_mac
-            marks[_EVIDENCE[finding.evidence] if on_mac else "from a run, not on a Mac"] += 1
+            marks[_EVIDENCE[finding.evidence] if on_mac else _ELSEWHERE] += 1
     return tuple(
         mark if number == len(group) else f"{mark} ({number} of {len(group)})"
         for mark, number in marks.items()

@@ -87,5 +87,6 @@ def _template() -> Template:
         text=escape.markdown_text,
         code=escape.markdown_code,
         cell=escape.markdown_cell,
+        block=escape.markdown_block,
         script=escape.markdown_commands,
     )

@@ -109,17 +109,13 @@ class _Subject(NamedTuple):
         span = MacOSRange(version, version)
         predicted = self._predicted(artifact, span)
         findings = _during(self.findings, span)
-        errors = [finding for finding in findings if finding.severity == "error"]
-        if run.outcome == "failed" or any(f.evidence == "observed" for f in errors):
+        if run.outcome == "failed":
             foreseen = predicted in ("fail", "ignored", "unchecked")
             agrees = foreseen or any(finding.evidence == "confirmed" for finding in findings)
             return Cell("fail", "confirmed" if agrees else "disagrees")
         if predicted == "fail":
-            # An import that works only because the runner has Homebrew confirms the fault.
-            if any(f.rule == "external-library" and f.evidence == "confirmed" for f in errors):
-                return Cell("fail", "confirmed")
             return Cell("ok", "disagrees")
-        if predicted == "unchecked" and any(gap.fatal for gap in self.gaps):
+        if any(gap.fatal for gap in self.gaps):
             return Cell("unchecked")
         warned = any(finding.severity == "warning" for finding in findings)
         return Cell("warn" if warned else "ok", "confirmed")

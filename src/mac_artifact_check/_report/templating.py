@@ -31,6 +31,7 @@ def load_template(
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
+        optimized=False,  # a template is rendered once, so compiling it is most of its cost
     )
     environment.filters.update(filters, counted=count, clip=clip, upper_first=_upper_first)
     return environment.get_template(name, globals={"version": __version__})
