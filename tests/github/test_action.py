@@ -1,6 +1,7 @@
 """The action's two Python steps, given their variables as action.yml maps them."""
 
 import json
+import os
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -133,6 +134,35 @@ def test_bad_inputs_are_incomplete_with_one_clear_line(action, given, complaint)
 def test_runtime_is_refused_beside_secrets(action, event, name):
     event(name, pull_request_event())
     assert f"runtime is refused on {name}" in action(artifacts="sound", runtime="host").log
+
+
+class RestartedError(BaseException):
+    """Stands for the end of a process that has replaced itself."""
+
+
+def test_runtime_restarts_without_credentials_and_loses_nothing(action, github, monkeypatch):
+    def execve(_, command, environment):
+        raise RestartedError(command, environment)
+
+    monkeypatch.setattr(os, "execve", execve)
+    monkeypatch.setenv("MY_COPY", TOKEN)
+    for tag, broken in (("v0.9", True), ("v1.0", False)):
+        built = wheel(Path(tag), broken=broken, version=tag[1:])
+        github.add_release(tag, {built.name: built.read_bytes()})
+    with pytest.raises(RestartedError) as restart:
+        action(artifacts="release:v1.0, artifact:absent", baseline="previous", runtime="auto")
+    command, environment = restart.value.args
+    assert TOKEN not in environment.values()
+    assert not any(name.startswith("AWS_") for name in environment)
+
+    github.api.requests.clear()
+    monkeypatch.setattr(os, "environ", environment)
+    assert main(command[-2:]) == 0
+    report = json.loads(Path(read_outputs(Path("GITHUB_OUTPUT"))["report"]).read_text())
+    assert [artifact["name"] for artifact in report["artifacts"]] == [built.name]
+    assert (report["baseline"], report["verdict"]) == ("release:v0.9", "incomplete")
+    assert [finding["rule"] for finding in report["mended"]] == ["external-library"]
+    assert github.api.requests == []
 
 
 def test_a_matrix_gives_one_comment(action, github):

@@ -44,7 +44,10 @@ def act(github, tmp_path):
         shutil.copytree(ROOT / folder, action / folder, symlinks=True)
     shutil.copy(ROOT / "action.yml", action)
     write_yaml(tmp_path / "setup-python" / "action.yml", SETUP_PYTHON)
-    subprocess.run(["git", "init", "--quiet", repository], check=True)
+    git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@localhost"]
+    repository.mkdir()
+    for arguments in (["init"], ["commit", "--allow-empty", "--no-gpg-sign", "--message=Start"]):
+        subprocess.run([*git, *arguments, "--quiet"], check=True)
 
     def run(event, payload, *steps):
         workflow = {"on": event, "jobs": {"gate": {"runs-on": "macos-latest", "steps": [*steps]}}}

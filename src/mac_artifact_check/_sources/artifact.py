@@ -65,6 +65,9 @@ def _is_wrapper(saved: Download, name: str) -> bool:
 
 def _unwrap(wrapper: Download, subject: str, settings: Settings) -> list[LocalFile]:
     limits = settings.limits
+    with wrapper.path.open("rb") as file:  # listing millions of members only to refuse them is slow
+        end_record = zipfile._EndRecData(file)  # type: ignore[attr-defined]
+    limits.enforce("members", end_record[4] if end_record else 0, subject)
     with zipfile.ZipFile(wrapper.path) as archive:
         members = [member for member in archive.infolist() if not member.filename.endswith("/")]
         if not members:
