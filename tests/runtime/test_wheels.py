@@ -189,7 +189,7 @@ def test_a_wheel_whose_python_is_absent_is_listed_as_not_run(tmp_path):
 @pytest.mark.published
 def test_numpy_passes():
     pins = {
-        11: "13b9062e4f5c7ee5c7e5be96f29ba71bc5a37fed3d1d77c37390ae00724d296d",
+        11: "a7b2f9a18b5ff9824a6af80de4f37f4ec3c2aab05ef08f51c77a093f5b89adda",
         12: "4121c5beb58a7f9e6dfdee612cb24f4df5cd4db6e8261d7f4d7450a997a65d6a",
         13: "fc8a63918b04b8571789688b2780ab2b4a33ab44bfe8ccea36d3eba51228c953",
         14: "d5e081bc082825f8b139f9e9fe42942cb4054524598aaeb177ff476cc76d09d2",

@@ -4,13 +4,11 @@ import tarfile
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable
 from pathlib import Path
 
 from mac_artifact_check._errors import LimitError
 from mac_artifact_check._runtime.archive import try_archive
 from mac_artifact_check._runtime.host import Host
-from mac_artifact_check._runtime.jar import try_jar
 from mac_artifact_check._runtime.job import Job
 from mac_artifact_check._runtime.npm import try_npm
 from mac_artifact_check._runtime.observation import CannotRunError, OutageError, Trial
@@ -19,11 +17,6 @@ from mac_artifact_check._runtime.unpack import ZstdError
 from mac_artifact_check._runtime.wheel import try_wheel
 from mac_artifact_check._settings import Settings
 
-_RUNNERS: dict[str, Callable[[Job, Sandbox], Trial]] = {
-    "wheel": try_wheel,
-    "jar": try_jar,
-    "npm": try_npm,
-}
 # Another platform's package is opened here for the first time.
 _DAMAGE = (
     OSError,
@@ -42,10 +35,18 @@ def run_trial(job: Job, host: Host, settings: Settings, cache: Path) -> Trial:
     with tempfile.TemporaryDirectory(prefix="mac", ignore_cleanup_errors=True) as root:
         box = Sandbox(Path(root), cache, host, settings)
         try:
-            trial = _RUNNERS.get(job.package.format, try_archive)(job, box)
+            trial = _try(job, box)
         except (*_DAMAGE, LimitError) as failure:
             raise OutageError(box.shorten(f"it could not be unpacked: {failure}")) from None
     if not trial.observations:
         nothing = "it has nothing to load, and programs are started only by --test-command"
         raise CannotRunError("; ".join(trial.gaps) or nothing)
     return trial
+
+
+def _try(job: Job, box: Sandbox) -> Trial:
+    if job.package.format == "jar":
+        from mac_artifact_check._runtime.jar import try_jar  # it brings the whole evaluator
+
+        return try_jar(job, box)
+    return {"wheel": try_wheel, "npm": try_npm}.get(job.package.format, try_archive)(job, box)

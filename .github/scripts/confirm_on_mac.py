@@ -1,0 +1,74 @@
+"""Runs published artifacts on this Mac, and fails wherever prediction and reality differ."""
+
+import sys
+from typing import NamedTuple
+
+from mac_artifact_check import api
+
+
+class Case(NamedTuple):
+    spec: str
+    faults: tuple[str, ...] = ()  # the rules, one of which must be confirmed; none if it is sound
+    test_command: str | None = None
+
+
+def wheel(file_name: str) -> str:
+    name, version, *_ = file_name.split("-")
+    return f"pkg:pypi/{name}@{version}?file_name={file_name}.whl"
+
+
+CP311 = "cp311-cp311-macosx_11_0_arm64"
+UNIVERSAL = "py3-none-macosx_10_12_x86_64.macosx_11_0_arm64.macosx_10_12_universal2"
+FLOAT16 = "python -c 'import numpy; assert numpy.float16(1.5) * 2 == 3'"
+CASES = (
+    Case(wheel("datasketches-3.5.0-cp310-cp310-macosx_11_0_arm64"), ("wrong-arch",)),
+    Case(wheel("datasketches-3.5.1-cp310-cp310-macosx_11_0_arm64")),
+    Case(wheel("regex-2021.10.8-cp39-cp39-macosx_11_0_arm64"), ("bad-signature",)),
+    Case(wheel("regex-2021.11.1-cp39-cp39-macosx_11_0_arm64")),
+    Case(wheel("pycapnp-1.2.0-cp310-cp310-macosx_11_0_arm64"), ("missing-symbol",)),
+    Case(wheel("pycapnp-1.2.1-cp310-cp310-macosx_11_0_arm64")),
+    Case(wheel(f"pykvfinder-0.7.3-{CP311}"), ("malformed-binary",)),
+    Case(wheel("treelite-4.7.0-py3-none-macosx_12_0_arm64"), ("unresolved-library",)),
+    Case(wheel(f"maturin-1.10.1-{UNIVERSAL}"), test_command="maturin --version"),
+    Case(wheel("numpy-2.1.3-cp312-cp312-macosx_11_0_arm64"), test_command=FLOAT16),
+    Case("pkg:maven/com.microsoft.onnxruntime/onnxruntime@1.12.0", ("loader-path",)),
+    Case("pkg:maven/com.microsoft.onnxruntime/onnxruntime@1.12.1"),
+    Case("pkg:maven/org.xerial.snappy/snappy-java@1.1.1.3", ("wrong-arch", "missing-artifact")),
+    Case("pkg:maven/org.xerial.snappy/snappy-java@1.1.10.7"),
+    Case("pkg:maven/com.github.luben/zstd-jni@1.5.6-9"),
+    Case("pkg:npm/%40rollup/rollup-darwin-arm64@4.24.0"),
+)
+
+
+def differences(case: Case, report: api.Report) -> list[str]:
+    errors = [finding for finding in report.findings if finding.severity == "error"]
+    found = [f"not checked: {gap.reason}" for gap in report.not_checked if gap.fatal]
+    found += [
+        f"{finding.evidence} {finding.rule}: {finding.message}"
+        for finding in errors
+        if finding.evidence in ("observed", "contradicted") or not case.faults
+    ]
+    if case.faults and not any(f.rule in case.faults and f.evidence == "confirmed" for f in errors):
+        found.append(f"no {' or '.join(case.faults)} was confirmed")
+    outcomes = {run.outcome for artifact in report.artifacts for run in artifact.runs if run.macos}
+    expected = "failed" if case.faults else "passed"
+    if outcomes != {expected}:
+        found.append(f"the run should have {expected}, and was: {', '.join(outcomes) or 'absent'}")
+    return found
+
+
+def main() -> int:
+    differing = 0
+    for case in CASES:
+        report = api.check(case.spec, runtime="require", test_command=case.test_command)
+        found = differences(case, report)
+        print("DIFFERS" if found else "agrees ", case.spec, flush=True)
+        if found:
+            differing += 1
+            print(*found, api.render(report), sep="\n")
+    print(f"{differing} of {len(CASES)} differ")
+    return 1 if differing else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
