@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 
 import psutil
@@ -57,3 +58,13 @@ def test_only_the_end_of_the_output_is_kept(tmp_path):
 
 def test_input_is_closed(tmp_path):
     assert "EOFError" in python("input()", tmp_path).output
+
+
+def test_ending_the_check_ends_the_command(tmp_path):
+    check = (
+        "import pathlib, os; from mac_artifact_check._runtime.process import run;"
+        "run(['/bin/sh', '-c', 'echo $$ >p; sleep 1; kill $PPID; sleep 60'],"
+        " pathlib.Path.cwd(), {}, 60)"
+    )
+    assert subprocess.run([sys.executable, "-c", check], cwd=tmp_path, timeout=50).returncode == 143
+    assert not is_alive(int((tmp_path / "p").read_text()))

@@ -96,6 +96,8 @@ def test_an_optional_module_is_a_warning_unless_required(tmp_path, build):
     guarded = demo(tmp_path / "a", broken, f"try:\n {IMPORTS_IT}except ImportError:\n pass")
     assert faults(run(guarded)) == ["warning:runtime-failure"]
     assert faults(run(guarded, required=("demo/_native.*",))) == ["error:runtime-failure"]
+    late = demo(tmp_path / "d", broken, f"def later():\n {IMPORTS_IT}")
+    assert faults(run(late)) == ["warning:runtime-failure"]
     plain = demo(tmp_path / "b", broken, "")
     assert faults(run(plain, optional=("demo/_native.*",))) == ["warning:runtime-failure"]
     in_tests = {"demo/__init__.py": "", "demo/tests/_native.abi3.so": broken}
@@ -205,3 +207,8 @@ def test_numpy_passes():
     wheel = fetch(f"pkg:pypi/numpy@2.3.4?file_name={name}", pins[sys.version_info.minor])
     report = run(wheel, test_command="python -c 'import numpy; assert numpy.float16(1.5) * 2 == 3'")
     assert (report.findings, report.not_checked, only_run(report).outcome) == ((), (), "passed")
+
+
+def test_a_crash_as_python_starts_is_the_wheels_too(tmp_path):
+    wheel = host_wheel(tmp_path, {"demo.py": "", "demo.pth": "import os; os.abort()"})
+    assert only_finding(run(wheel)).message == "importing demo crashed with SIGABRT"

@@ -56,7 +56,8 @@ def predicting_loan(image: str, findings: Sequence[Finding]) -> list[Finding]:
     # A link names libz.1.dylib, and the image is the libz.1.3.dylib that it points to.
     stem = re.escape(basename(image).partition(".")[0])
     pattern = re.compile(rf"(?<![\w.-]){stem}(?:(?:\.\d+)*\.(?:dylib|so)|\.framework)")
-    return [f for f in findings if f.rule in _LINK_RULES and pattern.search(_text(f))]
+    links = (f for f in findings if f.rule in _LINK_RULES and f.severity != "note")
+    return [finding for finding in links if pattern.search(_text(finding))]
 
 
 def is_refuted(finding: Finding, observations: Sequence[Observation], *, is_jar: bool) -> bool:

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 from posixpath import basename
 
 from mac_artifact_check._loaders.plan import Plan, Usage
 from mac_artifact_check._model import SEVERITIES, Detail, Finding
 from mac_artifact_check._rules.rule import Rule, fingerprint
-from mac_artifact_check._runtime.observation import Failure, Kind, Observation, Step
+from mac_artifact_check._rules.subject import matches
+from mac_artifact_check._runtime.observation import UNCATCHABLE, Failure, Kind, Observation, Step
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._text import count
 from mac_artifact_check._versions import EVERY_MACOS, MacOS, MacOSRange
@@ -86,9 +86,9 @@ class Judge:
     def excuse(self, seen: Observation) -> str:
         """Why what went wrong in this step is only a warning, if it is."""
         step = seen.step
-        if step.action == "test" or _matches(step.path, self.settings.required):
+        if step.action == "test" or matches(step.path, self.settings.required):
             return ""
-        if _matches(step.path, self.settings.optional):
+        if matches(step.path, self.settings.optional):
             return "the config marks it optional"
         chosen = MacOSRange(self.settings.min_macos or MacOS(0), self.settings.max_macos)
         if self.macos and not chosen.covers(self.macos):
@@ -103,7 +103,7 @@ class Judge:
         if not (self.plan and entry):
             return False
         usage = self.plan.usage(entry)
-        if seen.failure and seen.failure.cause.kind in (Kind.CRASH, Kind.KILLED, Kind.HANG):
+        if seen.failure and seen.failure.cause.kind in UNCATCHABLE:
             return usage in (Usage.FOREIGN, Usage.OPTIONAL)
         # Code that opens it later may first load the library that it lacked here.
         return usage is not Usage.CERTAIN
@@ -113,7 +113,7 @@ class Judge:
         declared = self.settings.external_libraries
         resolved = [os.path.realpath(glob) for glob in declared if glob.startswith("/")]
         leaves = [basename(glob) for glob in declared if basename(glob).strip("*")[:1].isalpha()]
-        return _matches(library, [*declared, *resolved, *leaves])
+        return matches(library, [*declared, *resolved, *leaves])
 
     def failure(self, seen: Observation, failure: Failure) -> Finding:
         kind, subject = failure.cause
@@ -128,7 +128,7 @@ class Judge:
             "output": _ending(failure.output),
         }
         # A missing library or symbol is one cause, however many modules meet it.
-        shared = subject and kind not in (Kind.CRASH, Kind.KILLED)
+        shared = subject and kind not in UNCATCHABLE
         module = "" if shared or step.action == "test" else (culprit or step).target
         return self._finding(
             seen,
@@ -201,9 +201,3 @@ def _ending(text: str) -> str:
     if len(ending) <= _SHOWN_CHARACTERS:
         return ending
     return f"{ending[: _SHOWN_CHARACTERS // 2]} … {ending[-_SHOWN_CHARACTERS // 2 :]}"
-
-
-def _matches(path: str, globs: Sequence[str]) -> bool:
-    return bool(path) and any(
-        fnmatchcase(name, glob) for glob in globs for name in (path, basename(path))
-    )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from mac_artifact_check._model import Finding, Run
+from mac_artifact_check._model import Finding, Run, Severity
 from mac_artifact_check._rules import runtime_evidence as evidence
 from mac_artifact_check._rules.runtime_failure import Judge, one_for_each_cause
 from mac_artifact_check._runtime.observation import Kind, Observation, Trial
@@ -28,9 +28,9 @@ def weigh(trial: Trial, judge: Judge, static: Sequence[Finding], *, is_jar: bool
         weighing.add_loans(seen)
     revised = weighing.revised
     for finding in here:
-        if finding.severity == "error" and finding not in revised:  # noqa: SIM102
-            if evidence.is_refuted(finding, trial.observations, is_jar=is_jar):
-                revised[finding] = replace(finding, evidence="contradicted")
+        is_open = finding.severity == "error" and finding not in revised
+        if is_open and evidence.is_refuted(finding, trial.observations, is_jar=is_jar):
+            revised[finding] = replace(finding, evidence="contradicted")
 
     run = Run(judge.host, judge.macos, "passed", _summary(trial))
     observed = one_for_each_cause(weighing.observed)
@@ -107,7 +107,8 @@ class _Weighing:
             self.observed.append(self._judge.loan(seen, unforeseen))
 
     def _confirm(self, finding: Finding, *, as_error: bool) -> None:
-        severity = "error" if as_error else self.revised.get(finding, finding).severity
+        was_error = self.revised.get(finding, finding).severity == "error"
+        severity: Severity = "error" if as_error or was_error else "warning"
         self.revised[finding] = replace(finding, evidence="confirmed", severity=severity)
 
 

@@ -54,7 +54,7 @@ def _steps(job: Job, binaries: list[str]) -> list[Step]:
             continue
         entry = entries.get(file.path)
         if file.arm64 or (entry and job.plan.usage(entry) is not Usage.FOREIGN):
-            target = Path(file.name).name if job.package.format == "binary" else file.member
+            target = job.package.origin.name if job.package.format == "binary" else file.member
             steps.append(Step("dlopen", target, file.name, main=True))
     return steps
 

@@ -105,18 +105,28 @@ def _name(package: Package, inside: str) -> str:
     )
 
 
+def _table(manifest: dict[str, Any], key: str) -> dict[str, Any]:
+    return value if isinstance(value := manifest.get(key), dict) else {}
+
+
 def _doubt(observation: Observation, manifest: dict[str, Any], folder: Path) -> str:
     if not observation.failure:
         return ""
     kind, subject = observation.failure.cause
-    scripts = manifest.get("scripts") or {}
+    scripts = _table(manifest, "scripts")
     builds = (
         any(script in scripts for script in _INSTALL_SCRIPTS) or (folder / "binding.gyp").exists()
     )
     if builds and kind in (Kind.NO_MODULE, Kind.NO_LIBRARY, Kind.OTHER):
         return "its install script, which was not run, may build or fetch what is missing"
+    if (
+        kind is Kind.OTHER
+        and manifest.get("bin")
+        and observation.failure.message.startswith("exit")
+    ):
+        return "its entry point may be a program, which is not meant to be required"
     if kind is Kind.OTHER and not observation.step.main:
         return "it may be meant for another Node, or not to be opened on its own"
-    if kind is Kind.NO_MODULE and subject in manifest.get("peerDependenciesMeta", ()):
+    if kind is Kind.NO_MODULE and subject in _table(manifest, "peerDependenciesMeta"):
         return f"it needs {subject}, an optional peer: give that with --with"
     return ""

@@ -20,6 +20,9 @@ class Kind(Enum):
     OTHER = auto()  # any other exception or exit status
 
 
+UNCATCHABLE = (Kind.CRASH, Kind.KILLED, Kind.HANG)  # no guard round an import helps with these
+
+
 class Cause(NamedTuple):
     kind: Kind
     subject: str = ""  # the library, symbol, module or signal that the kind is about

@@ -37,7 +37,7 @@ class Probed(NamedTuple):
 
     @property
     def program(self) -> str:
-        return self.journal["program"][0]
+        return next(iter(self.journal["program"]), "")
 
     @property
     def culprit(self) -> str:
@@ -55,11 +55,12 @@ def probe(box: Sandbox, step: Step, program: Sequence[str | Path], *arguments: s
     ended = box.run([*program, path, *arguments])
     journal = _read(path)
     name = Path(program[0]).name
-    if not journal["program"] or not journal["machine"]:
-        reason = " ".join(ended.output.split()) or "it ran out of time"
-        raise CannotRunError(f"{name} did not start: {reason}")
-    if not box.host.is_processor(machine := journal["machine"][0]):
-        raise CannotRunError(f"{name} runs as {machine}, not as {box.host.processor}")
+    # A crash or a hang before the probe's first word may be the package's, through a .pth file.
+    if not journal["machine"] and ended.status is not None and ended.status >= 0:
+        raise CannotRunError(f"{name} did not start: {' '.join(ended.output.split())}")
+    for machine in journal["machine"]:
+        if not box.host.is_processor(machine):
+            raise CannotRunError(f"{name} runs as {machine}, not as {box.host.processor}")
 
     failure = None
     if journal["error"]:
@@ -70,7 +71,7 @@ def probe(box: Sandbox, step: Step, program: Sequence[str | Path], *arguments: s
     images = set(journal["image"])
     loaded = {image for image in images if Path(os.path.realpath(image)).is_relative_to(box.root)}
     outside = {image for image in images - loaded if _is_borrowed(image, box)}
-    homes = tuple(os.path.join(os.path.realpath(home), "") for home in journal["home"])  # noqa: PTH118
+    homes = tuple(f"{os.path.realpath(home)}/" for home in journal["home"])
     own = {i for i in outside if i in journal["own"] or os.path.realpath(i).startswith(homes)}
     observation = Observation(
         step,

@@ -4,10 +4,12 @@ import os
 import select
 import signal
 import subprocess
+import sys
+import threading
 import time
 import uuid
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,15 +32,18 @@ def run(
 ) -> Ended:
     """`folder` must be private: an orphan that is found working in it is ended too."""
     family, output = _Family(folder), bytearray()
-    with subprocess.Popen(
-        command,
-        cwd=folder,
-        env={**environment, _MARKER: family.marker},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        start_new_session=True,
-    ) as child:
+    with (
+        _unwinding_on_sigterm(),
+        subprocess.Popen(
+            command,
+            cwd=folder,
+            env={**environment, _MARKER: family.marker},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        ) as child,
+    ):
         assert child.stdout
         pipe, deadline = child.stdout.fileno(), time.monotonic() + seconds
         try:
@@ -54,6 +59,19 @@ def run(
             family.end(group=child.pid)
         _read(pipe, output, 0)
     return Ended(status, output.decode(errors="replace"))
+
+
+@contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """The child has a session of its own, so nothing else would end it if this process is."""
+    in_charge = threading.current_thread() is threading.main_thread()
+    if in_charge := in_charge and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        if in_charge:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def _read(pipe: int, output: bytearray, seconds: float) -> bool:

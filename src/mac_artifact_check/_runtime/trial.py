@@ -37,7 +37,7 @@ def run_trial(job: Job, host: Host, settings: Settings, cache: Path) -> Trial:
         try:
             trial = _try(job, box)
         except (*_DAMAGE, LimitError) as failure:
-            raise OutageError(box.shorten(f"it could not be unpacked: {failure}")) from None
+            raise OutageError(box.shorten(f"it could not be opened: {failure}")) from None
     if not trial.observations:
         nothing = "it has nothing to load, and programs are started only by --test-command"
         raise CannotRunError("; ".join(trial.gaps) or nothing)

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 from mac_artifact_check._runtime import wheel_install
 from mac_artifact_check._runtime.job import Job
-from mac_artifact_check._runtime.observation import Kind, Observation, Step, Trial
+from mac_artifact_check._runtime.observation import UNCATCHABLE, Kind, Observation, Step, Trial
 from mac_artifact_check._runtime.probe import Probed, probe
 from mac_artifact_check._runtime.sandbox import Sandbox
-from mac_artifact_check._runtime.wheel_modules import import_steps, parents
+from mac_artifact_check._runtime.wheel_modules import import_steps, is_guarded, parents
 from mac_artifact_check._text import count
 
 
@@ -27,6 +27,12 @@ def try_wheel(job: Job, box: Sandbox) -> Trial:
         step = step._replace(optional=step.optional or name in tolerated)
         probed = probe(box, step, wheel_install.python(box), "import", name)
         observation = _explained(probed, steps, pythons_own)
+        if (
+            not (job.plan or step.main)
+            and _is_refusal(observation)
+            and is_guarded(job.package, name)
+        ):
+            observation = observation._replace(step=step._replace(optional=True))
         observations.append(observation)
         if observation.failure:
             failed.add(name)
@@ -37,6 +43,10 @@ def try_wheel(job: Job, box: Sandbox) -> Trial:
         for name, number in untried.items()
     )
     return Trial((*observations, *box.test()), survey.program, tuple(gaps))
+
+
+def _is_refusal(observation: Observation) -> bool:
+    return bool(observation.failure and observation.failure.cause.kind not in UNCATCHABLE)
 
 
 def _explained(probed: Probed, steps: Mapping[str, Step], pythons_own: set[str]) -> Observation:
@@ -54,7 +64,12 @@ def _doubt(observation: Observation, steps: Mapping[str, Step]) -> str:
     if not observation.failure:
         return ""
     kind, subject = observation.failure.cause
-    if kind is Kind.NO_MODULE and steps.keys().isdisjoint([subject, *parents(subject)]):
+    vendored = subject in observation.step.target.split(".")
+    if (
+        kind is Kind.NO_MODULE
+        and not vendored
+        and steps.keys().isdisjoint([subject, *parents(subject)])
+    ):
         return f"it needs {subject}, which the wheel does not require: give that with --with"
     if kind in (Kind.NO_MODULE, Kind.OTHER) and not observation.step.main:
         return "it may not be meant to be imported on its own"

@@ -45,6 +45,8 @@ def install(
     box.environment["VIRTUAL_ENV"] = str(venv)
     box.prepend_path(venv / "bin")
     survey = probe(box, Step("survey", ""), python(box), "survey")
+    if not survey.journal["abiflags"]:
+        raise OutageError(f"Python {request} did not start in time")
 
     wheels = [box.stage(wheel, "wheels") for wheel in (package, *_usable(beside, package, survey))]
     for other in others:

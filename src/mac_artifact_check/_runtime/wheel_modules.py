@@ -3,8 +3,10 @@
 import re
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 
-from mac_artifact_check._formats.package import Package
+from mac_artifact_check._formats.package import File, Package
+from mac_artifact_check._loaders.cpython.code import Importance, PythonCode
 from mac_artifact_check._loaders.plan import Plan, Role, Usage
 from mac_artifact_check._runtime.host import Host
 from mac_artifact_check._runtime.observation import Step
@@ -58,6 +60,15 @@ def _planned(plan: Plan) -> dict[str, bool]:
         for entry in plan.entries
         if entry.role is Role.MODULE
     }
+
+
+def is_guarded(package: Package, module: str) -> bool:
+    """Whether the wheel's source imports the module, but only in ways that may fail."""
+    with zipfile.ZipFile(package.origin.path) as wheel:
+        names = {_SCHEME.sub("", info.filename): info for info in wheel.infolist()}
+        files = {name: File(name, name, i.filename, i.file_size) for name, i in names.items()}
+        code = PythonCode(replace(package, files=files, read_member=wheel.read))
+        return code.importance(module) is Importance.GUARDED
 
 
 def parents(module: str) -> list[str]:

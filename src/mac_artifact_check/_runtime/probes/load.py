@@ -71,7 +71,7 @@ def open_standard_library() -> None:
     import contextlib
 
     for folder in sys.path:
-        for extension in Path(folder).glob("*.so") if folder.endswith("lib-dynload") else ():
+        for extension in Path(folder).glob("*.so"):
             with contextlib.suppress(OSError):
                 dlopen(str(extension))
 
@@ -93,6 +93,7 @@ def main() -> None:
     name = {"cpython": "Python", "pypy": "PyPy"}.get(sys.implementation.name, "Python")
     note("machine", os.uname().machine)
     note("program", name + " " + ".".join(map(str, sys.version_info[:3])))
+    note("home", str(Path(os.__file__).parent))
     note("abiflags", getattr(sys, "abiflags", ""))
     if ACTION == "dlopen":
         __import__("ctypes")  # so that what it links counts as the interpreter's own
