@@ -1,0 +1,1 @@
+"""Bytes to facts about one Java class."""

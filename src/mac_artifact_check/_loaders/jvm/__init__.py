@@ -1,0 +1,1 @@
+"""What a JVM on an Apple Silicon Mac would load from a class path."""

@@ -1,0 +1,28 @@
+"""How far untrusted bytecode is followed. Work is counted in steps, so results never vary."""
+
+CALL_STEPS = 20_000  # a call that is not on the way to a load; past it, its result is unknown
+RUN_STEPS = 200_000  # one run of one entry on one platform
+LOADER_STEPS = 2_000_000  # all runs of one loader
+TOTAL_STEPS = 8_000_000  # one class path
+DEPTH = 48  # calls within calls
+STRING_LENGTH = 8192
+ARRAY_LENGTH = 65_536
+REGEX_PATHS = 2_000_000  # the most ways in which a pattern might try to match its subject
+RUNS = 8  # of one entry on one platform, each with other guesses
+ENTRIES = 40  # evaluated for one loader
+CALLER_LEVELS = 10
+CLASS_BYTES = 512 << 20  # searched on one class path
+
+
+class ExhaustedError(Exception):
+    """The steps allowed have been spent."""
+
+
+class Budget:
+    def __init__(self, steps: int) -> None:
+        self.left = steps
+
+    def spend(self, steps: int) -> None:
+        self.left -= steps
+        if self.left < 0:
+            raise ExhaustedError

@@ -1,0 +1,106 @@
+"""Who calls what. Only the classes whose bytes name a callee's class are parsed."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from mac_artifact_check._classfile.bytecode import callees
+from mac_artifact_check._classfile.reader import ClassFile, Handle, Member, Method
+from mac_artifact_check._loaders.jvm.bounds import Budget
+from mac_artifact_check._loaders.jvm.classpath import ClassPath
+from mac_artifact_check._loaders.jvm.jdk import jna
+
+_LOADS = {
+    "java/lang/System": ("load", "loadLibrary"),
+    "java/lang/Runtime": ("load", "loadLibrary"),
+    "java/lang/foreign/SymbolLookup": ("libraryLookup",),
+    **jna.LOADS,
+}
+_CALLBACKS = ("run", "call", "get")  # of a class whose instances are handed to the JDK
+
+
+def _constant(text: str) -> bytes:
+    """A string as a constant pool holds it."""
+    encoded = text.encode(errors="surrogatepass")
+    return b"\1" + (len(encoded) & 0xFFFF).to_bytes(2) + encoded
+
+
+_TAKES_A_STRING = _constant("(Ljava/lang/String;)V")
+_SIGNS = [
+    (
+        owner.encode().removeprefix(b"com/sun") if owner in jna.LOADS else _constant(owner),
+        [_constant(name) for name in names],
+        _TAKES_A_STRING if names == ("load", "loadLibrary") else b"",
+    )
+    for owner, names in _LOADS.items()
+]
+
+
+def is_load(callee: Member, caller: str) -> bool:
+    if callee.owner.startswith("java/"):
+        return callee.name in _LOADS.get(callee.owner, ())
+    return jna.is_public_api(callee, caller)
+
+
+def _may_load(data: bytes) -> bool:
+    return any(
+        any(name in data for name in names) and owner in data and descriptor in data
+        for owner, names, descriptor in _SIGNS
+    )
+
+
+class CallGraph:
+    def __init__(self, class_path: ClassPath, budget: Budget) -> None:
+        self._class_path, self._budget = class_path, budget
+        self._callers: dict[Member, dict[Method, None]] = defaultdict(dict)
+        self._mentions: dict[str, list[str]] = {}
+        self._indexed: set[str] = set()
+        self._size = sum(map(len, class_path.class_bytes.values()))
+
+    def loading_classes(self) -> Iterator[ClassFile]:
+        """The classes that call for a native library to be loaded, or refer to such a method."""
+        for name, data in self._class_path.class_bytes.items():
+            if _may_load(data) and (found := self._parse(name)):
+                members = (c.member if isinstance(c, Handle) else c for c in found.constants)
+                if any(isinstance(each, Member) and is_load(each, name) for each in members):
+                    yield found
+
+    def loading_methods(self, owner: ClassFile) -> list[Method]:
+        return [
+            method
+            for method in owner.methods.values()
+            if any(is_load(callee, owner.name) for callee in callees(self._class_path.code(method)))
+        ]
+
+    def callers(self, method: Method) -> list[Method]:
+        owner, name, descriptor = method.member
+        declaring = self._class_path.ancestors(owner)
+        targets = [
+            Member(c.name, name, descriptor) for c in declaring if (name, descriptor) in c.methods
+        ]
+        if name.startswith("<"):
+            targets = [method.member]
+        elif name in _CALLBACKS and "$" in owner and (found := self._class_path.find_class(owner)):
+            targets += [m.member for m in found.methods.values() if m.member.name == "<init>"]
+        for target in targets:
+            self._index_callers_of(target)
+        return [*dict.fromkeys(caller for target in targets for caller in self._callers[target])]
+
+    def _parse(self, name: str) -> ClassFile | None:
+        self._budget.spend(len(self._class_path.class_bytes[name]) // 8)
+        return self._class_path.find_class(name)
+
+    def _index_callers_of(self, target: Member) -> None:
+        classes = self._class_path.class_bytes
+        if target.owner not in self._mentions:
+            self._budget.spend(self._size // 4096)
+            owner = _constant(target.owner)
+            self._mentions[target.owner] = [name for name, data in classes.items() if owner in data]
+        wanted = _constant(target.name)
+        self._budget.spend(4 * len(self._mentions[target.owner]))
+        for name in self._mentions[target.owner]:
+            if name not in self._indexed and wanted in classes[name]:
+                self._indexed.add(name)
+                found = self._parse(name)
+                for method in found.methods.values() if found else ():
+                    for callee in callees(self._class_path.code(method)):
+                        self._callers[callee][method] = None

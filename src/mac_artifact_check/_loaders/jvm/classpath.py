@@ -1,0 +1,121 @@
+"""Jars as one class loader sees them: resources by name, and classes parsed on demand."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from mac_artifact_check._classfile.bytecode import Instruction, decode
+from mac_artifact_check._classfile.reader import ClassFile, MalformedClassError, Method, read_class
+from mac_artifact_check._formats.jar import NESTED, is_native, manifest
+from mac_artifact_check._formats.package import File, Package
+from mac_artifact_check._loaders.jvm.bounds import CLASS_BYTES, DEPTH
+from mac_artifact_check._loaders.jvm.hosts import JAVA_RELEASE
+
+_APPLICATION = re.compile(r"^(?:BOOT|WEB)-INF/classes/")
+_VERSIONED = re.compile(r"META-INF/versions/(\d{1,4})/(.+)")
+
+
+def resource_name(file: File) -> str:
+    """The name by which a class loader knows a member."""
+    return _APPLICATION.sub("", file.path.rpartition(NESTED)[2])
+
+
+def _resources(package: Package) -> dict[str, File]:
+    """A jar's resources. Its own come before those of the jars nested in it."""
+    ranked: dict[str, tuple[tuple[bool, int], File]] = {}
+    multi_release: dict[str, bool] = {}
+    for file in package.files.values():
+        name, release = resource_name(file), 0
+        jar = "".join(file.path.rpartition(NESTED)[:2])
+        if (versioned := _VERSIONED.fullmatch(name)) and int(versioned[1]) <= JAVA_RELEASE:
+            if jar not in multi_release:
+                multi_release[jar] = (
+                    manifest(package, jar).get("multi-release", "").lower() == "true"
+                )
+            if multi_release[jar]:
+                name, release = versioned[2], int(versioned[1])
+        rank = (not jar, release)
+        if name not in ranked or rank > ranked[name][0]:
+            ranked[name] = rank, file
+    return {name: file for name, (_, file) in ranked.items()}
+
+
+class ClassPath:
+    def __init__(self, packages: Sequence[Package]) -> None:
+        self.packages = packages
+        self.resources: dict[str, File] = {}
+        self._owners: dict[str, Package] = {}
+        for package in reversed(packages):
+            resources = _resources(package)
+            self.resources |= resources
+            self._owners |= dict.fromkeys(resources, package)
+        self.natives = {name: file for name, file in self.resources.items() if is_native(file)}
+        self._classes: dict[str, ClassFile | None] = {}
+        self._code: dict[Method, dict[int, Instruction]] = {}
+        self._lineages: dict[str, list[str]] = {}
+
+    def owner(self, resource: str) -> Package:
+        return self._owners[resource]
+
+    def read(self, resource: str) -> bytes:
+        return self._owners[resource].read(self.resources[resource].path)
+
+    @cached_property
+    def folders(self) -> set[str]:
+        folders = {""}
+        for name in self.resources:
+            while (name := name.rpartition("/")[0]) not in folders:
+                folders.add(name)
+        return folders
+
+    @cached_property
+    def class_bytes(self) -> dict[str, bytes]:
+        """Unparsed classes by name. A search of their bytes tells which are worth parsing."""
+        classes, total = {}, 0
+        for name, file in self.resources.items():
+            if name.endswith(".class") and not self._owners[name].skip_reason:
+                if (total := total + file.size) > CLASS_BYTES:
+                    break
+                classes[name.removesuffix(".class")] = self.read(name)
+        return classes
+
+    def find_class(self, name: str) -> ClassFile | None:
+        if name not in self._classes:
+            self._classes[name] = None
+            # Only the JDK may define java.*.
+            if name in self.class_bytes and not name.startswith("java/"):
+                with suppress(MalformedClassError):
+                    parsed = read_class(self.class_bytes[name])
+                    self._classes[name] = parsed if parsed.name == name else None
+        return self._classes[name]
+
+    def code(self, method: Method) -> dict[int, Instruction]:
+        """A method's instructions; none if they are malformed."""
+        if method not in self._code:
+            self._code[method] = {}
+            if owner := self.find_class(method.member.owner):
+                with suppress(MalformedClassError):
+                    self._code[method] = decode(owner, method)
+        return self._code[method]
+
+    def lineage(self, name: str) -> list[str]:
+        """A class, its superclasses up to the first that is not here, then their interfaces."""
+        if name not in self._lineages:
+            names = [name]
+            while len(names) < DEPTH and (found := self.find_class(names[-1])) and found.parent:
+                names.append(found.parent)
+            for each in names:  # grows as it is walked
+                if found := self.find_class(each):
+                    fresh = [i for i in found.interfaces[:DEPTH] if i not in names]
+                    names += fresh[: 2 * DEPTH - len(names)]
+            self._lineages[name] = names
+        return self._lineages[name]
+
+    def ancestors(self, name: str) -> Iterator[ClassFile]:
+        return filter(None, map(self.find_class, self.lineage(name)))
+
+    def find_method(self, owner: str, name: str, descriptor: str) -> Method | None:
+        """The method that a call reaches, inherited or not; an abstract one only if no other."""
+        found = [m for c in self.ancestors(owner) if (m := c.methods.get((name, descriptor)))]
+        return next((method for method in found if method.code), found[0] if found else None)

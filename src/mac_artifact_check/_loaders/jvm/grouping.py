@@ -1,0 +1,67 @@
+"""Which of the given jars share a class path."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from mac_artifact_check._formats.jar import NESTED
+from mac_artifact_check._formats.jar_name import parse_name
+from mac_artifact_check._formats.package import Package
+
+_VARIANT = re.compile(
+    r"(?:^|-)(?:shaded?|shadow|uber|all|fat|standalone|bundle|assembly|exec|jar-with-dependencies)$"
+)
+
+
+class _Jar:
+    def __init__(self, package: Package) -> None:
+        self.package = package
+        name = parse_name(package.origin)
+        self.project = _VARIANT.sub("", name.project.rpartition(":")[2].lower())
+        self.version = name.version
+        self.is_variant = bool(_VARIANT.search(name.classifier) or _VARIANT.search(name.project))
+
+    @cached_property
+    def classes(self) -> set[str]:
+        paths = (path.rpartition(NESTED)[2] for path in self.package.files)
+        return {path for path in paths if path.endswith(".class") and "-info." not in path}
+
+    def excludes(self, other: "_Jar") -> bool:
+        """Whether the two are alternatives, which no one would put on one class path."""
+        if self.project == other.project:
+            versions = {self.version, other.version} - {""}
+            has_code = len(self.classes) > 0 and len(other.classes) > 0
+            if len(versions) > 1 or (
+                self.is_variant != other.is_variant and (has_code or self.version)
+            ):
+                return True
+        smaller = min(len(self.classes), len(other.classes))
+        return len(self.classes & other.classes) * 2 > smaller > 0
+
+
+def class_paths(
+    packages: Sequence[Package], companions: Sequence[Package]
+) -> list[tuple[Package, ...]]:
+    """For each package, the jars that are installed with it, itself among them."""
+    jars = [_Jar(package) for package in (*packages, *companions)]
+    rivals = {
+        jar: {other for other in jars if other is not jar and jar.excludes(other)} for jar in jars
+    }
+    paths = []
+    for jar in jars[: len(packages)]:
+        chosen = {jar}
+        for other in sorted(
+            jars, key=lambda o: (o.version != jar.version, o.is_variant, len(o.classes))
+        ):
+            if not rivals[other] & chosen:
+                chosen.add(other)
+        # Where two jars hold one path, the judged jar's own file is the one that counts.
+        clashes = any(
+            path in other.package.files
+            for path, file in jar.package.files.items()
+            if file.macho
+            for other in chosen - {jar}
+        )
+        order = sorted(jars, key=lambda o: (bool(o.package.skip_reason), clashes and o is not jar))
+        paths.append(tuple(other.package for other in order if other in chosen))
+    return paths

@@ -1,0 +1,99 @@
+"""Stands in for every class that is not on the class path. What has no model is unknown."""
+
+from typing import TYPE_CHECKING
+
+from mac_artifact_check._classfile.reader import ClassName, Member, signature
+from mac_artifact_check._loaders.jvm.jdk import (  # noqa: F401 (each fills the table)
+    containers,
+    files,
+    helpers,
+    jna,
+    numbers,
+    patterns,
+    pipelines,
+    reflection,
+    resources,
+    strings,
+    system,
+)
+from mac_artifact_check._loaders.jvm.jdk.exceptions import call_on_exception, exception_lineage
+from mac_artifact_check._loaders.jvm.jdk.table import FIELDS, MODELS, Call
+from mac_artifact_check._loaders.jvm.values import UNDECIDED, UNKNOWN, Instance, Static, Value
+
+if TYPE_CHECKING:
+    from mac_artifact_check._loaders.jvm.machine import Machine
+
+_OBJECT = "java/lang/Object"
+_TYPES = {str: "java/lang/String", ClassName: "java/lang/Class", int: "java/lang/Integer"}
+_READ_ONLY = ("get", "contains", "is", "size", "to", "index", "length", "char", "equals", "hash")
+
+
+def type_of(value: Value) -> str:
+    """The class of a value, or nothing where that is unknown."""
+    return value.type if isinstance(value, Instance) else _TYPES.get(type(value), "")
+
+
+def replaces(machine: "Machine", member: Member) -> bool:
+    """Whether a model is used even though the method is on the class path."""
+    return jna.is_public_api(member, machine.callers[-1].owner if machine.callers else "")
+
+
+def inherits(machine: "Machine", lineage: list[str], kind: str) -> Value:
+    """Whether a class with this lineage gets the type `kind` through one that is not here."""
+    absent = [name for name in lineage if not machine.class_path.find_class(name)]
+    if exceptions := [name for each in absent for name in exception_lineage(each)]:
+        return kind in exceptions
+    decided = absent == [_OBJECT] or machine.class_path.find_class(kind)
+    return kind == _OBJECT or (False if decided else UNKNOWN)
+
+
+def static_field(machine: "Machine", field: Member) -> Value:
+    if model := FIELDS.get((jna.unshaded(field.owner), field.name)):
+        return model(machine.world)
+    is_constant = field.owner.startswith("java/") and field.descriptor == f"L{field.owner};"
+    return Static(field.name) if is_constant else UNKNOWN
+
+
+def call(machine: "Machine", member: Member, dispatch: str, arguments: list[Value]) -> Value:
+    machine.budget.spend(sum(map(_size, arguments)) // 16)
+    receiver = arguments[0] if arguments and dispatch != "static" else None
+    owners = [*map(jna.unshaded, machine.class_path.lineage(member.owner))]
+    if any(map(exception_lineage, owners)):
+        return call_on_exception(member.name, arguments)
+    if not isinstance(receiver, Instance) or machine.class_path.find_class(receiver.type) is None:
+        owners += [_OBJECT] if member.name != "<init>" else []
+    model = next(filter(None, (MODELS.get((owner, member.name)) for owner in owners)), None)
+    if model:
+        try:
+            result = model(Call(machine, member.name, signature(member.descriptor)[0]), *arguments)
+        except UNDECIDED:
+            pass
+        else:
+            machine.budget.spend(_size(result) // 16)
+            return result
+    _note_effects(machine, member, receiver, arguments)
+    return UNKNOWN
+
+
+def _size(value: Value) -> int:
+    content = value.state if isinstance(value, Instance) else value
+    return len(content) if isinstance(content, str | list | dict) else 0
+
+
+def _note_effects(machine: "Machine", member: Member, receiver: Value, given: list[Value]) -> None:
+    """Forget whatever a call that was not followed may have changed."""
+    world = machine.world
+    if isinstance(receiver, Instance) and not member.name.startswith(_READ_ONLY):
+        if member.name == "<init>" or isinstance(receiver.state, list | dict):
+            receiver.state = UNKNOWN
+    for value in given:
+        if isinstance(value, Instance) and value is not receiver:
+            if isinstance(value.state, list | dict) and member.name.startswith(
+                ("add", "put", "fill", "sort", "copy", "reverse")
+            ):
+                value.state = UNKNOWN
+            world.writes_unseen |= value.type in files.PATH_TYPES and not member.owner.startswith(
+                "java/"
+            )
+        elif isinstance(value, str) and not member.descriptor.endswith("V"):
+            world.lost_platform |= value.lower() in (world.host.os_arch, world.host.os_name.lower())

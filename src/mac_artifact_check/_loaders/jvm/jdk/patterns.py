@@ -1,0 +1,135 @@
+"""Regular expressions. A pattern is run only if its worst case is known to be small."""
+
+import re
+import warnings
+
+from mac_artifact_check._loaders.jvm.bounds import REGEX_PATHS
+from mac_artifact_check._loaders.jvm.jdk.table import Call, define
+from mac_artifact_check._loaders.jvm.values import (
+    Instance,
+    UndecidedError,
+    Value,
+    array,
+    concat,
+    known,
+)
+
+_MAX_PATTERN = 256
+_CASE_INSENSITIVE = 2
+_CLASSES = {"Alnum": "a-zA-Z0-9", "Alpha": "a-zA-Z", "Digit": "0-9", "Space": r"\s"}
+# An escape or a class, the start of a group, a repeat, or one character.
+_TOKEN = re.compile(
+    r"\\.|\[\^?(?:\\.|[^\\\[\]])+\]|\((?:\?(?:[:=!]|i[:)]))?|[*+?][?+]?|\{\d{1,2},?\d{0,2}\}|.",
+    re.DOTALL,
+)
+
+
+def worst_case(pattern: str, length: int) -> int:
+    """An upper bound on the ways in which a backtracking search may try a subject."""
+    ways, branches, previous = length + 1, [1], ""
+    for token in _TOKEN.findall(pattern):
+        repeats = token[0] in "*+{"
+        # A repeated group, a back-reference, and syntax that is not told apart above.
+        if (
+            (repeats and previous == ")")
+            or token in ("[", "{")
+            or (token[0], previous) == ("?", "(")
+        ):
+            raise UndecidedError
+        if token[0] == "\\" and token[1:].isdigit():
+            raise UndecidedError
+        if repeats or token[0] == "?":
+            ways *= length + 1 if repeats else 2
+        elif token[0] == "(" and token[-1] != ")":
+            branches.append(1)
+        elif token == "|":
+            branches[-1] += 1
+        elif token == ")":
+            ways *= branches.pop()
+        previous = token
+    return ways * branches.pop()
+
+
+def _compile(call: Call, pattern: Value, subject: str) -> re.Pattern[str]:
+    source, flags = pattern.state if isinstance(pattern, Instance) else (pattern, 0)
+    if len(known(source)) > _MAX_PATTERN or flags & ~_CASE_INSENSITIVE:
+        raise UndecidedError
+    source = re.sub(r"\\Q(.*?)\\E", lambda quoted: re.escape(quoted[1]), source)
+    for name, members in _CLASSES.items():
+        source = source.replace(rf"[^\p{{{name}}}]", f"[^{members}]")
+        source = source.replace(rf"\p{{{name}}}", f"[{members}]")
+    if (ways := worst_case(source, len(known(subject)))) > REGEX_PATHS:
+        raise UndecidedError
+    call.machine.budget.spend(len(source) + ways * len(source) // 4000)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")  # syntax that Java reads otherwise, such as [a&&b]
+        try:
+            return re.compile(source, re.ASCII | (re.IGNORECASE if flags else 0))
+        except (re.error, Warning) as failure:
+            raise UndecidedError from failure
+
+
+def _split(call: Call, subject: str, pattern: Value, limit: int = 0) -> Instance:
+    parts, position = [], 0
+    for match in _compile(call, pattern, subject).finditer(subject):
+        if match.end() and len(parts) + 1 != limit:
+            parts.append(subject[position : match.start()])
+            position = match.end()
+    parts.append(subject[position:])
+    while limit == 0 and subject and parts and not parts[-1]:
+        parts.pop()
+    return array(parts)
+
+
+def _replace(call: Call, subject: str, pattern: Value, replacement: str) -> str:
+    pieces, text, position = re.split(r"(\\.|\$\d)", replacement), "", 0
+    for match in _compile(call, pattern, subject).finditer(subject):
+        call.machine.budget.spend(len(pieces))
+        filled = (
+            piece if n % 2 == 0 else piece[1] if piece[0] == "\\" else match[int(piece[1])] or ""
+            for n, piece in enumerate(pieces)
+        )
+        text, position = concat([text, subject[position : match.start()], *filled]), match.end()
+        if call.name == "replaceFirst":
+            break
+    return concat([text, subject[position:]])
+
+
+def _matches(call: Call, subject: str, pattern: Value) -> bool:
+    return bool(_compile(call, pattern, subject).fullmatch(subject))
+
+
+def _advance(call: Call, this: Instance) -> bool:
+    pattern, subject = this.state
+    compiled, last = _compile(call, pattern, subject), this.fields.get("match")
+    if call.name == "find":
+        start = max(last.end(), last.start() + 1) if last else 0
+        match = compiled.search(subject, start) if start <= len(subject) else None
+    else:
+        match = (compiled.fullmatch if call.name == "matches" else compiled.match)(subject)
+    this.fields["match"] = match
+    return bool(match)
+
+
+define(
+    "java/lang/String",
+    {"matches": _matches, "split": _split, "replaceAll replaceFirst": _replace},
+)
+define(
+    "java/util/regex/Pattern",
+    {
+        "compile": lambda call, text, flags=0: Instance("java/util/regex/Pattern", (text, flags)),
+        "quote": lambda call, text: concat([r"\Q", text, r"\E"]),
+        "matches": lambda call, pattern, subject: _matches(call, subject, pattern),
+        "split": lambda call, this, subject, *limit: _split(call, subject, this, *limit),
+        "matcher": lambda call, this, subject: Instance("java/util/regex/Matcher", (this, subject)),
+    },
+)
+define(
+    "java/util/regex/Matcher",
+    {
+        "matches find lookingAt": _advance,
+        "group": lambda call, this, group=0: this.fields["match"][group],
+        "replaceAll replaceFirst": lambda call, this, text: _replace(call, *this.state[::-1], text),
+    },
+)

@@ -1,0 +1,115 @@
+"""Properties, the environment, loading, and the few programs that loaders ask about the host."""
+
+from mac_artifact_check._loaders.jvm.hosts import JAVA_RELEASE
+from mac_artifact_check._loaders.jvm.jdk.containers import items_of
+from mac_artifact_check._loaders.jvm.jdk.resources import text_stream
+from mac_artifact_check._loaders.jvm.jdk.table import Call, define, identity, returns, set_state
+from mac_artifact_check._loaders.jvm.values import (
+    HOLE,
+    UNKNOWN,
+    Instance,
+    Static,
+    Value,
+    concat,
+    known,
+)
+
+_RUNTIME, _PROCESS = "java/lang/Runtime", "java/lang/Process"
+
+
+def _get_property(call: Call, name: Value, default: Value = None) -> Value:
+    call.world.properties_read.add(known(name))
+    return call.world.properties.get(name, default)
+
+
+def _all_properties(call: Call) -> Instance:
+    call.world.properties_read.update(("os.name", "os.arch"))
+    return Instance("java/util/Properties", call.world.properties)
+
+
+def _set_property(call: Call, name: Value, value: Value = None) -> Value:
+    old = call.world.properties.pop(known(name), None)
+    if value is not None:
+        call.world.properties[name] = value
+    return old
+
+
+def _load(call: Call, *arguments: Value) -> None:
+    call.world.load(call.machine.text(arguments[-1]))
+
+
+def _load_library(call: Call, *arguments: Value) -> None:
+    call.world.load_library(call.machine.text(arguments[-1]))
+
+
+def _lookup(call: Call, library: Value, arena: Value) -> Value:
+    _load(call, library)
+    return UNKNOWN
+
+
+def _start(call: Call, command: Value) -> Value:
+    """Only `uname` is answered."""
+    words = command.split() if isinstance(command, str) else items_of(command)
+    host = call.world.host
+    kernel = "Darwin" if host.is_mac else "Linux"
+    answers = {"": kernel, "-s": kernel, "-o": kernel, "-m": host.machine}
+    if not words[0].endswith("uname") or len(words) > 2:
+        return UNKNOWN
+    call.world.properties_read.add("os.arch")
+    return Instance(_PROCESS, answers["".join(words[1:])] + "\n")
+
+
+define(
+    "java/lang/System",
+    {
+        "getProperty": _get_property,
+        "getProperties": _all_properties,
+        "setProperty clearProperty": _set_property,
+        "getenv": lambda call, *name: None if name else Instance("java/util/HashMap", {}),
+        "getSecurityManager console": returns(None),
+        "lineSeparator": returns("\n"),
+        "mapLibraryName": lambda call, name: concat(
+            [call.world.host.library_name(call.machine.text(name))]
+        ),
+        "nanoTime currentTimeMillis": lambda call: int(call.world.random_name()) * 1000,
+    },
+)
+define(f"java/lang/System {_RUNTIME}", {"load": _load, "loadLibrary": _load_library})
+define("java/lang/foreign/SymbolLookup", {"libraryLookup": _lookup})
+define(
+    _RUNTIME,
+    {
+        "getRuntime": lambda call: Instance(_RUNTIME),
+        "version": lambda call: Instance(f"{_RUNTIME}$Version"),
+        "exec": lambda call, this, command: _start(call, command),
+        "availableProcessors": returns(8),
+    },
+)
+define(f"{_RUNTIME}$Version", {"feature major": returns(JAVA_RELEASE)})
+define(
+    "java/lang/ProcessBuilder",
+    {
+        "<init> command": lambda call, this, command: set_state(this, command),
+        "redirectErrorStream": identity,
+        "start": lambda call, this: _start(call, this.state),
+    },
+)
+define(
+    _PROCESS,
+    {
+        "getInputStream": lambda call, this: text_stream(this.state),
+        "waitFor exitValue": lambda call, this, *timeout: 1 if timeout else 0,
+    },
+)
+define(
+    "java/security/AccessController",
+    {"doPrivileged": lambda call, action, *context: call.machine.apply(action, "run")},
+)
+define("java/nio/ByteOrder", {"nativeOrder": returns(Static("LITTLE_ENDIAN"))})
+define(
+    "java/util/UUID",
+    {
+        "randomUUID": lambda call: Instance("java/util/UUID", call.world.random_name()),
+        "toString": lambda call, this: this.state if isinstance(this.state, str) else HOLE,
+    },
+)

@@ -1,0 +1,202 @@
+"""Runs a class path's own methods on a modelled JDK. Nothing real is read, written or loaded."""
+
+import re
+from collections.abc import Callable, Container, Sequence
+
+from mac_artifact_check._classfile.reader import Access, ClassName, Member, Method, signature
+from mac_artifact_check._loaders.jvm import jdk
+from mac_artifact_check._loaders.jvm.bounds import CALL_STEPS, DEPTH, Budget, ExhaustedError
+from mac_artifact_check._loaders.jvm.frame import NULL_POINTER, Frame
+from mac_artifact_check._loaders.jvm.guesses import Guesses
+from mac_artifact_check._loaders.jvm.values import (
+    HOLE,
+    UNDECIDED,
+    UNKNOWN,
+    Instance,
+    Lambda,
+    ThrownError,
+    Value,
+    zero,
+)
+from mac_artifact_check._loaders.jvm.world import LINK_ERROR, World
+
+_LOGGING = re.compile(r"(?:Logger|Log|LoggerFactory|LogFactory|LogManager)$")
+_DISPATCH_BY_HANDLE_KIND = {6: "static", 7: "special"}
+_CONSTRUCTOR_HANDLE = 8
+_TO_STRING = Member("java/lang/Object", "toString", "()Ljava/lang/String;")
+
+
+class Machine:
+    """One run. `on_the_way` holds the methods that lead to a load: they are never cut short."""
+
+    def __init__(
+        self, world: World, guesses: Guesses, budget: Budget, on_the_way: Container[Member] = ()
+    ) -> None:
+        self.world, self.guesses, self.budget = world, guesses, budget
+        self.class_path = world.class_path
+        self.entered: set[Member] = set()
+        self.callers: list[Member] = []
+        self.cut_short = False  # some call was given up, so its effects are missing
+        self._on_the_way = on_the_way
+        self._statics: dict[str, dict[str, Value]] = {}
+        self._abandoned: set[str] = set()  # classes whose initialiser was not followed to its end
+        self._depth = 0
+        self._rationed = False
+
+    def initialise(self, name: str) -> None:
+        if name in self._statics or not (found := self.class_path.find_class(name)):
+            return
+        self.budget.spend(len(found.fields) // 8)
+        self._statics[name] = {
+            field: value if isinstance(value, int | str) else UNKNOWN
+            for field, value in found.fields.items()
+            if value is not None
+        }
+        if found.parent:
+            self._deeper(lambda: self.initialise(str(found.parent)))
+        if not (initialiser := found.methods.get(("<clinit>", "()V"))):
+            return
+        try:
+            if _LOGGING.search(name) or self._deeper(lambda: self._run(initialiser, [])) is UNKNOWN:
+                self._abandoned.add(name)
+        except (ThrownError, ExhaustedError) as failure:
+            self._abandoned.add(name)
+            # Elsewhere a gap in the models is a likelier cause than a real failure.
+            if isinstance(failure, ExhaustedError) or initialiser.member in self._on_the_way:
+                raise
+
+    def _declaring(self, field: Member) -> str | None:
+        owners = (c.name for c in self.class_path.ancestors(field.owner) if field.name in c.fields)
+        if owner := next(owners, None):
+            self.initialise(owner)
+        return owner
+
+    def get_static(self, field: Member) -> Value:
+        if (owner := self._declaring(field)) is None:
+            return jdk.static_field(self, field)
+        unset = UNKNOWN if owner in self._abandoned else zero(field.descriptor)
+        return self._statics[owner].get(field.name, unset)
+
+    def put_static(self, field: Member, value: Value) -> None:
+        if owner := self._declaring(field):
+            self._statics[owner][field.name] = value
+
+    def is_instance(self, value: Value, kind: str) -> Value:
+        if value is None:
+            return False
+        if not isinstance(value, Instance | str):
+            return UNKNOWN
+        lineage = self.class_path.lineage(jdk.type_of(value))
+        return kind in lineage or jdk.inherits(self, lineage, kind)
+
+    def text(self, value: Value, kind: str = "L") -> str:
+        """String.valueOf, with a hole for what is unknown."""
+        if isinstance(value, Instance | ClassName):
+            value = self.invoke(_TO_STRING, "virtual", [value])
+        if isinstance(value, int):
+            if kind == "Z" or isinstance(value, bool):
+                return "true" if value else "false"
+            return chr(value & 0xFFFF) if kind == "C" else str(value)
+        return "null" if value is None else value if isinstance(value, str) else HOLE
+
+    def construct(self, constructor: Member, arguments: Sequence[Value]) -> Instance:
+        self.initialise(constructor.owner)
+        instance = Instance(constructor.owner)
+        self.invoke(constructor, "special", [instance, *arguments])
+        return instance
+
+    def apply(self, function: Value, name: str, *arguments: Value) -> Value:
+        """Call the one method of a functional interface."""
+        if isinstance(function, Lambda):
+            return self._deeper(lambda: self._call_lambda(function, arguments))
+        for owner in self.class_path.ancestors(jdk.type_of(function)):
+            self.budget.spend(len(owner.methods) // 8)
+            for (own_name, descriptor), method in owner.methods.items():
+                if own_name == name and len(signature(descriptor)[0]) == len(arguments):
+                    return self.invoke(method.member, "virtual", [function, *arguments])
+        return UNKNOWN
+
+    def invoke(self, member: Member, dispatch: str, arguments: list[Value]) -> Value:
+        """Call a method. Unless it is static, the first argument is its receiver."""
+        self.budget.spend(2)
+        return self._deeper(lambda: self._dispatch(member, dispatch, arguments))
+
+    def _deeper(self, call: Callable[[], Value]) -> Value:
+        if self._depth >= DEPTH:
+            self.cut_short = True
+            return UNKNOWN
+        self._depth += 1
+        try:
+            return call()
+        finally:
+            self._depth -= 1
+
+    def _call_lambda(self, function: Lambda, arguments: Sequence[Value]) -> Value:
+        kind, member = function.target
+        if kind == _CONSTRUCTOR_HANDLE:
+            return self.construct(member, [*function.captured, *arguments])
+        dispatch = _DISPATCH_BY_HANDLE_KIND.get(kind, "virtual")
+        return self.invoke(member, dispatch, [*function.captured, *arguments])
+
+    def _dispatch(self, member: Member, dispatch: str, arguments: list[Value]) -> Value:
+        owner, name, descriptor = member
+        if _LOGGING.search(owner) and member not in self._on_the_way:
+            return False if descriptor.endswith("Z") else UNKNOWN
+        if dispatch == "virtual":
+            receiver = arguments[0]
+            if receiver is None:
+                raise ThrownError(NULL_POINTER)
+            if isinstance(receiver, Lambda) and name == receiver.method:
+                return self._call_lambda(receiver, arguments[1:])
+            owner = jdk.type_of(receiver) or owner
+        if not jdk.replaces(self, member):
+            method = self.class_path.find_method(owner, name, descriptor)
+            if method and method.access & Access.NATIVE:
+                return self._call_native(method)
+            if method and method.code:
+                if dispatch == "static":
+                    self.initialise(method.member.owner)
+                return self._run(method, arguments)
+        return jdk.call(self, Member(owner, name, descriptor), dispatch, arguments)
+
+    def _call_native(self, method: Method) -> Value:
+        """Some loaders call a native method to learn whether the library is there already."""
+        self.initialise(method.member.owner)
+        if not (self.world.loaded or self.world.loads_unseen):
+            raise ThrownError(LINK_ERROR)
+        return UNKNOWN
+
+    def _run(self, method: Method, arguments: list[Value]) -> Value:
+        """A call off the way gets a ration of steps, so that it cannot starve the loader."""
+        if self._rationed or method.member in self._on_the_way:
+            return self._interpret(method, arguments)
+        reserve = max(0, self.budget.left - CALL_STEPS)
+        self.budget.left -= reserve
+        self._rationed = True
+        try:
+            return self._interpret(method, arguments)
+        except ExhaustedError:
+            if not reserve:
+                raise
+            return self._give_up(method, arguments)
+        finally:
+            self.budget.left += reserve
+            self._rationed = False
+
+    def _interpret(self, method: Method, arguments: list[Value]) -> Value:
+        if method.member not in self.entered:
+            self.budget.spend(len(method.code) // 16)
+            self.entered.add(method.member)
+        self.callers.append(method.member)
+        try:
+            return Frame(self, method, arguments).run()
+        except UNDECIDED:  # code that the JVM's verifier would refuse
+            return self._give_up(method, arguments)
+        finally:
+            self.callers.pop()
+
+    def _give_up(self, method: Method, arguments: list[Value]) -> Value:
+        self.cut_short = True
+        if method.member.name == "<init>" and arguments and isinstance(arguments[0], Instance):
+            arguments[0].complete = False
+        return UNKNOWN

@@ -1,0 +1,268 @@
+"""What the JVM would open in each jar, and where the files would lie when it does."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from posixpath import basename, dirname
+from typing import NamedTuple
+
+from mac_artifact_check._classfile.reader import Access
+from mac_artifact_check._formats.jar import is_native
+from mac_artifact_check._formats.package import File, Package
+from mac_artifact_check._loaders.jvm.classpath import ClassPath, resource_name
+from mac_artifact_check._loaders.jvm.components import Component, Components
+from mac_artifact_check._loaders.jvm.grouping import class_paths
+from mac_artifact_check._loaders.jvm.layout import Layout
+from mac_artifact_check._loaders.jvm.library_names import (
+    has_arm64,
+    is_for_macos,
+    library_key,
+)
+from mac_artifact_check._loaders.jvm.survey import Survey, takes_nothing
+from mac_artifact_check._loaders.jvm.unexplained import Unserved, sort_out
+from mac_artifact_check._loaders.jvm.verdict import Miss, Verdict, judge
+from mac_artifact_check._loaders.plan import EntryPoint, Plan, Role, Usage
+from mac_artifact_check._macho.facts import FileType
+from mac_artifact_check._text import count
+
+_JDK_LIBRARIES = {
+    f"lib{name}.dylib" for name in ("jvm", "java", "jawt", "awt", "jli", "net", "nio")
+}
+_JVM_EXPORTS = ("_JNI_", "_JVM_", "_JNU_", "_JAWT_", "_jio_")
+
+
+class Fault(NamedTuple):
+    """A miss that is this jar's to mend."""
+
+    miss: Miss
+    file: File  # the arm64 build that is passed over, or else another platform's
+    component: Component
+
+
+class DirectMapping(NamedTuple):
+    class_name: str
+    methods: tuple[str, ...]
+    library: File
+    component: Component
+
+
+class _Analysis:
+    """One class path's, shared by the jars on it."""
+
+    def __init__(self, packages: Sequence[Package]) -> None:
+        self.class_path = ClassPath(packages)
+        self.survey = Survey(self.class_path)
+        self.verdicts = [judge(loader, self.class_path) for loader in self.survey.loaders]
+        self.picked = {name for verdict in self.verdicts for name in verdict.picked}
+        self.layout = Layout(self.class_path, self.verdicts)
+
+
+class JarPlan(Plan):
+    host = "the JVM"
+
+    def __init__(self, package: Package, analysis: _Analysis, *, bundled: bool) -> None:
+        self.class_path = analysis.class_path
+        self._analysis, self._layout = analysis, analysis.layout
+        self._components = Components(package, self.class_path, bundled=bundled)
+        self._entries: dict[str, tuple[EntryPoint, Usage]] = {}  # by File.name
+        self._traced: set[str] = set()
+        super().__init__(package, self._layout.tree(package), [])
+        self.faults: list[Fault] = []
+        for verdict in analysis.verdicts:
+            self._add_picks(verdict)
+        for verdict in analysis.verdicts:
+            self._add_faults(verdict)
+        self.unserved: list[Unserved] = []
+        self._add_the_rest()
+        self.entries = [entry for entry, _ in self._entries.values()]
+
+    def usage(self, entry: EntryPoint) -> Usage:
+        known = self._entries.get(entry.file.name)
+        return known[1] if known else Usage.OPTIONAL
+
+    def already_loaded(self, install_name: str, entry: EntryPoint) -> File | None:
+        return self._layout.loaded_before(install_name, entry.file)
+
+    def host_exports(self, symbol: str) -> bool:
+        return symbol.startswith(_JVM_EXPORTS)
+
+    def absent_providers(self, clues: Sequence[str]) -> tuple[str, ...]:
+        """A loader that was not followed may load the library from a jar that was not given."""
+        if any(basename(clue) in _JDK_LIBRARIES for clue in clues):
+            return ("the JDK",)
+        return () if self._traced else ("the jars that this one depends on",)
+
+    @cached_property
+    def loader_entries(self) -> Sequence[tuple[str, str, str]]:
+        """Class (with dots), method and descriptor of each entry that loads this jar's natives."""
+        entries = []
+        for loader, verdict in zip(
+            self._analysis.survey.loaders, self._analysis.verdicts, strict=True
+        ):
+            wanted = {
+                name for name in (*verdict.picked, *verdict.seen_elsewhere) if self._own(name)
+            }
+            for evaluation in sorted(loader.outermost(), key=lambda each: not each.here.failure):
+                reached = wanted & {name for trace in evaluation.traces for name in trace.found}
+                if reached and takes_nothing(evaluation.entry):
+                    wanted -= reached
+                    owner, name, descriptor = evaluation.entry.member
+                    entries.append((owner.replace("/", "."), name, descriptor))
+        return list(dict.fromkeys(entries))
+
+    @cached_property
+    def direct_mappings(self) -> list[DirectMapping]:
+        """The classes that JNA binds, method by method, to a library in this jar."""
+        mappings = {}
+        for verdict in self._analysis.verdicts:
+            for binding in (b for each in verdict.picked.values() for b in each.here.bindings):
+                bound = self.class_path.find_class(binding.class_name)
+                if bound and (file := self._own(binding.resource)):
+                    names = [
+                        m.member.name for m in bound.methods.values() if m.access & Access.NATIVE
+                    ]
+                    component = self._components.of(file, verdict.loader)
+                    placed = self._layout.place(file)
+                    mappings[binding] = DirectMapping(
+                        bound.name, tuple(dict.fromkeys(names)), placed, component
+                    )
+        return list(mappings.values())
+
+    def _own(self, resource: str) -> File | None:
+        file = self.class_path.natives.get(resource)
+        return file if file and self.class_path.owner(resource) is self.package else None
+
+    def _add(
+        self, file: File, usage: Usage, component: Component, role: Role = Role.MODULE
+    ) -> None:
+        if file.image and file.image.file_type is FileType.EXECUTABLE:
+            role = Role.EXECUTABLE
+        usage = min(usage, Usage.OPTIONAL) if component.may_go_unused else usage
+        entry = EntryPoint(self._layout.place(file), role, component.name)
+        self._entries.setdefault(file.name, (entry, usage))
+
+    def _add_picks(self, verdict: Verdict) -> None:
+        for resource, evaluation in verdict.picked.items():
+            if file := self._own(resource):
+                self._traced.add(file.name)
+                here, component = evaluation.here, self._components.of(file, verdict.loader)
+                if resource in here.loaded or resource in here.refused or not here.loaded:
+                    self._add(file, Usage.CERTAIN, component)
+                elif not self._layout.is_linked(file):
+                    self._add(file, Usage.OPTIONAL, component, Role.LIBRARY)
+
+    def _add_faults(self, verdict: Verdict) -> None:
+        reported = {fault.file.name for fault in self.faults}
+        for miss in verdict.misses.values():
+            if miss.present in self._analysis.picked:
+                if miss.witness in self._analysis.picked or self._is_served(miss.witness):
+                    continue
+                miss = miss._replace(present="")  # it is another copy of the library's
+            file = self._own(miss.present or miss.witness)
+            if file and file.name not in reported:
+                component = self._components.of(file, verdict.loader)
+                self.faults.append(Fault(miss, file, component))
+                self._traced.add(file.name)
+                if miss.present:  # so that one run shows what would fail once it is moved
+                    self._add(file, Usage.CERTAIN, component)
+
+    def _is_served(self, witness: str) -> bool:
+        """Whether a loader that finds this build elsewhere finds an arm64 one here."""
+        key = library_key(witness)
+        return any(
+            library_key(name) == key
+            and has_arm64(self.class_path.natives[name])
+            and (
+                witness in verdict.seen_elsewhere
+                or dirname(dirname(name)) == dirname(dirname(witness))
+            )
+            for verdict in self._analysis.verdicts
+            for name in verdict.picked
+        )
+
+    def _add_the_rest(self) -> None:
+        """Judge by their names and bytes the files that no understood loader accounts for."""
+        natives = [file for file in self.package.files.values() if is_native(file)]
+        traced = [file for file in natives if file.name in self._traced]
+        keys = {library_key(file.path) for file in traced}
+        witnesses = {name for verdict in self._analysis.verdicts for name in verdict.seen_elsewhere}
+        folders = {dirname(fault.file.path) for fault in self.faults}
+        rest = [
+            file
+            for file in natives
+            if file.name not in self._traced
+            and resource_name(file) not in witnesses
+            and (
+                has_arm64(file)
+                or (library_key(file.path) not in keys and dirname(file.path) not in folders)
+            )
+        ]
+        entries, unserved = sort_out(rest, self.package, self.class_path)
+        unsure = []
+        for file, usage in entries:
+            beside_traced = any(dirname(file.path) == dirname(other.path) for other in traced)
+            if beside_traced and self._layout.is_linked(file) and not self.faults:
+                continue
+            is_spare = library_key(file.path) in keys
+            self._add(
+                file, min(usage, Usage.OPTIONAL) if is_spare else usage, self._components.of(file)
+            )
+            unsure += [] if is_spare or dirname(file.path) in folders else [file]
+        self.unserved = [
+            Unserved(*each[:2], self._components.of(each.files[0])) for each in unserved
+        ]
+        self._note_gaps(unsure, natives)
+
+    def _note_gaps(self, unsure: list[File], natives: list[File]) -> None:
+        survey = self._analysis.survey
+        names = [
+            loader.name
+            for loader in survey.loaders
+            if self.class_path.owner(f"{loader.name}.class") is self.package
+        ]
+        if unsure:
+            what = unsure[0].name + (
+                f" and {count(len(unsure) - 1, 'other file')}" if unsure[1:] else ""
+            )
+            why = (
+                "the loader was not understood"
+                if survey.loaders or survey.exhausted
+                else "no loader is on the class path (give its jar with --with)"
+            )
+            self.not_checked.append(
+                f"whether {what} is where the loader looks: {why}; the bytes were checked"
+            )
+        elif (
+            names
+            and not any(map(is_for_macos, self.class_path.natives.values()))
+            and not self.faults
+        ):
+            self.not_checked.append(
+                f"the native library that {names[0].replace('/', '.')} loads: "
+                "no Mac build of it is in the jars given"
+            )
+        elif (
+            natives
+            and not self._traced
+            and not self._entries
+            and not self.unserved
+            and not self._analysis.picked
+        ):
+            if not any(map(has_arm64, self.class_path.natives.values())):
+                self.not_checked.append(
+                    f"whether a Mac needs {basename(natives[0].name)}, which is built for other systems only"
+                )
+
+
+def plan_jars(
+    packages: Sequence[Package], companions: Sequence[Package], *, bundled: bool = False
+) -> list[JarPlan]:
+    """One plan for each package. Another platform's skipped jar is welcome among the companions.
+
+    `bundled` says that the jars came inside another package, which may never use them.
+    """
+    paths = class_paths(packages, [each for each in companions if each.format == "jar"])
+    analyses = {path: _Analysis(path) for path in dict.fromkeys(paths)}
+    return [
+        JarPlan(package, analyses[path], bundled=bundled)
+        for package, path in zip(packages, paths, strict=True)
+    ]

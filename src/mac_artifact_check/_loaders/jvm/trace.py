@@ -1,0 +1,97 @@
+"""What one entry method does on one platform, over all of its runs."""
+
+from collections.abc import Container
+from dataclasses import dataclass, field
+
+from mac_artifact_check._classfile.reader import Access, Member, Method, signature
+from mac_artifact_check._loaders.jvm.bounds import RUN_STEPS, RUNS, Budget, ExhaustedError
+from mac_artifact_check._loaders.jvm.classpath import ClassPath
+from mac_artifact_check._loaders.jvm.guesses import Guesses
+from mac_artifact_check._loaders.jvm.hosts import Host
+from mac_artifact_check._loaders.jvm.machine import Machine
+from mac_artifact_check._loaders.jvm.values import HOLE, UNKNOWN, Instance, ThrownError
+from mac_artifact_check._loaders.jvm.world import Binding, World
+
+
+@dataclass(eq=False)
+class Trace:
+    host: Host
+    requests: dict[str, None] = field(default_factory=dict)  # in order; a hole is unknown text
+    found: dict[str, None] = field(default_factory=dict)  # the requests that are native files
+    loaded: dict[str, None] = field(default_factory=dict)  # in order
+    refused: dict[str, None] = field(default_factory=dict)
+    extracted: dict[str, str] = field(default_factory=dict)  # the resource in each file
+    bindings: dict[Binding, None] = field(default_factory=dict)
+    entered: set[Member] = field(default_factory=set)
+    properties_read: set[str] = field(default_factory=set)
+    failure: str = ""  # the exception that ended the first run, if every run ended in one
+    guessed: bool = False
+    doubtful: bool = False  # a run was cut short, or lost track of the platform
+    writes_unseen: bool = False
+
+    @property
+    def templates(self) -> list[str]:
+        return [name for name in self.requests if HOLE in name]
+
+    @property
+    def misses(self) -> list[str]:
+        return [name for name in self.requests if name not in self.found]
+
+    def _absorb(self, machine: Machine) -> None:
+        world = machine.world
+        self.requests |= world.requests
+        self.found |= {name: None for name in world.requests if name in world.class_path.natives}
+        self.loaded |= dict.fromkeys(world.loaded)
+        self.refused |= dict.fromkeys(world.refused)
+        self.extracted |= world.extracted
+        self.bindings |= dict.fromkeys(world.bindings)
+        self.entered |= machine.entered
+        self.properties_read |= world.properties_read
+        self.guessed |= machine.guesses.made
+        self.doubtful |= world.lost_platform
+        self.writes_unseen |= world.writes_unseen or machine.cut_short
+
+
+def trace_entry(
+    class_path: ClassPath, entry: Method, host: Host, budget: Budget, on_the_way: Container[Member]
+) -> Trace:
+    """Run the entry, and again with other guesses while that might show more."""
+    trace, guesses, failures = Trace(host), Guesses(), []
+    for run in range(RUNS):
+        guesses.start_run()
+        allowance = Budget(RUN_STEPS)
+        machine = Machine(World(class_path, host), guesses, allowance, on_the_way)
+        try:
+            _enter(machine, entry)
+            failures.append("")
+        except ThrownError as thrown:
+            failures.append(_describe(thrown.exception))
+        except ExhaustedError:
+            failures.append("")
+            trace.doubtful = trace.writes_unseen = True
+        trace._absorb(machine)
+        budget.spend(RUN_STEPS - allowance.left + 100)
+        succeeded = machine.world.loaded and not failures[-1]
+        if not guesses.made or allowance.left < 0 or (run and succeeded):
+            break
+    trace.failure = failures[0] if all(failures) else ""
+    return trace
+
+
+def _enter(machine: Machine, entry: Method) -> None:
+    owner, name, descriptor = entry.member
+    arguments = [UNKNOWN] * len(signature(descriptor)[0])
+    machine.initialise(owner)
+    if name == "<init>":
+        machine.construct(entry.member, arguments)
+    elif not entry.access & Access.STATIC:
+        receiver = Instance(owner, UNKNOWN, complete=False)
+        machine.invoke(entry.member, "special", [receiver, *arguments])
+    elif name != "<clinit>":
+        machine.invoke(entry.member, "static", arguments)
+
+
+def _describe(exception: Instance) -> str:
+    name = exception.type.replace("/", ".")
+    message = exception.state if isinstance(exception.state, str) else ""
+    return f"{name}: {message.replace(HOLE, '…')[:300]}" if message.strip(HOLE) else name

@@ -1,0 +1,82 @@
+"""Native files whose loader is absent or not understood, judged by their names and bytes."""
+
+from collections.abc import Sequence
+from posixpath import basename
+from typing import NamedTuple
+
+from mac_artifact_check._formats.package import Content, File, Package
+from mac_artifact_check._loaders.jvm.classpath import ClassPath
+from mac_artifact_check._loaders.jvm.components import Component
+from mac_artifact_check._loaders.jvm.library_names import (
+    has_arm64,
+    is_for_macos,
+    library_key,
+    names_arm,
+    names_intel,
+    names_mac,
+)
+from mac_artifact_check._loaders.plan import Usage
+from mac_artifact_check._macho.facts import FileType
+
+
+class Unserved(NamedTuple):
+    """Libraries that are there for other platforms, with no arm64 Mac build beside them."""
+
+    files: tuple[File, ...]
+    certain: bool  # Intel Macs are served, and Apple Silicon gets no library at all
+    component: Component = Component()
+
+
+def _claims_apple_silicon(file: File, package: Package) -> bool:
+    if names_intel(file.path) and not names_arm(file.path):
+        return False
+    if is_for_macos(file):
+        return package.claims.arm64 or bool(names_arm(file.path))
+    is_mac_name = names_mac(file.path) or file.path.endswith((".dylib", ".jnilib"))
+    if file.macho:  # for iOS or its like
+        return bool(names_mac(file.path)) or package.claims.arm64
+    is_alone = not any(other.macho for other in package.files.values())
+    return bool(is_mac_name and names_arm(file.path)) or (package.claims.arm64 and is_alone)
+
+
+def _is_program(file: File) -> bool:
+    return file.image is not None and file.image.file_type is FileType.EXECUTABLE
+
+
+def sort_out(
+    files: Sequence[File], package: Package, class_path: ClassPath
+) -> tuple[list[tuple[File, Usage]], list[Unserved]]:
+    """The files to check, and those whose arm64 build is missing."""
+    served = {library_key(name) for name, file in class_path.natives.items() if has_arm64(file)}
+    entries, intel = [], []
+    for file in files:
+        if _claims_apple_silicon(file, package):
+            entries.append((file, Usage.CERTAIN))
+        elif has_arm64(file) or (file.macho and file.macho.damage and not names_intel(file.path)):
+            entries.append((file, Usage.OPTIONAL if names_intel(file.path) else Usage.CERTAIN))
+        elif is_for_macos(file) and library_key(file.path) not in served:
+            intel.append(file)
+    claimed = {library_key(file.path) for file, _ in entries}
+    by_library: dict[str, list[File]] = {}
+    for file in intel:
+        if (key := library_key(file.path)) not in claimed:
+            by_library.setdefault(key, []).append(file)
+    unserved = []
+    for builds in by_library.values():
+        certain = not served and not _is_program(builds[0])
+        if unlabelled := [file for file in builds if not names_intel(file.path)]:
+            entries.append((unlabelled[0], Usage.CERTAIN if certain else Usage.OPTIONAL))
+        else:
+            unserved.append(Unserved(tuple(builds), certain))
+    return entries, unserved or _every_system_but_macos(files, class_path)
+
+
+def _every_system_but_macos(files: Sequence[File], class_path: ClassPath) -> list[Unserved]:
+    """A library for one system is often a helper that only that system needs; one for two is not."""
+    if any(file.content is Content.MACHO for file in class_path.natives.values()):
+        return []
+    windows = {library_key(file.path) for file in files if file.content is Content.PE}
+    both = [
+        f for f in files if f.content is Content.ELF and library_key(basename(f.path)) in windows
+    ]
+    return [Unserved(tuple(both), certain=False)] if both else []

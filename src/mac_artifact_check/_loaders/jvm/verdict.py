@@ -1,0 +1,138 @@
+"""From evaluations to conclusions: what is picked on Apple Silicon, and what is missed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from posixpath import basename, dirname
+from typing import NamedTuple
+
+from mac_artifact_check._formats.package import Content
+from mac_artifact_check._loaders.jvm.classpath import ClassPath
+from mac_artifact_check._loaders.jvm.hosts import APPLE_SILICON, Host
+from mac_artifact_check._loaders.jvm.library_names import has_arm64, library_key
+from mac_artifact_check._loaders.jvm.survey import Evaluation, Loader
+from mac_artifact_check._loaders.jvm.trace import Trace
+from mac_artifact_check._loaders.jvm.values import HOLE, fits
+
+_MOST_COMPARED = 64
+
+
+class Miss(NamedTuple):
+    """A library that a loader does not get on Apple Silicon. All its paths are resource names."""
+
+    loader: str
+    asked: tuple[str, ...]  # in vain and in order; none if the loader gives up before it asks
+    present: str = ""  # the arm64 build that it passes over
+    picked: str = ""  # another platform's build that it takes instead
+    witness: str = ""  # the build that the same evaluation finds on `host`
+    host: Host | None = None
+    failure: str = ""  # the exception that users see; none if the loader carries on
+    partly_loads: bool = False  # it loads other libraries and carries on
+
+
+@dataclass
+class Verdict:
+    """One loader's."""
+
+    loader: str
+    picked: dict[str, Evaluation] = field(default_factory=dict)  # by resource, in order
+    misses: dict[str, Miss] = field(default_factory=dict)  # by library key
+    seen_elsewhere: set[str] = field(default_factory=set)
+
+
+def judge(loader: Loader, class_path: ClassPath) -> Verdict:
+    verdict, natives = Verdict(loader.name), class_path.natives
+    evaluations = loader.outermost()
+    for evaluation in evaluations:
+        for resource in _finds(evaluation.here, class_path):
+            verdict.picked.setdefault(resource, evaluation)
+    served = {library_key(r) for r in verdict.picked if APPLE_SILICON.can_load(natives[r])}
+    for resource, evaluation in list(verdict.picked.items()):
+        is_unusable = not APPLE_SILICON.can_load(natives[resource])
+        # It was tried and passed over, or was reached only by a wrong guess.
+        if is_unusable and (
+            library_key(resource) in served or not _is_sure(evaluation, class_path)
+        ):
+            del verdict.picked[resource]
+    for evaluation in sorted(evaluations, key=lambda each: not each.is_exact):
+        for miss in _misses(loader.name, evaluation, class_path):
+            verdict.seen_elsewhere.add(miss.witness)
+            if (key := library_key(miss.witness or miss.present)) not in served:
+                known = verdict.misses.get(key)
+                if known is None or _weight(miss) > _weight(known):
+                    verdict.misses[key] = miss
+    return verdict
+
+
+def _weight(miss: Miss) -> tuple[bool, ...]:
+    return bool(miss.witness), bool(miss.asked), bool(miss.failure)
+
+
+def _finds(trace: Trace, class_path: ClassPath) -> list[str]:
+    """The native files asked for by name, or by a template that fits only this platform's."""
+    found = list(trace.found)
+    for template in trace.templates[:_MOST_COMPARED]:
+        fitting = {name: file for name, file in class_path.natives.items() if fits(template, name)}
+        if template.strip(HOLE + "/") and all(map(trace.host.can_load, fitting.values())):
+            found += fitting
+    return found
+
+
+def _is_sure(evaluation: Evaluation, class_path: ClassPath) -> bool:
+    """Whether the choice of platform was worked out, and not guessed."""
+    if evaluation.here.doubtful:
+        return False
+    if not evaluation.here.guessed:
+        return True
+    wrong = {Content.PE, Content.ELF}
+    if any(
+        class_path.natives[name].content in wrong
+        for t in evaluation.traces
+        if t.host.is_mac
+        for name in t.found
+    ):
+        return False
+    return bool(evaluation.here.properties_read & {"os.name", "os.arch"})
+
+
+def _misses(loader: str, evaluation: Evaluation, class_path: ClassPath) -> Iterator[Miss]:
+    here, natives = evaluation.here, class_path.natives
+    if not _is_sure(evaluation, class_path):
+        return
+    unasked = [name for name, file in natives.items() if has_arm64(file) and name not in here.found]
+    witnesses: dict[str, tuple[str, Host]] = {}
+    for trace in evaluation.elsewhere:
+        for name in _finds(trace, class_path):
+            if trace.host.can_load(natives[name]):
+                witnesses.setdefault(library_key(name), (name, trace.host))
+    keys = witnesses or dict.fromkeys(library_key(name) for name in here.misses if HOLE not in name)
+    for key in list(keys)[:_MOST_COMPARED]:
+        witness, host = witnesses.get(key, ("", None))
+        asked = _asked_for(key, witness, here, class_path)
+        twins = [name for name in unasked if library_key(name) == key][:_MOST_COMPARED]
+        if any(fits(template, twin) for template in here.templates for twin in twins):
+            continue
+        present = max(twins, key=lambda twin: _likeness(twin, [*asked, witness]), default="")
+        picked = next((name for name in here.found if library_key(name) == key), "")
+        if present and here.guessed and "os.arch" not in here.properties_read:
+            continue
+        if witness or present:
+            partly_loads = bool(here.loaded) and not here.failure
+            yield Miss(loader, asked, present, picked, witness, host, here.failure, partly_loads)
+
+
+def _asked_for(key: str, witness: str, here: Trace, class_path: ClassPath) -> tuple[str, ...]:
+    asked = []
+    for name in here.misses:
+        if HOLE in basename(name) and HOLE not in dirname(name) and dirname(name):
+            leaves = (basename(witness), basename(witness).replace(".so", ".dylib"))
+            name = next(
+                (f"{dirname(name)}/{leaf}" for leaf in leaves if fits(basename(name), leaf)), name
+            )
+        if HOLE not in name and library_key(name) == key and name not in class_path.natives:
+            asked.append(name)
+    return tuple(dict.fromkeys(asked))
+
+
+def _likeness(path: str, others: list[str]) -> float:
+    return max(SequenceMatcher(None, path[-200:], other[-200:]).ratio() for other in others[:4])

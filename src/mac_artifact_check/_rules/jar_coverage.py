@@ -1,0 +1,86 @@
+"""missing-artifact, within a jar: it carries a library for other platforms and not for this one."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from posixpath import basename
+
+from mac_artifact_check._loaders.jvm.plan import Fault, JarPlan
+from mac_artifact_check._loaders.jvm.unexplained import Unserved
+from mac_artifact_check._model import Finding
+from mac_artifact_check._rules.jar_wording import jar_finding, java_name
+from mac_artifact_check._rules.subject import Subject
+from mac_artifact_check._rules.wording import listing
+
+_RULE = "missing-artifact"
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    if subject.settings.partial or not isinstance(subject.plan, JarPlan):
+        return
+    by_loader = defaultdict(list)
+    for fault in subject.plan.faults:
+        if _is_wanted_and_absent(fault):
+            by_loader[fault.miss.loader, fault.component].append(fault)
+    for faults in by_loader.values():
+        yield _asked_for(subject, sorted(faults, key=lambda fault: not fault.miss.asked))
+    for unserved in subject.plan.unserved:
+        yield _by_name(subject, unserved)
+
+
+def _is_wanted_and_absent(fault: Fault) -> bool:
+    """A library that the loader takes in its place is judged by its bytes instead."""
+    miss = fault.miss
+    if miss.present or miss.picked:
+        return False
+    return bool(fault.file.macho) or bool((miss.asked or miss.failure) and not miss.partly_loads)
+
+
+def _asked_for(subject: Subject, faults: Sequence[Fault]) -> Finding:
+    miss, file, component = faults[0]
+    doubt = ""
+    if miss.partly_loads or not (miss.failure or (file.macho and miss.asked)):
+        doubt = "the loader carries on without it"
+    wanted = miss.asked[0] if miss.asked else ""
+    served = miss.host.label if miss.host else "other platforms"
+    return jar_finding(
+        subject,
+        _RULE,
+        [fault.file for fault in faults],
+        component,
+        cause=miss.loader,
+        doubt=doubt,
+        message=f"the jar has a native library for {served}, and none for Apple Silicon"
+        + (f": its loader asks for {wanted}" if wanted else ""),
+        details={
+            "loader": java_name(miss.loader),
+            "asks for": ", then ".join(miss.asked) or "nothing: it does not know this platform",
+            "jar has": listing(fault.file.name for fault in faults),
+            "users see": miss.failure,
+        },
+        advice=_advice(component.name, f"at {wanted}" if wanted else "and teach the loader of it"),
+    )
+
+
+def _by_name(subject: Subject, unserved: Unserved) -> Finding:
+    files, certain, component = unserved
+    served = "Intel Macs" if files[0].macho else "Linux and Windows"
+    return jar_finding(
+        subject,
+        _RULE,
+        files,
+        component,
+        cause=basename(files[0].path),
+        doubt="" if certain else "it is not known whether Apple Silicon needs this file",
+        message=f"the jar has {basename(files[0].path)} for {served}, and not for Apple Silicon",
+        details={"jar has": listing(file.name for file in files)},
+        advice=_advice(component.name, "where the loader looks for it"),
+    )
+
+
+def _advice(component: str, where: str) -> str:
+    if component:
+        return f"use a release of {component} that has an arm64 Mac build"
+    return (
+        f"build it for macOS arm64 and put it in the jar {where}; "
+        "if it ships in a jar of its own, check that jar with this one"
+    )
