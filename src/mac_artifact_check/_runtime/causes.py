@@ -48,9 +48,10 @@ def failure_of(ended: Ended) -> Failure:
     name = next((known.name for known in signal.Signals if known == number), "")
     if name == "SIGKILL":
         cause = Cause(Kind.KILLED, name)
+    elif in_jvm := _JVM_CRASH.search(ended.output):  # it catches the signal, and exits
+        cause = Cause(Kind.CRASH, in_jvm[1])
     # dyld aborts a program that it cannot start, and its message says more than the signal.
     elif name in _CRASHES and not (name == "SIGABRT" and mac.dyld_cause(ended.output)):
-        in_jvm = _JVM_CRASH.search(ended.output)  # which turns any crash into an abort
-        cause = Cause(Kind.CRASH, in_jvm[1] if in_jvm else name)
+        cause = Cause(Kind.CRASH, name)
     status = name or f"signal {number}" if ended.status < 0 else f"exit status {ended.status}"
     return Failure(cause, status, ended.output)
