@@ -98,7 +98,7 @@ _POOLED: dict[int, tuple[Any, ...]] = {
     193: ("H", ClassName, "instance_of"),
     197: ("HB", ClassName, "new_grid"),
 }
-_IMMEDIATE = {
+_IMMEDIATE: dict[int, tuple[Any, ...]] = {
     16: ("b", "constant", 1),
     17: ("h", "constant", 1),
     132: ("Bb", "increment"),

@@ -17,9 +17,10 @@ _RULE = "missing-artifact"
 def check(subject: Subject) -> Iterator[Finding]:
     if subject.settings.partial or not isinstance(subject.plan, JarPlan):
         return
+    serves_macs = any(file.macho for file in subject.plan.class_path.natives.values())
     by_loader = defaultdict(list)
     for fault in subject.plan.faults:
-        if _is_wanted_and_absent(fault):
+        if _is_wanted_and_absent(fault, serves_macs):
             by_loader[fault.miss.loader, fault.component].append(fault)
     for faults in by_loader.values():
         yield _asked_for(subject, sorted(faults, key=lambda fault: not fault.miss.asked))
@@ -27,19 +28,29 @@ def check(subject: Subject) -> Iterator[Finding]:
         yield _by_name(subject, unserved)
 
 
-def _is_wanted_and_absent(fault: Fault) -> bool:
+def _is_wanted_and_absent(fault: Fault, serves_macs: bool) -> bool:
     """A library that the loader takes in its place is judged by its bytes instead."""
     miss = fault.miss
     if miss.present or miss.picked:
         return False
-    return bool(fault.file.macho) or bool((miss.asked or miss.failure) and not miss.partly_loads)
+    if miss.host and miss.host.is_mac:
+        return True
+    # Beside libraries for the Mac, one that only Linux has is usually for Linux alone.
+    return (
+        bool(miss.loads_others and miss.failure)
+        if serves_macs
+        else bool(miss.asked or miss.failure)
+    )
 
 
 def _asked_for(subject: Subject, faults: Sequence[Fault]) -> Finding:
-    miss, file, component = faults[0]
+    miss, _, component = faults[0]
     doubt = ""
-    if miss.partly_loads or not (miss.failure or (file.macho and miss.asked)):
+    is_on_intel = miss.host is not None and miss.host.is_mac
+    if miss.partly_loads or not (miss.failure or (is_on_intel and miss.asked)):
         doubt = "the loader carries on without it"
+    elif not (is_on_intel or miss.asked):
+        doubt = "the loader turns every Mac away, perhaps by design"
     wanted = miss.asked[0] if miss.asked else ""
     served = miss.host.label if miss.host else "other platforms"
     return jar_finding(

@@ -38,7 +38,8 @@ def jar_finding(
         fingerprint=fingerprint(rule, component.name, cause),
         component=component.name,
         details=tuple(Detail(label, text) for label, text in lines.items() if text),
-        **{"paths": tuple(file.name for file in files)} | fields,
+        paths=tuple(file.name for file in files),
+        **fields,
     )
 
 

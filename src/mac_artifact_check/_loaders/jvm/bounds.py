@@ -2,8 +2,8 @@
 
 CALL_STEPS = 20_000  # a call that is not on the way to a load; past it, its result is unknown
 RUN_STEPS = 200_000  # one run of one entry on one platform
-LOADER_STEPS = 2_000_000  # all runs of one loader
-TOTAL_STEPS = 8_000_000  # one class path
+LOADER_STEPS = 1_000_000  # all runs of one loader
+TOTAL_STEPS = 6_000_000  # one class path
 DEPTH = 48  # calls within calls
 STRING_LENGTH = 8192
 ARRAY_LENGTH = 65_536

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from mac_artifact_check._classfile.bytecode import callees
-from mac_artifact_check._classfile.reader import ClassFile, Handle, Member, Method
+from mac_artifact_check._classfile.reader import ClassFile, Member, Method
 from mac_artifact_check._loaders.jvm.bounds import Budget
 from mac_artifact_check._loaders.jvm.classpath import ClassPath
 from mac_artifact_check._loaders.jvm.jdk import jna
@@ -41,6 +41,15 @@ def is_load(callee: Member, caller: str) -> bool:
     return jna.is_public_api(callee, caller)
 
 
+def _loads(owner: ClassFile) -> list[Member]:
+    """The loading methods that a class calls or makes a method reference of."""
+    return [c for c in owner.constants if isinstance(c, Member) and is_load(c, owner.name)]
+
+
+def uses_jni(owner: ClassFile) -> bool:
+    return any(member.owner.startswith("java/") for member in _loads(owner))
+
+
 def _may_load(data: bytes) -> bool:
     return any(
         any(name in data for name in names) and owner in data and descriptor in data
@@ -59,10 +68,8 @@ class CallGraph:
     def loading_classes(self) -> Iterator[ClassFile]:
         """The classes that call for a native library to be loaded, or refer to such a method."""
         for name, data in self._class_path.class_bytes.items():
-            if _may_load(data) and (found := self._parse(name)):
-                members = (c.member if isinstance(c, Handle) else c for c in found.constants)
-                if any(isinstance(each, Member) and is_load(each, name) for each in members):
-                    yield found
+            if _may_load(data) and (found := self._parse(name)) and _loads(found):
+                yield found
 
     def loading_methods(self, owner: ClassFile) -> list[Method]:
         return [

@@ -92,17 +92,18 @@ class Components:
         return any(word in text.lower() for word in self._words)
 
     def _is_shaded_in(self, file: File, loader: str) -> bool:
-        if len(self._roots) < 2 or self._is_named(
-            _RELOCATED.sub("", resource_name(file)).rpartition("/")[2]
+        if (
+            len(self._roots) < 2
+            or self._package.claims.arm64
+            or self._is_named(_RELOCATED.sub("", resource_name(file)).rpartition("/")[2])
         ):
             return False
         if not loader or _root(loader) not in self._roots:
             path = resource_name(file)
             if self._is_named(path) and not _RELOCATED.match(path):
                 return False
-            return (
-                sum(map(bool, map(_POM.fullmatch, self._package.files))) > 1 or len(self._roots) > 3
-            )
+            projects = sum(map(bool, map(_POM.fullmatch, self._package.files)))
+            return projects > 1 or "main-class" in manifest(self._package)
         if self._application:
             return _root(loader) not in self._application
         return self._roots[_root(loader)] * 2 < self._roots.total()

@@ -17,14 +17,14 @@ class Layout:
     def __init__(self, class_path: ClassPath, verdicts: Sequence[Verdict]) -> None:
         self._class_path = class_path
         self._paths: dict[str, str] = {}  # by resource
-        self._orders: dict[str, list[str]] = {}  # by resource: what its entry loads, in order
+        self._orders: dict[str, tuple[str, ...]] = {}  # by resource: what its entry loads, in order
         self._placed: dict[int, File] = {}  # by the id of the file as the jar has it
         for verdict in verdicts:
             traces = list(dict.fromkeys(each.here for each in verdict.picked.values()))
             if verdict.misses or any(trace.writes_unseen for trace in traces):
                 continue
             for trace in traces:
-                self._orders |= dict.fromkeys(trace.loaded, list(trace.loaded))
+                self._orders |= dict.fromkeys(trace.loaded, tuple(trace.loaded))
                 for path, resource in sorted(trace.extracted.items(), key=_is_renamed):
                     # Two loaders' random names may be alike here, though they never really are.
                     if path.removeprefix("/") not in self._paths.values():

@@ -27,7 +27,9 @@ _PLATFORM_WORD = _words(rf"(?:{_MAC}|linux)?(?:{_ARM}|{_INTEL})|{_MAC}|{_OTHER}"
 def library_key(path: str) -> str:
     """The same for every platform's build of one library."""
     leaf = path.rpartition("/")[2].lower().removeprefix("lib")
-    return re.sub(r"(?<![a-z])\d+|[\W_]+|(?:32|64)\b", "", _PLATFORM_WORD.sub("", leaf))
+    return re.sub(
+        r"(?<![a-z])\d+|[\W_]+|(?:aarch64|arm64|arm|x64|32|64)\b", "", _PLATFORM_WORD.sub("", leaf)
+    )
 
 
 def is_for_macos(file: File) -> bool:

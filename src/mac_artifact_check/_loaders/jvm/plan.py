@@ -214,43 +214,31 @@ class JarPlan(Plan):
 
     def _note_gaps(self, unsure: list[File], natives: list[File]) -> None:
         survey = self._analysis.survey
-        names = [
-            loader.name
-            for loader in survey.loaders
-            if self.class_path.owner(f"{loader.name}.class") is self.package
-        ]
         if unsure:
-            what = unsure[0].name + (
-                f" and {count(len(unsure) - 1, 'other file')}" if unsure[1:] else ""
-            )
-            why = (
-                "the loader was not understood"
-                if survey.loaders or survey.exhausted
-                else "no loader is on the class path (give its jar with --with)"
-            )
+            more = f" and {count(len(unsure) - 1, 'other file')}" if unsure[1:] else ""
+            why = "the loader was not understood"
+            if not (survey.loaders or survey.exhausted):
+                why = "no loader was found on the class path (give its jar with --with)"
             self.not_checked.append(
-                f"whether {what} is where the loader looks: {why}; the bytes were checked"
+                f"whether the loader finds {unsure[0].name}{more}: {why}, "
+                "so only the bytes were checked"
             )
-        elif (
-            names
-            and not any(map(is_for_macos, self.class_path.natives.values()))
-            and not self.faults
-        ):
+        if self.faults or self.unserved or any(map(is_for_macos, self.class_path.natives.values())):
+            return
+        own = (
+            each
+            for each in survey.loaders
+            if self.class_path.owner(f"{each.name}.class") is self.package
+        )
+        if natives:
             self.not_checked.append(
-                f"the native library that {names[0].replace('/', '.')} loads: "
+                f"whether a Mac needs {basename(natives[0].name)}, which is built for other systems"
+            )
+        elif loader := next((each for each in own if each.uses_jni), None):
+            self.not_checked.append(
+                f"the native library that {loader.name.replace('/', '.')} loads: "
                 "no Mac build of it is in the jars given"
             )
-        elif (
-            natives
-            and not self._traced
-            and not self._entries
-            and not self.unserved
-            and not self._analysis.picked
-        ):
-            if not any(map(has_arm64, self.class_path.natives.values())):
-                self.not_checked.append(
-                    f"whether a Mac needs {basename(natives[0].name)}, which is built for other systems only"
-                )
 
 
 def plan_jars(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mac_artifact_check._classfile.reader import Access, ClassFile, Member, Method
 from mac_artifact_check._loaders.jvm import bounds
 from mac_artifact_check._loaders.jvm.bounds import Budget, ExhaustedError
-from mac_artifact_check._loaders.jvm.callers import CallGraph
+from mac_artifact_check._loaders.jvm.callers import CallGraph, uses_jni
 from mac_artifact_check._loaders.jvm.classpath import ClassPath
 from mac_artifact_check._loaders.jvm.hosts import APPLE_SILICON, INTEL_MAC, LINUX
 from mac_artifact_check._loaders.jvm.trace import Trace, trace_entry
@@ -34,6 +34,7 @@ class Evaluation(NamedTuple):
 @dataclass
 class Loader:
     name: str  # of the class that makes the call to load
+    uses_jni: bool  # JNA's users mostly call the system's own libraries
     evaluations: list[Evaluation] = field(default_factory=list)
     exhausted: bool = False
 
@@ -62,7 +63,7 @@ class Survey:
         self.exhausted = False
         try:
             for owner in list(self._graph.loading_classes()):
-                self.loaders.append(Loader(owner.name))
+                self.loaders.append(Loader(owner.name, uses_jni(owner)))
                 if class_path.natives:
                     self._explore(self.loaders[-1], owner)
         except ExhaustedError:

@@ -72,7 +72,7 @@ def sort_out(
 
 
 def _every_system_but_macos(files: Sequence[File], class_path: ClassPath) -> list[Unserved]:
-    """A library for one system is often a helper that only that system needs; one for two is not."""
+    """A library for one system is often a helper that only it needs; one for two is not."""
     if any(file.content is Content.MACHO for file in class_path.natives.values()):
         return []
     windows = {library_key(file.path) for file in files if file.content is Content.PE}

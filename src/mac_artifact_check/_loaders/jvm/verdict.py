@@ -27,7 +27,11 @@ class Miss(NamedTuple):
     witness: str = ""  # the build that the same evaluation finds on `host`
     host: Host | None = None
     failure: str = ""  # the exception that users see; none if the loader carries on
-    partly_loads: bool = False  # it loads other libraries and carries on
+    loads_others: bool = False  # the same entry does load some library
+
+    @property
+    def partly_loads(self) -> bool:
+        return self.loads_others and not self.failure
 
 
 @dataclass
@@ -117,8 +121,9 @@ def _misses(loader: str, evaluation: Evaluation, class_path: ClassPath) -> Itera
         if present and here.guessed and "os.arch" not in here.properties_read:
             continue
         if witness or present:
-            partly_loads = bool(here.loaded) and not here.failure
-            yield Miss(loader, asked, present, picked, witness, host, here.failure, partly_loads)
+            yield Miss(
+                loader, asked, present, picked, witness, host, here.failure, bool(here.loaded)
+            )
 
 
 def _asked_for(key: str, witness: str, here: Trace, class_path: ClassPath) -> tuple[str, ...]:

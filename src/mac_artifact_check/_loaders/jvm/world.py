@@ -63,7 +63,7 @@ class World:
                 self.write(self._unfilled)
 
     def write(self, path: str, resource: str | None = None) -> None:
-        """Bytes are not followed: a file is taken to hold the resource opened next to it in time."""
+        """Bytes are not followed: a file is taken to hold the resource opened at that time."""
         self.create(path)
         if resource is None and (self._unwritten or basename(path) == basename(self._opened or "")):
             resource = self._opened

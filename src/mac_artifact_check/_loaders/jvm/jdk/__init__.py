@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
 _OBJECT = "java/lang/Object"
 _TYPES = {str: "java/lang/String", ClassName: "java/lang/Class", int: "java/lang/Integer"}
-_READ_ONLY = ("get", "contains", "is", "size", "to", "index", "length", "char", "equals", "hash")
+_WRITING = ("add", "put", "fill", "sort", "copy", "reverse")
+_READING = ("get", "contains", "is", "size", "to", "index", "length", "char", "equals", "hash")
 
 
 def type_of(value: Value) -> str:
@@ -82,18 +83,16 @@ def _size(value: Value) -> int:
 
 def _note_effects(machine: "Machine", member: Member, receiver: Value, given: list[Value]) -> None:
     """Forget whatever a call that was not followed may have changed."""
-    world = machine.world
-    if isinstance(receiver, Instance) and not member.name.startswith(_READ_ONLY):
-        if member.name == "<init>" or isinstance(receiver.state, list | dict):
-            receiver.state = UNKNOWN
+    world, name = machine.world, member.name
     for value in given:
-        if isinstance(value, Instance) and value is not receiver:
-            if isinstance(value.state, list | dict) and member.name.startswith(
-                ("add", "put", "fill", "sort", "copy", "reverse")
-            ):
-                value.state = UNKNOWN
-            world.writes_unseen |= value.type in files.PATH_TYPES and not member.owner.startswith(
-                "java/"
-            )
-        elif isinstance(value, str) and not member.descriptor.endswith("V"):
+        if isinstance(value, str) and not member.descriptor.endswith("V"):
             world.lost_platform |= value.lower() in (world.host.os_arch, world.host.os_name.lower())
+        if not isinstance(value, Instance):
+            continue
+        may_change = (
+            not name.startswith(_READING) if value is receiver else name.startswith(_WRITING)
+        )
+        if may_change and (name == "<init>" or isinstance(value.state, list | dict)):
+            value.state = UNKNOWN
+        if value.type in files.PATH_TYPES and not member.owner.startswith("java/"):
+            world.writes_unseen = True

@@ -3,7 +3,9 @@
 from mac_artifact_check._loaders.jvm.values import UNKNOWN, Instance, Value
 
 _CHILDREN = {
-    "java/lang/LinkageError": "UnsatisfiedLinkError NoClassDefFoundError ExceptionInInitializerError",
+    "java/lang/LinkageError": (
+        "UnsatisfiedLinkError NoClassDefFoundError ExceptionInInitializerError"
+    ),
     "java/io/IOException": "FileNotFoundException NoSuchFileException MalformedURLException",
     "java/lang/ReflectiveOperationException": (
         "ClassNotFoundException NoSuchMethodException NoSuchFieldException "

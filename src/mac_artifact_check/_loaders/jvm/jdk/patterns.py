@@ -70,7 +70,8 @@ def _compile(call: Call, pattern: Value, subject: str) -> re.Pattern[str]:
 
 
 def _split(call: Call, subject: str, pattern: Value, limit: int = 0) -> Instance:
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for match in _compile(call, pattern, subject).finditer(subject):
         if match.end() and len(parts) + 1 != limit:
             parts.append(subject[position : match.start()])
@@ -130,6 +131,8 @@ define(
     {
         "matches find lookingAt": _advance,
         "group": lambda call, this, group=0: this.fields["match"][group],
-        "replaceAll replaceFirst": lambda call, this, text: _replace(call, *this.state[::-1], text),
+        "replaceAll replaceFirst": lambda call, this, text: _replace(
+            call, this.state[1], this.state[0], text
+        ),
     },
 )

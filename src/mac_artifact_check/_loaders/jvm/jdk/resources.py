@@ -158,7 +158,8 @@ define(
 define(
     in_package(
         "java/io",
-        "InputStream BufferedInputStream DataInputStream FileInputStream InputStreamReader BufferedReader",
+        "InputStream BufferedInputStream DataInputStream FileInputStream "
+        "InputStreamReader BufferedReader",
     )
     + " java/security/DigestInputStream",
     {
