@@ -19,7 +19,7 @@ class Usage(IntEnum):
 
     FOREIGN = 0  # it serves another platform
     UNMENTIONED = 1  # no code names it
-    OPTIONAL = 2  # opened under a guard, or part of a bundled dependency that may go unused
+    OPTIONAL = 2  # the package is known to work without it, so its faults are warnings
     NAMED = 3  # code names it, and may or may not depend on it
     CERTAIN = 4
 
@@ -30,6 +30,7 @@ class EntryPoint(NamedTuple):
     file: File
     role: Role
     component: str = ""  # the bundled library that it belongs to, in a fat jar
+    needs_export: str = ""  # a symbol that the host looks up in it
 
 
 class Plan:
@@ -39,7 +40,7 @@ class Plan:
     def __init__(self, package: Package, tree: Tree, entries: Sequence[EntryPoint]) -> None:
         self.package = package
         self.tree = tree  # the package's files and its companions', where dyld will see them
-        self.entries = entries
+        self.entries = entries  # a LIBRARY that another entry's links reach is passed over
         self.not_checked: list[str] = []
 
     def usage(self, entry: EntryPoint) -> Usage:
@@ -54,6 +55,10 @@ class Plan:
         """Whether the host program itself satisfies a flat lookup of this symbol."""
         return False
 
+    def host_provides(self, link: str) -> bool:
+        """Whether the host program has this library loaded, or on its own rpaths."""
+        return False
+
     def absent_providers(self, clues: Sequence[str]) -> tuple[str, ...]:
         """Requirements, not given as companions, that may hold what these link paths seek."""
         return ()
@@ -62,6 +67,13 @@ class Plan:
         """How a library that the artifact lacks may appear when it is installed, if it may."""
         return ""
 
+    def made_executable(self, file: File) -> str:
+        """What may set a file's missing exec bit before it is run, if anything does."""
+        return ""
+
     def installed_path(self, path: str) -> str:
-        """An absolute path in a load command, after the installer has rewritten it."""
+        """An absolute path in a load command, after the installer has rewritten it.
+
+        A path that ends up inside the tree starts with `tree.ROOT`.
+        """
         return path

@@ -1,0 +1,1 @@
+"""What CPython opens in an installed wheel."""

@@ -1,0 +1,207 @@
+"""Follows one entry point's links as dyld does, on a Mac with nothing else installed."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from posixpath import basename, dirname
+from typing import NamedTuple
+
+from mac_artifact_check._formats.package import File
+from mac_artifact_check._loaders.plan import EntryPoint, Plan, Role
+from mac_artifact_check._loaders.tree import ROOT
+from mac_artifact_check._macho.facts import FileType, Link
+from mac_artifact_check._macos import libraries
+from mac_artifact_check._versions import EVERY_MACOS, MacOS, MacOSRange
+
+# From macOS 13, /usr/lib is a fallback only for files built with an older SDK than this.
+_NO_FALLBACK_SDK = MacOS(14)
+_WITHOUT_FALLBACK = (MacOSRange(MacOS(13)),)
+_FRAMEWORK = re.compile(r"(?:^|/)(([^/]+)\.framework/(?:Versions/[^/]+/)?\2)$")
+
+Provider = File | str | None  # a file in the tree, the system's or host's library, or nothing
+
+
+class Miss(NamedTuple):
+    """A link that leads nowhere."""
+
+    importer: File
+    link: Link
+    tried: tuple[str, ...]  # those in the tree start with ROOT
+    macos: tuple[MacOSRange, ...]  # empty where the system's copy stands in everywhere
+    system_copy: str = ""
+
+
+@dataclass(eq=False)
+class Load:
+    entry: EntryPoint
+    images: dict[str, File] = field(default_factory=dict)  # by path, in load order
+    parents: dict[str, File] = field(default_factory=dict)
+    providers: dict[str, list[Provider]] = field(default_factory=dict)  # one for each link
+    misses: list[Miss] = field(default_factory=list)
+    refused: dict[str, File] = field(default_factory=dict)  # found, but not arm64 macOS code
+    presumed: dict[str, File] = field(default_factory=dict)  # loaded earlier, by link name
+    borrowed: set[str] = field(default_factory=set)  # presumed images and what only they link
+
+    @property
+    def succeeds(self) -> bool:
+        return not self.refused and not any(miss.macos for miss in self.misses)
+
+    def chain(self, file: File) -> tuple[str, ...]:
+        """The names from the entry point down to `file`."""
+        files = [file]
+        while parent := self.parents.get(files[-1].path):
+            files.append(parent)
+        return tuple(each.name for each in reversed(files))
+
+
+def runs_on_mac(file: File) -> bool:
+    image = file.arm64
+    return image is not None and "macOS" in image.platforms
+
+
+class Dyld:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._find = cache(plan.tree.find)
+
+    def load(self, entry: EntryPoint, *, presume: bool = True) -> Load:
+        """With `presume`, count on what the plan says is in the process already."""
+        load, start = Load(entry, {entry.file.path: entry.file}), entry.file
+        if not runs_on_mac(start):
+            load.refused[start.path] = start
+        by_name = {start.image.install_name: start} if start.image else {}
+        # Each file's links are resolved once, with the rpaths of the first chain to reach it.
+        pending: list[tuple[File, tuple[str, ...]]] = [(start, ())]
+        while pending:
+            file, inherited = pending.pop()
+            if file.path in load.providers or not file.image:
+                continue
+            own = (self._expand(rpath, file, entry) for rpath in file.image.rpaths)
+            rpaths = tuple(dict.fromkeys((*own, *inherited)))
+            load.providers[file.path] = providers = []
+            for link in file.image.links:
+                provider: Provider = None
+                if not link.name.startswith(("@loader_path", "@executable_path")):
+                    provider = by_name.get(link.name)
+                provider = provider or self._resolve(load, file, link, rpaths, presume)
+                providers.append(provider)
+                if isinstance(provider, File) and provider.path not in load.images:
+                    self._map(load, provider, file, link)
+                    if provider.image:
+                        by_name.setdefault(provider.image.install_name, provider)
+            pending += [(each, rpaths) for each in reversed(providers) if isinstance(each, File)]
+        return load
+
+    @staticmethod
+    def _map(load: Load, file: File, parent: File, link: Link) -> None:
+        load.images[file.path], load.parents[file.path] = file, parent
+        if parent.path in load.borrowed or load.presumed.get(link.name) is file:
+            load.borrowed.add(file.path)
+        elif not _linkable(file):
+            load.refused[file.path] = file
+
+    def _resolve(
+        self, load: Load, file: File, link: Link, rpaths: tuple[str, ...], presume: bool
+    ) -> Provider:
+        name = link.name
+        if libraries.is_system_path(name):
+            absent_on = libraries.status(name).absent_on
+            if absent_on and not link.weak and file.path not in load.borrowed:
+                load.misses.append(Miss(file, link, (name,), absent_on))
+            return None if absent_on == EVERY_MACOS else name
+        tried = self._candidates(name, file, load.entry, rpaths)
+        found = self._search(tried)
+        if isinstance(found, str) or (found and _linkable(found)):
+            return found
+        if self._plan.host_provides(name) and load.entry.role is not Role.EXECUTABLE:
+            return name
+        if presume and (earlier := self._presumed(name, load.entry)):
+            load.presumed[name] = earlier
+            return earlier
+        if link.weak or file.path in load.borrowed:
+            return None
+        if found:
+            return found  # dyld refuses it, which the rules put down to that file
+        load.misses.append(miss := _fall_back(file, link, tried))
+        return None if miss.macos else miss.system_copy
+
+    def _search(self, candidates: tuple[str, ...]) -> Provider:
+        """The first acceptable candidate, or else the first that exists."""
+        refused = None
+        for path in candidates:
+            if not path.startswith(ROOT):
+                if _surely_in_system(path):
+                    return path
+            elif file := self._find(path[len(ROOT) + 1 :]):
+                if _linkable(file):
+                    return file
+                refused = refused or file
+        return refused
+
+    def _presumed(self, name: str, entry: EntryPoint) -> File | None:
+        if entry.role is Role.EXECUTABLE:
+            return None
+        if not name.startswith(("@loader_path", "@executable_path")) and (
+            earlier := self._plan.already_loaded(name, entry)
+        ):
+            return earlier
+        # A library that nothing links may be a plug-in, which inherits its program's paths.
+        if entry.role is Role.LIBRARY and name.startswith(("@rpath/", "@executable_path/")):
+            for program, rpaths in self._programs:
+                found = self._search(self._candidates(name, entry.file, program, rpaths))
+                if isinstance(found, File) and _linkable(found):
+                    return found
+        return None
+
+    @cached_property
+    def _programs(self) -> list[tuple[EntryPoint, tuple[str, ...]]]:
+        programs = {}
+        for entry in self._plan.entries:
+            if entry.role is Role.EXECUTABLE and (image := entry.file.arm64):
+                rpaths = tuple(self._expand(rpath, entry.file, entry) for rpath in image.rpaths)
+                programs[dirname(entry.file.path), rpaths] = (entry, rpaths)
+        return list(programs.values())
+
+    def _candidates(
+        self, name: str, file: File, entry: EntryPoint, rpaths: tuple[str, ...]
+    ) -> tuple[str, ...]:
+        if name.startswith("@rpath/"):
+            return tuple(rpath.rstrip("/") + name.removeprefix("@rpath") for rpath in rpaths)
+        return (self._expand(name, file, entry),)
+
+    def _expand(self, path: str, owner: File, entry: EntryPoint) -> str:
+        token, slash, rest = path.partition("/")
+        if token == "@executable_path" and entry.role is Role.EXECUTABLE:
+            owner = entry.file
+        elif token != "@loader_path":
+            return self._plan.installed_path(path)
+        return f"{ROOT}/{dirname(owner.path)}{slash}{rest}"
+
+
+def _linkable(file: File) -> bool:
+    return runs_on_mac(file) and file.image is not None and file.image.file_type is FileType.DYLIB
+
+
+def _surely_in_system(path: str) -> bool:
+    if not libraries.is_system_path(path):
+        return False
+    status = libraries.status(path)
+    return status.known and not status.absent_on
+
+
+def _fall_back(file: File, link: Link, tried: tuple[str, ...]) -> Miss:
+    copy = next(filter(_surely_in_system, _fallbacks(link.name)), "")
+    if not copy:
+        return Miss(file, link, tried, EVERY_MACOS)
+    sdk = file.image and file.image.sdk
+    return Miss(
+        file, link, tried, _WITHOUT_FALLBACK if sdk and sdk >= _NO_FALLBACK_SDK else (), copy
+    )
+
+
+def _fallbacks(name: str) -> Iterator[str]:
+    if framework := _FRAMEWORK.search(name):
+        yield f"/System/Library/Frameworks/{framework[1]}"
+    else:
+        yield f"/usr/lib/{basename(name)}"

@@ -1,0 +1,176 @@
+"""Binds the imports of loaded images as dyld does, and keeps those that fail."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from mac_artifact_check._formats.package import File
+from mac_artifact_check._loaders.dyld import Load, Provider
+from mac_artifact_check._loaders.plan import Role
+from mac_artifact_check._loaders.prediction import Prediction
+from mac_artifact_check._macho.facts import EXECUTABLE_ORDINAL, FLAT_ORDINAL, Import
+from mac_artifact_check._macho.trie import Export, Trie
+from mac_artifact_check._macos import symbols as system
+from mac_artifact_check._versions import MacOS
+
+_CXX_RUNTIME = ("___cxa_", "__Unwind_", "___gxx_personality")
+_APPLE_NAME = re.compile(r"_(?:objc_|OBJC_|_?k?(?:CF|NS|CG|FS|CPS|CT|CV|IO|LS|SC|Sec|AE)[A-Z])")
+_FRAMEWORK_STYLE_NAME = re.compile(r"_[a-z]{0,2}[A-Z]")
+# Frameworks load one another, but these bring in little else.
+_PLAIN_FRAMEWORK = re.compile(r"/(?:CoreFoundation|Security|SystemConfiguration|IOKit)$")
+_FULLY_KNOWN = ("/usr/lib/libSystem", "/usr/lib/libc++", "/usr/lib/libobjc")
+
+
+class Reason(Enum):
+    NOT_EXPORTED = auto()  # by the library that it is bound to
+    TOO_NEW = auto()  # the system has it only from some version on
+    NOWHERE = auto()  # a flat lookup that nothing satisfies
+    PERHAPS_SYSTEM = auto()  # the same, but a linked system library may have it
+    PROBABLY_SYSTEM = auto()  # the same, with a name that Apple's frameworks use
+
+
+class Unbound(NamedTuple):
+    load: Load
+    importer: File
+    symbol: Import
+    reason: Reason
+    library: str = ""  # the link that it is bound to
+    provider: Provider = None
+    introduced: MacOS | None = None
+
+
+class Exports:
+    """Each file's exports, with the trie nodes that were decoded kept for the next lookup."""
+
+    def __init__(self) -> None:
+        self._tries: dict[str, Trie] = {}
+
+    def find(self, file: File, name: str) -> Export | None:
+        if not (image := file.image):
+            return None
+        if not image.export_trie:
+            return Export() if name in image.listed_exports else None
+        if (trie := self._tries.get(file.path)) is None:
+            trie = self._tries[file.path] = Trie(image.export_trie)
+        return trie.find(name)
+
+
+class Binder:
+    def __init__(self, prediction: Prediction) -> None:
+        self._prediction, self._plan = prediction, prediction.plan
+        self._exports = Exports()
+        self._found: set[tuple[str, str]] = set()
+        self._anywhere: dict[str, bool] = {}
+        self._search_order = [file for file in self._plan.tree.binaries if file.arm64]
+
+    def unbound(self) -> Iterator[Unbound]:
+        for file in self._prediction.files:
+            if not file.arm64:
+                continue
+            # Flat lookups mean something only in a load that gets as far as binding.
+            load = max(self._prediction.loads_of(file), key=lambda load: load.succeeds)
+            providers = load.providers[file.path]
+            for symbol in file.arm64.imports:
+                if symbol.weak:
+                    continue
+                failure = None
+                if symbol.ordinal > 0:
+                    failure = self._two_level(load, file, symbol, providers[symbol.ordinal - 1])
+                elif symbol.ordinal in (FLAT_ORDINAL, EXECUTABLE_ORDINAL) and load.succeeds:
+                    failure = self._flat(load, file, symbol)
+                if failure:
+                    yield failure
+
+    def _two_level(
+        self, load: Load, file: File, symbol: Import, provider: Provider
+    ) -> Unbound | None:
+        assert file.image
+        link, name = file.image.links[symbol.ordinal - 1], symbol.name
+        if isinstance(provider, str):
+            if version := system.introduced(provider, name):
+                return Unbound(load, file, symbol, Reason.TOO_NEW, provider, provider, version)
+            # A fallback swapped the library, so the linker never saw this one's symbols.
+            bound = provider == link.name or system.exported_by(provider, name) is not False
+        elif provider is None:
+            bound = not link.weak  # a missing library is reported as that
+        else:
+            bound = provider.path in load.refused or self._provides(load, provider, name)
+        return (
+            None if bound else Unbound(load, file, symbol, Reason.NOT_EXPORTED, link.name, provider)
+        )
+
+    def _provides(self, load: Load, library: File, symbol: str) -> bool:
+        """Whether the library, or one that it re-exports, has the symbol or cannot be seen."""
+        if (library.path, symbol) in self._found:
+            return True
+        pending: list[tuple[Provider, str]] = [(library, symbol)]
+        visited = set()  # re-exports may form a cycle
+        while pending:
+            file, name = pending.pop()
+            if not isinstance(file, File) or not file.image:
+                return True
+            if (file.path, name) in visited:
+                continue
+            visited.add((file.path, name))
+            providers, export = load.providers[file.path], self._exports.find(file, name)
+            if export and not export.ordinal:
+                self._found.add((library.path, symbol))
+                return True
+            if export:
+                forwarded = providers[export.ordinal - 1 : export.ordinal]
+                pending += [(target, export.name or name) for target in forwarded]
+            else:
+                links = zip(file.image.links, providers, strict=True)
+                pending += [(target, name) for link, target in links if link.reexport]
+        return False
+
+    def _flat(self, load: Load, file: File, symbol: Import) -> Unbound | None:
+        name = symbol.name
+        if load.entry.role is not Role.EXECUTABLE and self._plan.host_exports(name):
+            return None
+        if self._in_any_image(name):
+            return None
+        if version := system.introduced_anywhere(name):
+            return Unbound(load, file, symbol, Reason.TOO_NEW, introduced=version)
+        if system.exported_by_system(name) or name == "dyld_stub_binder":
+            return None
+        reason = _doubt(load, file, name)
+        return Unbound(load, file, symbol, reason) if reason else None
+
+    def _in_any_image(self, name: str) -> bool:
+        """Any image will do, linked or not: the package may have opened it beforehand."""
+        if name not in self._anywhere:
+            order = self._search_order
+            index = next((i for i, f in enumerate(order) if self._exports.find(f, name)), None)
+            if index:  # neighbouring imports tend to come from the same library
+                order.insert(0, order.pop(index))
+            self._anywhere[name] = index is not None
+        return self._anywhere[name]
+
+
+def _doubt(load: Load, file: File, name: str) -> Reason | None:
+    """How sure it is that no linked system library has a flat import. None if one does."""
+    linked = {p for providers in load.providers.values() for p in providers if isinstance(p, str)}
+    if name.startswith(_CXX_RUNTIME) and any("/libc++" in path for path in linked):
+        return None
+    answers = [system.exported_by(p, name) for p in linked if not p.startswith(_FULLY_KNOWN)]
+    if any(answers):
+        return None
+    if _APPLE_NAME.match(name):
+        return Reason.PROBABLY_SYSTEM
+    # With -flat_namespace even the imports that the linker found in a library are flat.
+    all_flat = file.image is not None and all(each.ordinal <= 0 for each in file.image.imports)
+    frameworks = [p for p in linked if ".framework/" in p and not _PLAIN_FRAMEWORK.search(p)]
+    if (frameworks and _FRAMEWORK_STYLE_NAME.match(name)) or (
+        all_flat
+        and any(p.startswith("/usr/lib/") or p in frameworks for p in _unknown(linked, name))
+    ):
+        return Reason.PERHAPS_SYSTEM
+    return Reason.NOWHERE
+
+
+def _unknown(linked: set[str], name: str) -> Iterator[str]:
+    for path in linked:
+        if not path.startswith(_FULLY_KNOWN) and system.exported_by(path, name) is None:
+            yield path

@@ -1,0 +1,38 @@
+"""What a report records of each file, so that it can be merged and compared without the file."""
+
+from posixpath import basename
+
+from mac_artifact_check._loaders.dyld import runs_on_mac
+from mac_artifact_check._model import Artifact
+from mac_artifact_check._pipeline.intake import Opened
+
+
+def describe(opened: Opened) -> Artifact:
+    package, claims = opened.package, opened.package.claims
+    files = {file.name: file for file in package.files.values() if file.macho}
+    for jar in package.nested if package.format != "jar" else ():
+        files |= {f"{jar.origin.name}!/{f.name}": f for f in jar.files.values() if f.macho}
+    images = {name: file.image for name, file in files.items() if file.image and runs_on_mac(file)}
+    shipped = {basename(file.path) for file in package.files.values()} if images else set()
+    links = {link.name for image in images.values() for link in image.links}
+    toolchains = {
+        f"{image.linker or 'unknown linker'}, SDK {image.sdk}" for image in images.values()
+    }
+    return Artifact(
+        id=opened.id,
+        name=package.origin.name,
+        sha256=opened.sha256,
+        format=package.format,
+        skipped=bool(package.skip_reason),
+        skip_reason=package.skip_reason,
+        project=claims.project,
+        version=claims.version,
+        targets=claims.targets,
+        claimed_macos=claims.min_macos,
+        built_for_macos=max(
+            (image.minos for image in images.values() if image.minos), default=None
+        ),
+        arm64_files=tuple(sorted(images)),
+        outside_links=tuple(sorted(link for link in links if basename(link) not in shipped)),
+        toolchains=tuple(sorted(toolchains)),
+    )

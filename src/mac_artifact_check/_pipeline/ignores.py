@@ -1,0 +1,55 @@
+"""Sets ignored findings aside, and points out the settings that no longer apply to anything."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from mac_artifact_check._formats.package import Package
+from mac_artifact_check._model import Finding, IgnoredFinding, Report
+from mac_artifact_check._rules.subject import matches
+from mac_artifact_check._settings import Ignore, Settings
+
+
+def apply_ignores(report: Report, ignores: Sequence[Ignore]) -> Report:
+    kept, ignored = [], list(report.ignored)
+    for finding in report.findings:
+        if used := _covering(finding, ignores):
+            reasons = dict.fromkeys(each.reason for each in used if each.reason)
+            ignored.append(IgnoredFinding(finding, "; ".join(reasons)))
+        else:
+            kept.append(finding)
+    return replace(report, findings=tuple(kept), ignored=tuple(ignored))
+
+
+def _covering(finding: Finding, ignores: Sequence[Ignore]) -> list[Ignore]:
+    """The entries that match it, if between them they match all of it."""
+    used = [each for each in ignores if _touches(each, finding)]
+    globs = [each.path for each in used]
+    whole = finding.paths and all(matches(path, globs) for path in finding.paths)
+    return used if whole or matches(finding.artifact, globs) else []
+
+
+def _touches(ignore: Ignore, finding: Finding) -> bool:
+    names = (finding.artifact, *finding.paths)
+    return ignore.rule == finding.rule and any(matches(name, [ignore.path]) for name in names)
+
+
+def stale_settings(
+    report: Report, packages: Sequence[Package], settings: Settings
+) -> Iterator[str]:
+    findings = [*report.findings, *(each.finding for each in report.ignored)]
+    for ignore in settings.ignore:
+        if not any(_touches(ignore, finding) for finding in findings):
+            where = "" if ignore.path == "*" else f" for {ignore.path}"
+            yield f"Stale setting: ignoring {ignore.rule}{where} matches no finding."
+    if not (settings.required or settings.optional or settings.external_libraries):
+        return
+    files = [f for top in packages for each in (top, *top.nested) for f in each.files.values()]
+    links = [link.name for file in files if file.image for link in file.image.links]
+    for key, globs, names in (
+        ("required", settings.required, [file.name for file in files]),
+        ("optional", settings.optional, [file.name for file in files]),
+        ("external-libraries", settings.external_libraries, links),
+    ):
+        for glob in globs:
+            if not any(matches(name, [glob]) for name in names):
+                yield f"Stale setting: {glob} in {key} matches nothing."

@@ -1,0 +1,64 @@
+from collections.abc import Iterator
+from posixpath import basename
+
+from mac_artifact_check._formats.package import File
+from mac_artifact_check._loaders.plan import Role
+from mac_artifact_check._loaders.symbols import Exports
+from mac_artifact_check._model import Detail, Finding
+from mac_artifact_check._rules.rule import Rule
+from mac_artifact_check._rules.subject import Fault, Subject
+
+_LLVM_OPENMP_SYMBOL = "___kmpc_fork_call"
+
+
+def _is_runtime(file: File) -> bool:
+    if not file.arm64 or "omp" not in basename(file.path).lower():
+        return False
+    return Exports().find(file, _LLVM_OPENMP_SYMBOL) is not None
+
+
+def _shares_with(own: File, other: File) -> bool:
+    """Two files with one @rpath install name are loaded once, whichever comes first."""
+    name = own.image and own.image.install_name
+    return bool(
+        name and name.startswith("@rpath/") and other.image and other.image.install_name == name
+    )
+
+
+def _check(subject: Subject) -> Iterator[Finding]:
+    tree = subject.plan.tree
+    runtimes = [file for file in tree.binaries if _is_runtime(file)]
+    linked = [
+        file
+        for file in runtimes
+        if any(
+            load.entry.file is not file and load.entry.role is not Role.EXECUTABLE
+            for load in subject.prediction.loads_of(file)
+        )
+    ]
+    own = next(filter(tree.owns, linked), None)
+    others = [file for file in runtimes if file in linked or not tree.owns(file)]
+    if own and (others := [f for f in others if f is not own and not _shares_with(own, f)]):
+        yield subject.finding(
+            RULE.id,
+            [Fault(own, "warning", (), None)],
+            message=f"{own.name} is a second OpenMP runtime beside {others[0].name}",
+            details=(
+                Detail("users see", "OMP: Error #15, a hang or a crash, once both are used"),
+                Detail("decided by", "a --test-command that uses both in one process"),
+            ),
+            advice=f"Link {others[0].name} and drop your copy, or build without OpenMP.",
+            prevention="To prevent it, pass delocate-wheel --exclude libomp.",
+        )
+
+
+RULE = Rule(
+    "duplicate-runtime",
+    summary="Two OpenMP runtimes would be loaded into one process.",
+    cause="Each package bundles its own `libomp`. On macOS the second to start aborts the "
+    "process, or the two corrupt each other's threads.",
+    severity="A warning, since some pairs get along. It needs both copies in view, so give the "
+    "other package with `--with`.",
+    remedy="Link the copy that the other package ships.",
+    check=_check,
+)

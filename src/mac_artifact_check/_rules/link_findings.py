@@ -1,0 +1,169 @@
+"""Words a group of broken links, and works out the commands that mend them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from posixpath import basename, dirname, normpath, relpath
+
+from mac_artifact_check._formats.wheel import ANY_PYTHON
+from mac_artifact_check._loaders.tree import ROOT
+from mac_artifact_check._model import Detail, Finding
+from mac_artifact_check._rules.links import BrokenLink, broken_links
+from mac_artifact_check._rules.subject import Fault, Subject
+from mac_artifact_check._rules.wording import (
+    certificate_caveat,
+    files_of,
+    listing,
+    operands,
+    sign_again,
+    who,
+)
+from mac_artifact_check._text import count, shell_path, shell_word
+
+Faults = Sequence[Fault[BrokenLink]]
+
+_PYTHON_ITSELF = re.compile(r"Python3?\.framework/|/libpython3[^/]*$")
+_LIBRARY_FILE = re.compile(r"\.(?:dylib|so|jnilib)$")
+_WHEEL_PREVENTION = (
+    "To prevent it, repair the wheel with delocate-wheel (cibuildwheel's repair-wheel-command "
+    "does by default), or with maturin's --auditwheel repair."
+)
+_CMAKE_PREVENTION = (
+    "To prevent it, link statically, or ship the library and set CMAKE_INSTALL_RPATH to a path "
+    "from @loader_path."
+)
+
+
+def link_findings(subject: Subject, rule: str, *, fixed: bool) -> Iterator[Finding]:
+    for faults in subject.group(rule, broken_links(subject, fixed=fixed)):
+        first = faults[0].data
+        fields = {
+            "message": _message(subject, faults),
+            "details": _details(subject, faults),
+            "chain": (*first.load.chain(first.miss.importer), first.miss.link.name),
+        }
+        if first.kind == "unverified":
+            advice = f"Pass {listing(first.providers)} with --with, or use --fetch-dependencies."
+            yield subject.finding(rule, faults, advice=advice, **fields)
+        elif first.kind in ("declared", "made-later"):
+            advice = "Ship the library in the artifact, so that nothing else has to supply it."
+            yield subject.finding(rule, faults, advice=advice, **fields)
+        else:
+            yield subject.finding(rule, faults, **fields, **_remedy(subject, faults))
+
+
+def _message(subject: Subject, faults: Faults) -> str:
+    first = faults[0].data
+    leaves = listing(basename(fault.data.miss.link.name) for fault in faults)
+    needs = who(faults, "needs", "need")
+    match first.kind:
+        case "unverified":
+            return (
+                f"{needs} {leaves}, probably from {listing(first.providers)}, which was not given"
+            )
+        case "declared":
+            return f"{needs} {leaves}, which users are told to install"
+        case "made-later":
+            return f"{needs} {leaves}: {subject.plan.made_at_install(first.miss.link.name)}"
+        case "rescued":
+            return f"{needs} {leaves}, found only by a fallback that ends with SDK 14"
+        case "optional":
+            return f"{needs} {leaves}, which a clean Mac lacks; the rest loads"
+    if first.miss.link.name.startswith("/"):
+        return f"{needs} {first.miss.link.name}, which a clean Mac does not have"
+    return f"{who(faults, 'cannot', 'cannot')} find {leaves} once installed"
+
+
+def _details(subject: Subject, faults: Faults) -> tuple[Detail, ...]:
+    first = faults[0].data
+    names = list(dict.fromkeys(fault.data.miss.link.name for fault in faults))
+    details = [Detail("links", names[0]), Detail("which is", _whereabouts(first))]
+    if first.shipped:
+        details.append(Detail("shipped as", first.shipped.name))
+    if first.kind in ("missing", "optional", "made-later"):
+        details.append(Detail("users see", f"Library not loaded: {names[0]}"))
+    details += [Detail("also links", name) for name in names[1:]]
+    if first.kind == "optional":
+        details.append(Detail("decided by", "the `required` and `optional` settings"))
+    return tuple(details)
+
+
+def _whereabouts(broken: BrokenLink) -> str:
+    miss, name = broken.miss, broken.miss.link.name
+    if name.startswith("/"):
+        from mac_artifact_check._macos.libraries import is_system_path, status
+
+        return status(name).reason if is_system_path(name) else "a path on the build machine"
+    if name.startswith("@rpath/"):
+        folders = [_shown(dirname(path)) for path in miss.tried]
+        return f"not in {listing(folders)}" if folders else "sought nowhere: there is no LC_RPATH"
+    if not miss.tried[0].startswith(ROOT):
+        anchor = (
+            "the host program" if name.startswith("@executable_path") else "the working directory"
+        )
+        return f"relative to {anchor}, not to the artifact"
+    place = _shown(miss.tried[0])
+    if moved := re.match(r"[^/]+(\.data/\w+/)", miss.importer.member):
+        return f"{place}: pip moves {moved[1]} when it installs, and the link does not allow for it"
+    return f"{place}, where no such file is installed"
+
+
+def _shown(path: str) -> str:
+    if not path.startswith(ROOT):
+        return path
+    path = normpath(path[len(ROOT) + 1 :] or ".")
+    _, site_packages, inside = path.partition("site-packages")
+    if site_packages:
+        return site_packages + inside
+    return f"<install folder>/{path}".removesuffix("/.")
+
+
+def _remedy(subject: Subject, faults: Faults) -> dict[str, object]:
+    first, files = faults[0].data, files_of(faults)
+    name = first.miss.link.name
+    if _PYTHON_ITSELF.search(name) and subject.package.format == "wheel" and not first.shipped:
+        return {
+            "advice": "Do not link Python itself: build with -undefined dynamic_lookup.",
+            "prevention": "To prevent it, link CMake's Python::Module, not Python::Python.",
+        }
+    commands = [line for fault in faults for line in _relink(subject, fault.data)]
+    prevention = _WHEEL_PREVENTION if subject.package.format == "wheel" else _CMAKE_PREVENTION
+    if first.shipped:
+        advice = "Point the link at the copy that is installed."
+        if ".data/" in first.miss.importer.member and "/site-packages/" in first.miss.importer.path:
+            prevention = "To prevent it, have the package at the wheel's root before delocate runs."
+    elif first.miss.system_copy:
+        advice = f"Link the system's {first.miss.system_copy}, or ship your own copy."
+    else:
+        libraries = len({basename(fault.data.miss.link.name) for fault in faults})
+        copies = (
+            "a copy"
+            if libraries == 1
+            else f"copies of the {count(libraries, 'library', 'libraries')}"
+        )
+        advice = (
+            f"Put {copies} beside the file, and point the link there. If users are told to "
+            "install it, list it under `external-libraries`."
+        )
+    return {
+        "advice": advice + certificate_caveat(files),
+        "commands": (*dict.fromkeys(commands), sign_again(files)),
+        "prevention": prevention,
+    }
+
+
+def _relink(subject: Subject, broken: BrokenLink) -> Iterator[str]:
+    importer, name, shipped = broken.miss.importer, broken.miss.link.name, broken.shipped
+    folder = shell_path(f"{dirname(importer.member) or '.'}/")
+    target = f"@loader_path/{basename(name)}"
+    if shipped:
+        route = relpath(f"/{shipped.path}", f"/{dirname(importer.path)}")
+        # A route through the Python version's folder holds only where the tag fixes the version.
+        if ANY_PYTHON in route and subject.plan.tree.owns(shipped):
+            yield f"cp {operands([shipped])} {folder}"
+        else:
+            target = f"@loader_path/{route}"
+    elif broken.miss.system_copy:
+        target = broken.miss.system_copy
+    elif name.startswith("/") and _LIBRARY_FILE.search(name):
+        yield f"cp {shell_word(name)} {folder}"
+    yield f"install_name_tool -change {shell_word(name)} {shell_word(target)} {operands([importer])}"

@@ -1,0 +1,123 @@
+"""Weighs and words the links that lead nowhere, for the two rules that report them."""
+
+from collections.abc import Iterator
+from posixpath import basename
+from typing import Literal, NamedTuple
+
+from mac_artifact_check._formats.package import File
+from mac_artifact_check._loaders.dyld import Load, Miss
+from mac_artifact_check._loaders.plan import EntryPoint, Role, Usage
+from mac_artifact_check._model import SEVERITIES, Severity
+from mac_artifact_check._rules.subject import Fault, Subject, matches
+from mac_artifact_check._versions import EVERY_MACOS
+
+Kind = Literal["missing", "optional", "unverified", "declared", "rescued", "made-later"]
+
+
+class BrokenLink(NamedTuple):
+    kind: Kind
+    load: Load
+    miss: Miss
+    shipped: File | None  # a library of that name elsewhere in the artifact
+    providers: tuple[str, ...] = ()  # absent packages that may hold it
+
+
+def is_fixed(link: str) -> bool:
+    return link.startswith("/")
+
+
+def broken_links(subject: Subject, *, fixed: bool) -> list[Fault[BrokenLink]]:
+    """Each broken link once, as heavy as the worst entry point that reaches it."""
+    worst: dict[tuple[str, str], Fault[BrokenLink]] = {}
+    for load in subject.prediction.loads:
+        for miss in load.misses:
+            link = subject.plan.installed_path(miss.link.name)
+            if is_fixed(link) != fixed or not subject.plan.tree.owns(miss.importer):
+                continue
+            fault, key = _judge(subject, load, miss), (miss.importer.path, miss.link.name)
+            if key not in worst or _rank(fault) < _rank(worst[key]):
+                worst[key] = fault
+    return list(worst.values())
+
+
+def absent_companions(subject: Subject) -> Iterator[str]:
+    for fault in broken_links(subject, fixed=False):
+        if fault.severity != "note":
+            yield from fault.data.providers
+
+
+def _rank(fault: Fault[BrokenLink]) -> int:
+    return SEVERITIES.index(fault.severity)
+
+
+def _judge(subject: Subject, load: Load, miss: Miss) -> Fault[BrokenLink]:
+    name, leaf = miss.link.name, basename(miss.link.name)
+    namesakes = [file for file in subject.plan.tree.named(leaf) if file.image]
+    shipped = max(namesakes, key=lambda file: bool(file.arm64), default=None)
+
+    def fault(
+        kind: Kind, severity: Severity, *cause: str, by: tuple[str, ...] = ()
+    ) -> Fault[BrokenLink]:
+        data = BrokenLink(kind, load, miss, shipped, by)
+        return Fault(miss.importer, severity, (kind, *cause), data, miss.macos)
+
+    if not miss.macos:
+        return fault("rescued", "note")
+    if matches(name, subject.settings.external_libraries):
+        return fault("declared", "note")
+    declared = subject.declared_usage(miss.importer)
+    usage = subject.usage(load.entry) if declared is None else declared
+    ceiling = subject.weigh(usage, miss.macos)
+    lighter: Severity = "note" if ceiling == "note" else "warning"
+    if not shipped and subject.plan.made_at_install(name):
+        return fault("made-later", lighter)
+    misplaced = shipped and (name.startswith("@loader_path") or load.entry.role is not Role.LIBRARY)
+    if not misplaced and not is_fixed(subject.plan.installed_path(name)):
+        if providers := subject.absent_providers(_clues(load)):
+            return fault("unverified", lighter, *providers, by=providers)._replace(
+                macos=EVERY_MACOS
+            )
+    if ceiling == "error" and not _breaks_the_package(subject, load, usage, name, shipped):
+        return fault("optional", "warning")
+    return fault("missing", ceiling, leaf)
+
+
+def _clues(load: Load) -> tuple[str, ...]:
+    clues = [
+        miss.link.name
+        for miss in load.misses
+        if not is_fixed(miss.link.name) or miss.tried[0][0] != "/"
+    ]
+    for miss in load.misses:
+        assert miss.importer.image
+        clues += [rpath for rpath in miss.importer.image.rpaths if rpath.startswith("@")]
+    return tuple(dict.fromkeys(clues))
+
+
+def _breaks_the_package(
+    subject: Subject, load: Load, usage: Usage, link: str, shipped: File | None
+) -> bool:
+    """A file that cannot load is not always a package that cannot work."""
+    prediction, role = subject.prediction, load.entry.role
+    if shipped and role is not Role.EXECUTABLE and _may_be_opened_first(subject, shipped, link):
+        return False
+    if usage is Usage.CERTAIN or prediction.nothing_loads:
+        return True
+    if role is Role.MODULE:
+        return bool(shipped) or not link.startswith("@rpath/")
+    if role is Role.EXECUTABLE:
+        return not prediction.core_loads
+    spare = prediction.core_loads and usage is Usage.UNMENTIONED
+    return link.startswith("@loader_path") and not spare
+
+
+def _may_be_opened_first(subject: Subject, library: File, link: str) -> bool:
+    """Python code names the library, though nothing shows that it loads it."""
+    return (
+        subject.package.format == "wheel"
+        and link.startswith("@rpath/")
+        and library.arm64 is not None
+        and library.arm64.install_name == link
+        and subject.plan.tree.owns(library)
+        and subject.plan.usage(EntryPoint(library, Role.LIBRARY)) is Usage.NAMED
+    )

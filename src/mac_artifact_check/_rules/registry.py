@@ -1,0 +1,45 @@
+"""Every rule, in the order of the docs."""
+
+from collections.abc import Mapping
+
+from mac_artifact_check._rules import (
+    bad_signature,
+    bad_tag,
+    duplicate_runtime,
+    external_library,
+    loader_path,
+    malformed_binary,
+    min_os,
+    missing_artifact,
+    missing_symbol,
+    name_collision,
+    not_executable,
+    runtime_failure,
+    unresolved_library,
+    wrong_arch,
+    wrong_platform,
+    wrong_python_abi,
+)
+from mac_artifact_check._rules.rule import Rule
+
+RULES: Mapping[str, Rule] = {
+    rule.id: rule
+    for rule in (
+        wrong_arch.RULE,
+        wrong_platform.RULE,
+        wrong_python_abi.RULE,
+        bad_tag.RULE,
+        external_library.RULE,
+        unresolved_library.RULE,
+        missing_symbol.RULE,
+        bad_signature.RULE,
+        malformed_binary.RULE,
+        not_executable.RULE,
+        min_os.RULE,
+        duplicate_runtime.RULE,
+        name_collision.RULE,
+        loader_path.RULE,
+        missing_artifact.RULE,
+        runtime_failure.RULE,
+    )
+}

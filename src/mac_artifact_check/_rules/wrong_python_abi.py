@@ -1,0 +1,52 @@
+from collections.abc import Iterator
+
+from mac_artifact_check._loaders.cpython.extensions import unserved_pythons
+from mac_artifact_check._loaders.cpython.plan import WheelPlan
+from mac_artifact_check._loaders.plan import Usage
+from mac_artifact_check._model import Detail, Finding
+from mac_artifact_check._rules.rule import Rule
+from mac_artifact_check._rules.subject import Fault, Subject
+from mac_artifact_check._rules.wording import listing, who
+
+
+def _faults(subject: Subject, plan: WheelPlan) -> Iterator[Fault[list[str]]]:
+    for builds in plan.modules.values():
+        native = [build for build in builds if build.file.arm64]
+        if not native or not (unserved := unserved_pythons(subject.package, native)):
+            continue
+        file = native[0].file
+        usage = subject.file_usage(file)
+        # Builds for several Pythons show that the others were left out knowingly.
+        if usage is not Usage.FOREIGN and (len(native) > 1 or plan.has_source_fallback(native[0])):
+            usage = subject.declared_usage(file) or Usage.OPTIONAL
+        yield Fault(file, subject.weigh(usage), (), unserved)
+
+
+def _check(subject: Subject) -> Iterator[Finding]:
+    if not isinstance(subject.plan, WheelPlan):
+        return
+    for group in subject.group(RULE.id, _faults(subject, subject.plan)):
+        pythons = listing(python for fault in group for python in fault.data)
+        yield subject.finding(
+            RULE.id,
+            group,
+            message=f"{who(group, 'has', 'have')} a suffix that Python {pythons} does not import, "
+            "though it installs this wheel",
+            details=(Detail("users see", "ModuleNotFoundError"),),
+            advice="Tag the wheel for the Python that built it, or build for the stable ABI and "
+            "name the module .abi3.so.",
+            prevention="To prevent it, declare the extension to the build backend, which then "
+            "picks the tag (setuptools: ext_modules, with py_limited_api for abi3).",
+        )
+
+
+RULE = Rule(
+    "wrong-python-abi",
+    summary="An extension's suffix is for another Python than the wheel's tag admits.",
+    cause="Python imports only its own suffix, `.abi3.so` and `.so`. A module named "
+    "`.cpython-312-darwin.so` in a `py3`, `abi3` or `cp311` wheel is invisible to the others.",
+    severity="An error, unless the wheel has builds of the module for several Pythons or a "
+    "pure-Python twin: then a warning. `Requires-Python` narrows the Pythons that count.",
+    remedy="Build one wheel for each Python, or one for the stable ABI.",
+    check=_check,
+)
