@@ -45,6 +45,13 @@ def jar(tmp_path):
             classes("Direct") | {"darwin-arm64/liba.dylib": ARM, "linux-x86-64/liba.so": ELF},
             ["error:loader-path"],
         ),
+        (SOUND | {RIGHT: b"version https://git-lfs"}, ["error:wrong-platform"]),
+        (
+            classes("Pair")
+            | OTHERS
+            | {"native/osx-x86_64/libb.dylib": INTEL, "native/osx-aarch64/libb.dylib": ARM},
+            ["error:missing-artifact"],
+        ),
         (OTHERS, ["error:missing-artifact"]),
         ({"jni/Darwin/liba.jnilib": INTEL}, ["error:wrong-arch"]),
         ({"libalpha64.dylib": INTEL, "libalphaarm64.dylib": ARM}, []),
@@ -65,6 +72,17 @@ def test_the_fix_mends_it(jar, tmp_path, present):
     subprocess.run([need("sh"), "-ec", "\n".join(finding.commands)], cwd=folder, check=True)
     files = {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
     assert files == SOUND
+
+
+def test_an_arm64_classifier_must_hold_arm64_code(jar):
+    mislabelled = jar({"liba_x86_64.jnilib": INTEL}, "demo-1.0-osx-aarch_64.jar")
+    assert faults(check(mislabelled)) == ["error:wrong-arch"]
+
+
+def test_another_jars_mac_library_is_no_excuse(jar):
+    linux_only = jar(PLAIN | {"native/linux-amd64/liba.so": ELF})
+    report = check(linux_only, jar({"libother.dylib": ARM}, "other-2.0.jar"))
+    assert faults(report) == ["error:missing-artifact"]
 
 
 def test_a_partial_release_may_lack_the_library(jar):

@@ -17,6 +17,7 @@ NESTED = "!/"  # between a nested jar's path and its member's
 _DOCUMENTATION = re.compile(r"(?:^|-)(sources?|javadoc|scaladoc|groovydoc|kdoc)$")
 _PLATFORMS = {Content.ELF: "linux", Content.PE: "windows"}
 _BY_SUFFIX = {"so": Content.ELF, "dylib": Content.MACHO, "jnilib": Content.MACHO, "dll": Content.PE}
+_SMALLEST_LIBRARY = 1024
 Readers = dict[str, Callable[[], bytes]]
 
 
@@ -39,10 +40,12 @@ def open_package(origin: Origin, context: Context) -> Package:
 
 
 def is_native(file: File) -> bool:
-    """Whether some system could load or run it. Debug symbols and object files do not count."""
+    """Whether a loader might hand it to the system. Debug symbols and object files do not count."""
     if file.content is Content.MACHO:
         return file.macho is None or file.macho.loadable
-    return file.content in _PLATFORMS
+    # A Git LFS pointer or an empty file in a library's place is opened like one.
+    is_stub = file.size < _SMALLEST_LIBRARY and file.path.endswith((".dylib", ".jnilib"))
+    return is_stub or file.content in _PLATFORMS
 
 
 def manifest(package: Package, jar: str = "") -> dict[str, str]:
@@ -64,10 +67,10 @@ def _named_target(name: JarName) -> Target | None:
 def _served(files: Iterable[File]) -> tuple[Target, ...]:
     platforms = set()
     for file in filter(is_native, files):
-        if file.macho is None:
-            platforms.add(_PLATFORMS[file.content])
-        else:
+        if file.macho:
             platforms.update(f"macos-{name}" for name in file.macho.architectures)
+        elif file.content in _PLATFORMS:
+            platforms.add(_PLATFORMS[file.content])
     return tuple(Target("", name, name.startswith("macos-arm64")) for name in sorted(platforms))
 
 

@@ -17,10 +17,12 @@ _RULE = "missing-artifact"
 def check(subject: Subject) -> Iterator[Finding]:
     if subject.settings.partial or not isinstance(subject.plan, JarPlan):
         return
-    serves_macs = any(file.macho for file in subject.plan.class_path.natives.values())
+    judged = [(entry.component, entry.file) for entry in subject.plan.entries]
+    judged += [(fault.component.name, fault.file) for fault in subject.plan.faults]
+    with_mac_builds = {component for component, file in judged if file.macho}
     by_loader = defaultdict(list)
     for fault in subject.plan.faults:
-        if _is_wanted_and_absent(fault, serves_macs):
+        if _is_wanted_and_absent(fault, fault.component.name in with_mac_builds):
             by_loader[fault.miss.loader, fault.component].append(fault)
     for faults in by_loader.values():
         yield _asked_for(subject, sorted(faults, key=lambda fault: not fault.miss.asked))
@@ -36,11 +38,9 @@ def _is_wanted_and_absent(fault: Fault, serves_macs: bool) -> bool:
     if miss.host and miss.host.is_mac:
         return True
     # Beside libraries for the Mac, one that only Linux has is usually for Linux alone.
-    return (
-        bool(miss.loads_others and miss.failure)
-        if serves_macs
-        else bool(miss.asked or miss.failure)
-    )
+    if serves_macs:
+        return bool(miss.loads_others and miss.failure)
+    return bool(miss.asked or (miss.failure and not fault.component.name))
 
 
 def _asked_for(subject: Subject, faults: Sequence[Fault]) -> Finding:
@@ -66,7 +66,7 @@ def _asked_for(subject: Subject, faults: Sequence[Fault]) -> Finding:
             "loader": java_name(miss.loader),
             "asks for": ", then ".join(miss.asked) or "nothing: it does not know this platform",
             "jar has": listing(fault.file.name for fault in faults),
-            "users see": miss.failure,
+            "users see": miss.symptom,
         },
         advice=_advice(component.name, f"at {wanted}" if wanted else "and teach the loader of it"),
     )

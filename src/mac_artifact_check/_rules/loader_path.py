@@ -57,7 +57,7 @@ def _finding(subject: Subject, faults: Sequence[Fault]) -> Finding:
             "takes": miss.picked,
             "jar has": file.name,
             "works for": f"{miss.host.label}, with {miss.witness}" if miss.host else "",
-            "users see": miss.failure,
+            "users see": miss.symptom,
         },
         advice=advice,
         commands=_moves(subject, faults) if destination and NESTED not in file.path else (),

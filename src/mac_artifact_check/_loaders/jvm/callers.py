@@ -90,7 +90,9 @@ class CallGraph:
             targets += [m.member for m in found.methods.values() if m.member.name == "<init>"]
         for target in targets:
             self._index_callers_of(target)
-        return [*dict.fromkeys(caller for target in targets for caller in self._callers[target])]
+        callers = dict.fromkeys(caller for target in targets for caller in self._callers[target])
+        # Those who ask JNA for a library are loaders in their own right.
+        return [each for each in callers if not is_load(method.member, each.member.owner)]
 
     def _parse(self, name: str) -> ClassFile | None:
         self._budget.spend(len(self._class_path.class_bytes[name]) // 8)

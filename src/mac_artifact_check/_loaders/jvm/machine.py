@@ -1,6 +1,5 @@
 """Runs a class path's own methods on a modelled JDK. Nothing real is read, written or loaded."""
 
-import re
 from collections.abc import Callable, Container, Sequence
 
 from mac_artifact_check._classfile.reader import Access, ClassName, Member, Method, signature
@@ -20,7 +19,7 @@ from mac_artifact_check._loaders.jvm.values import (
 )
 from mac_artifact_check._loaders.jvm.world import LINK_ERROR, World
 
-_LOGGING = re.compile(r"(?:Logger|Log|LoggerFactory|LogFactory|LogManager)$")
+_LOGGING = ("Logger", "Log", "LoggerFactory", "LogFactory", "LogManager")
 _DISPATCH_BY_HANDLE_KIND = {6: "static", 7: "special"}
 _CONSTRUCTOR_HANDLE = 8
 _TO_STRING = Member("java/lang/Object", "toString", "()Ljava/lang/String;")
@@ -57,7 +56,10 @@ class Machine:
         if not (initialiser := found.methods.get(("<clinit>", "()V"))):
             return
         try:
-            if _LOGGING.search(name) or self._deeper(lambda: self._run(initialiser, [])) is UNKNOWN:
+            if (
+                name.endswith(_LOGGING)
+                or self._deeper(lambda: self._run(initialiser, [])) is UNKNOWN
+            ):
                 self._abandoned.add(name)
         except (ThrownError, ExhaustedError) as failure:
             self._abandoned.add(name)
@@ -65,7 +67,14 @@ class Machine:
             if isinstance(failure, ExhaustedError) or initialiser.member in self._on_the_way:
                 raise
 
+    def _search(self, name: str) -> list[str]:
+        """A class's lineage, with a step paid for each class that a lookup may go through."""
+        lineage = self.class_path.lineage(name)
+        self.budget.spend(len(lineage))
+        return lineage
+
     def _declaring(self, field: Member) -> str | None:
+        self._search(field.owner)
         owners = (c.name for c in self.class_path.ancestors(field.owner) if field.name in c.fields)
         if owner := next(owners, None):
             self.initialise(owner)
@@ -86,7 +95,7 @@ class Machine:
             return False
         if not isinstance(value, Instance | str):
             return UNKNOWN
-        lineage = self.class_path.lineage(jdk.type_of(value))
+        lineage = self._search(jdk.type_of(value))
         return kind in lineage or jdk.inherits(self, lineage, kind)
 
     def text(self, value: Value, kind: str = "L") -> str:
@@ -118,10 +127,10 @@ class Machine:
 
     def invoke(self, member: Member, dispatch: str, arguments: list[Value]) -> Value:
         """Call a method. Unless it is static, the first argument is its receiver."""
-        self.budget.spend(2)
         return self._deeper(lambda: self._dispatch(member, dispatch, arguments))
 
     def _deeper(self, call: Callable[[], Value]) -> Value:
+        self.budget.spend(1)
         if self._depth >= DEPTH:
             self.cut_short = True
             return UNKNOWN
@@ -140,7 +149,7 @@ class Machine:
 
     def _dispatch(self, member: Member, dispatch: str, arguments: list[Value]) -> Value:
         owner, name, descriptor = member
-        if _LOGGING.search(owner) and member not in self._on_the_way:
+        if owner.endswith(_LOGGING) and member not in self._on_the_way:
             return False if descriptor.endswith("Z") else UNKNOWN
         if dispatch == "virtual":
             receiver = arguments[0]
@@ -149,6 +158,7 @@ class Machine:
             if isinstance(receiver, Lambda) and name == receiver.method:
                 return self._call_lambda(receiver, arguments[1:])
             owner = jdk.type_of(receiver) or owner
+        self._search(owner)
         if not jdk.replaces(self, member):
             method = self.class_path.find_method(owner, name, descriptor)
             if method and method.access & Access.NATIVE:

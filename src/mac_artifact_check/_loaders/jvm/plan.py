@@ -89,7 +89,9 @@ class JarPlan(Plan):
         """A loader that was not followed may load the library from a jar that was not given."""
         if any(basename(clue) in _JDK_LIBRARIES for clue in clues):
             return ("the JDK",)
-        return () if self._traced else ("the jars that this one depends on",)
+        picks = (each for verdict in self._analysis.verdicts for each in verdict.picked.values())
+        is_followed = self._traced and not any(each.here.loads_unseen for each in picks)
+        return () if is_followed else ("the jars that this one depends on",)
 
     @cached_property
     def loader_entries(self) -> Sequence[tuple[str, str, str]]:
@@ -233,6 +235,10 @@ class JarPlan(Plan):
         if natives:
             self.not_checked.append(
                 f"whether a Mac needs {basename(natives[0].name)}, which is built for other systems"
+            )
+        elif self.package.claims.arm64:
+            self.not_checked.append(
+                "its native code: it is named for Apple Silicon and holds no Mach-O file"
             )
         elif loader := next((each for each in own if each.uses_jni), None):
             self.not_checked.append(

@@ -101,6 +101,7 @@ class Survey:
                     pending.append((caller, levels - 1))
 
     def _evaluate(self, entry: Method, budget: Budget) -> Evaluation:
+        budget.spend(len(self._class_path.natives))  # its requests are compared with each
         if entry not in self._evaluations:
             here = trace_entry(self._class_path, entry, APPLE_SILICON, budget, self._on_the_way)
             hosts = () if _settles(here) and not here.misses else (INTEL_MAC, LINUX)

@@ -28,6 +28,7 @@ class Trace:
     guessed: bool = False
     doubtful: bool = False  # a run was cut short, or lost track of the platform
     writes_unseen: bool = False
+    loads_unseen: bool = False
 
     @property
     def templates(self) -> list[str]:
@@ -37,7 +38,7 @@ class Trace:
     def misses(self) -> list[str]:
         return [name for name in self.requests if name not in self.found]
 
-    def _absorb(self, machine: Machine) -> None:
+    def absorb(self, machine: Machine) -> None:
         world = machine.world
         self.requests |= world.requests
         self.found |= {name: None for name in world.requests if name in world.class_path.natives}
@@ -49,6 +50,7 @@ class Trace:
         self.properties_read |= world.properties_read
         self.guessed |= machine.guesses.made
         self.doubtful |= world.lost_platform
+        self.loads_unseen |= world.loads_unseen
         self.writes_unseen |= world.writes_unseen or machine.cut_short
 
 
@@ -69,7 +71,7 @@ def trace_entry(
         except ExhaustedError:
             failures.append("")
             trace.doubtful = trace.writes_unseen = True
-        trace._absorb(machine)
+        trace.absorb(machine)
         budget.spend(RUN_STEPS - allowance.left + 100)
         succeeded = machine.world.loaded and not failures[-1]
         if not guesses.made or allowance.left < 0 or (run and succeeded):
@@ -86,6 +88,9 @@ def _enter(machine: Machine, entry: Method) -> None:
         machine.construct(entry.member, arguments)
     elif not entry.access & Access.STATIC:
         receiver = Instance(owner, UNKNOWN, complete=False)
+        constructor = Member(owner, "<init>", "()V")
+        if (found := machine.class_path.find_method(*constructor)) and found.member == constructor:
+            receiver = machine.construct(constructor, [])
         machine.invoke(entry.member, "special", [receiver, *arguments])
     elif name != "<clinit>":
         machine.invoke(entry.member, "static", arguments)

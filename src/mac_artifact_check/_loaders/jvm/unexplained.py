@@ -30,6 +30,8 @@ class Unserved(NamedTuple):
 def _claims_apple_silicon(file: File, package: Package) -> bool:
     if names_intel(file.path) and not names_arm(file.path):
         return False
+    if file.content is Content.OTHER and file.size:  # a symbolic link, zipped as text
+        return False
     if is_for_macos(file):
         return package.claims.arm64 or bool(names_arm(file.path))
     is_mac_name = names_mac(file.path) or file.path.endswith((".dylib", ".jnilib"))
@@ -64,8 +66,12 @@ def sort_out(
     unserved = []
     for builds in by_library.values():
         certain = not served and not _is_program(builds[0])
-        if unlabelled := [file for file in builds if not names_intel(file.path)]:
-            entries.append((unlabelled[0], Usage.CERTAIN if certain else Usage.OPTIONAL))
+        if mislabelled := [
+            file
+            for file in builds
+            if not names_intel(file.path) or (certain and package.claims.arm64)
+        ]:
+            entries.append((mislabelled[0], Usage.CERTAIN if certain else Usage.OPTIONAL))
         else:
             unserved.append(Unserved(tuple(builds), certain))
     return entries, unserved or _every_system_but_macos(files, class_path)

@@ -1,6 +1,6 @@
 """From evaluations to conclusions: what is picked on Apple Silicon, and what is missed."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from posixpath import basename, dirname
@@ -32,6 +32,11 @@ class Miss(NamedTuple):
     @property
     def partly_loads(self) -> bool:
         return self.loads_others and not self.failure
+
+    @property
+    def symptom(self) -> str:
+        """The failure, unless nothing is known of it but that there is one."""
+        return "" if self.failure == "java.lang.Exception" else self.failure
 
 
 @dataclass
@@ -65,7 +70,23 @@ def judge(loader: Loader, class_path: ClassPath) -> Verdict:
                 known = verdict.misses.get(key)
                 if known is None or _weight(miss) > _weight(known):
                     verdict.misses[key] = miss
+    misses = verdict.misses.values()
+    verdict.misses = {k: m for k, m in verdict.misses.items() if not _is_unreached(m, misses)}
     return verdict
+
+
+def _is_unreached(miss: Miss, misses: Collection[Miss]) -> bool:
+    """A library that is not asked for, because an earlier one fails, may be in its right place."""
+    earlier = [other for other in misses if other.asked or other.picked]
+    if miss.asked or miss.picked or not miss.present or not earlier:
+        return False
+    folder = dirname(miss.present)
+    return not any(
+        other.present
+        and dirname(other.present) == folder
+        and folder not in map(dirname, other.asked)
+        for other in earlier
+    )
 
 
 def _weight(miss: Miss) -> tuple[bool, ...]:

@@ -3,6 +3,7 @@
 from posixpath import basename, dirname, normpath
 from typing import NamedTuple
 
+from mac_artifact_check._loaders.jvm.bounds import FILES, ExhaustedError
 from mac_artifact_check._loaders.jvm.classpath import ClassPath
 from mac_artifact_check._loaders.jvm.hosts import HOME, TEMPORARY, Host
 from mac_artifact_check._loaders.jvm.values import (
@@ -46,6 +47,8 @@ class World:
     def request(self, name: str) -> Value:
         """Whether the class path has this resource."""
         self.requests[name] = None
+        if len(self.requests) > FILES:
+            raise ExhaustedError
         if HOLE in name:
             self.writes_unseen = True
             return UNKNOWN
@@ -64,6 +67,8 @@ class World:
 
     def write(self, path: str, resource: str | None = None) -> None:
         """Bytes are not followed: a file is taken to hold the resource opened at that time."""
+        if len(self.extracted) > FILES:
+            raise ExhaustedError
         self.create(path)
         if resource is None and (self._unwritten or basename(path) == basename(self._opened or "")):
             resource = self._opened

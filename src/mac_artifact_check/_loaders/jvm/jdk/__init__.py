@@ -84,6 +84,8 @@ def _size(value: Value) -> int:
 def _note_effects(machine: "Machine", member: Member, receiver: Value, given: list[Value]) -> None:
     """Forget whatever a call that was not followed may have changed."""
     world, name = machine.world, member.name
+    if not member.owner.startswith("java") and name.startswith(("load", "init", "extract")):
+        world.loads_unseen = world.writes_unseen = True  # by a jar that was not given
     for value in given:
         if isinstance(value, str) and not member.descriptor.endswith("V"):
             world.lost_platform |= value.lower() in (world.host.os_arch, world.host.os_name.lower())
