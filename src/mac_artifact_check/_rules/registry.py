@@ -14,8 +14,10 @@ from mac_artifact_check._rules import (
     missing_symbol,
     name_collision,
     not_executable,
+    regression,
     runtime_failure,
     unresolved_library,
+    version_mismatch,
     wrong_arch,
     wrong_platform,
     wrong_python_abi,
@@ -40,6 +42,8 @@ RULES: Mapping[str, Rule] = {
         name_collision.RULE,
         loader_path.RULE,
         missing_artifact.RULE,
+        version_mismatch.RULE,
+        regression.RULE,
         runtime_failure.RULE,
     )
 }
