@@ -52,6 +52,7 @@ def jar(tmp_path):
             | {"native/osx-x86_64/libb.dylib": INTEL, "native/osx-aarch64/libb.dylib": ARM},
             ["error:missing-artifact"],
         ),
+        (classes("Unfollowed") | OTHERS | {RIGHT: ARM}, []),
         (OTHERS, ["error:missing-artifact"]),
         ({"jni/Darwin/liba.jnilib": INTEL}, ["error:wrong-arch"]),
         ({"libalpha64.dylib": INTEL, "libalphaarm64.dylib": ARM}, []),

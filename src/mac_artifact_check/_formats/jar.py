@@ -65,7 +65,7 @@ def _named_target(name: JarName) -> Target | None:
 
 
 def _served(files: Iterable[File]) -> tuple[Target, ...]:
-    platforms = set()
+    platforms: set[str] = set()
     for file in filter(is_native, files):
         if file.macho:
             platforms.update(f"macos-{name}" for name in file.macho.architectures)

@@ -18,7 +18,14 @@ from mac_artifact_check._loaders.jvm.jdk import (  # noqa: F401 (each fills the 
 )
 from mac_artifact_check._loaders.jvm.jdk.exceptions import call_on_exception, exception_lineage
 from mac_artifact_check._loaders.jvm.jdk.table import FIELDS, MODELS, Call
-from mac_artifact_check._loaders.jvm.values import UNDECIDED, UNKNOWN, Instance, Static, Value
+from mac_artifact_check._loaders.jvm.values import (
+    UNDECIDED,
+    UNKNOWN,
+    Instance,
+    Lambda,
+    Static,
+    Value,
+)
 
 if TYPE_CHECKING:
     from mac_artifact_check._loaders.jvm.machine import Machine
@@ -77,6 +84,8 @@ def call(machine: "Machine", member: Member, dispatch: str, arguments: list[Valu
 
 
 def _size(value: Value) -> int:
+    if isinstance(value, Lambda):
+        return len(value.captured)
     content = value.state if isinstance(value, Instance) else value
     return len(content) if isinstance(content, str | list | dict) else 0
 
@@ -87,8 +96,11 @@ def _note_effects(machine: "Machine", member: Member, receiver: Value, given: li
     if not member.owner.startswith("java") and name.startswith(("load", "init", "extract")):
         world.loads_unseen = world.writes_unseen = True  # by a jar that was not given
     for value in given:
-        if isinstance(value, str) and not member.descriptor.endswith("V"):
+        if isinstance(value, str) and (name == "<init>" or not member.descriptor.endswith("V")):
             world.lost_platform |= value.lower() in (world.host.os_arch, world.host.os_name.lower())
+        for captured in value.captured if isinstance(value, Lambda) else ():
+            if isinstance(captured, Instance) and isinstance(captured.state, list | dict):
+                captured.state = UNKNOWN
         if not isinstance(value, Instance):
             continue
         may_change = (

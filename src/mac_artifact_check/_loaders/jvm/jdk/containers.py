@@ -15,6 +15,7 @@ from mac_artifact_check._loaders.jvm.values import (
 )
 
 _ENTRY = "java/util/Map$Entry"
+_COMPARATOR = "Ljava/util/Comparator;"  # it decides which keys are equal
 ITERATOR = "java/util/Iterator"
 
 
@@ -42,7 +43,7 @@ def _listed(call: Call, *given: Value) -> list[Value]:
 
 
 def _start(call: Call, this: Instance, source: Value = 0, *ignored: Value) -> None:
-    this.state = []
+    this.state = UNKNOWN if _COMPARATOR in call.kinds else []
     if call.kinds == ("Ljava/util/Collection;",):
         _add_all(call, this, source)
 
@@ -177,10 +178,24 @@ def _compute_if_absent(call: Call, this: Instance, key: Value, function: Value) 
 
 def _start_map(call: Call, this: Instance, source: Value = None, *ignored: Value) -> None:
     copies = call.kinds in (("Ljava/util/Map;",), ("Ljava/util/Properties;",))
-    this.state = {**source.state} if copies else {}
+    this.state = {**source.state} if copies else UNKNOWN if _COMPARATOR in call.kinds else {}
 
 
-define("java/util/Map", {"of": _new_map})
+def _for_each_entry(call: Call, this: Instance, action: Value) -> None:
+    for key, value in list(this.state.items()):
+        call.machine.apply(action, "accept", key, value)
+
+
+define(
+    "java/util/Map",
+    {
+        "of": _new_map,
+        "entry": lambda call, *pair: Instance(_ENTRY, pair),
+        "ofEntries": lambda call, entries: _new_map(
+            call, *(x for e in items_of(entries) for x in e.state)
+        ),
+    },
+)
 define(
     in_package(
         "java/util",
@@ -194,6 +209,7 @@ define(
         ),
         "put putIfAbsent setProperty": _put,
         "putAll": lambda call, this, other: this.state.update({**other.state}),
+        "forEach": _for_each_entry,
         "computeIfAbsent": _compute_if_absent,
         "remove": lambda call, this, key: this.state.pop(known(key), None),
         "containsKey": lambda call, this, key: known(key) in this.state,

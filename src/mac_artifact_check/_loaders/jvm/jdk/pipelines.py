@@ -76,6 +76,7 @@ define(
     _OPTIONAL,
     {
         "of ofNullable empty": _optional,
+        "or": lambda call, this, other: this if this.state else call.machine.apply(other, "get"),
         "isPresent": lambda call, this: bool(this.state),
         "isEmpty": lambda call, this: not this.state,
         "get orElse orElseGet orElseThrow": _otherwise,

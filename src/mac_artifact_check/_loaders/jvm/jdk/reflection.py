@@ -159,4 +159,8 @@ define(
     },
 )
 define("java/lang/Thread", {"getContextClassLoader": returns(_LOADER)})
+define(
+    "java/util/EnumSet",
+    {"allOf": lambda call, kind: new_list(items_of(_enum_constants(call, kind)))},
+)
 define("java/util/ServiceLoader", {"load": _services})

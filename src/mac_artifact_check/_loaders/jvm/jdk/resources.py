@@ -174,6 +174,11 @@ define(
 define("java/util/Properties", {"load": _load_properties})
 define(
     "java/util/jar/JarFile java/util/zip/ZipFile",
-    {"entries stream getEntry getJarEntry": _lists_a_jar},
+    {
+        "entries stream": _lists_a_jar,
+        # A loader that opens a jar is taken to open its own.
+        "getEntry getJarEntry": _from_loader,
+        "getInputStream": lambda call, this, entry: _open(call, normpath(entry.state)),
+    },
 )
 define("java/nio/file/FileSystems", {"newFileSystem": _lists_a_jar})

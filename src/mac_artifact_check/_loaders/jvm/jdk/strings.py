@@ -66,6 +66,14 @@ def _starts_with(call: Call, this: str, prefix: str, offset: int = 0) -> Value:
     return head.startswith(known(prefix))
 
 
+def _region_matches(this: str, *arguments: Value) -> bool:
+    *ignore_case, start, other, other_start, length = arguments
+    ours, theirs = this[start : start + length], other[other_start : other_start + length]
+    return len(ours) == length and bool(
+        ours.lower() == theirs.lower() if any(ignore_case) else ours == theirs
+    )
+
+
 def _equals(call: Call, this: str, other: Value) -> bool:
     other = text_of(call, other) if call.name == "contentEquals" else other
     return bool(known(this) == known(other))
@@ -145,6 +153,8 @@ define(
         "toUpperCase": lambda call, this, *locale: concat([this.upper()]),
         "trim strip": lambda call, this: this.strip(),
         "concat": lambda call, this, other: concat(map(call.machine.text, (this, other))),
+        "repeat": lambda call, this, times: concat([this] * min(times, STRING_LENGTH + 1)),
+        "regionMatches": _exact(_region_matches),
         "replace": _replace,
         "format formatted": _format,
         "join": lambda call, separator, items: join(call, separator, list(items.state)),

@@ -105,6 +105,14 @@ define(
     "java/security/AccessController",
     {"doPrivileged": lambda call, action, *context: call.machine.apply(action, "run")},
 )
+define(
+    "java/lang/management/OperatingSystemMXBean",
+    {
+        "getName getArch getVersion": lambda call, this: _get_property(
+            call, f"os.{call.name[3:].lower()}"
+        )
+    },
+)
 define("java/nio/ByteOrder", {"nativeOrder": returns(Static("LITTLE_ENDIAN"))})
 define(
     "java/util/UUID",
