@@ -5,7 +5,6 @@ import re
 from pathlib import Path
 
 import pytest
-from mac_artifact_check._rules.registry import RULES
 
 from mac_artifact_check import api
 from mac_artifact_check._cli.arguments import build_parsers
@@ -13,6 +12,7 @@ from mac_artifact_check._config.options import FILE_KEYS, build_settings
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._report.explain import rules_page
 from mac_artifact_check._report.stored import SCHEMA_PATH
+from mac_artifact_check._rules.registry import RULES
 
 DOCS = Path(__file__).parents[2] / "docs"
 

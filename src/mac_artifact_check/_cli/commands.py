@@ -34,9 +34,9 @@ def dispatch(arguments: list[str]) -> int:
 
 
 def _check(parsed: Namespace) -> int:
+    settings = build_settings({flag: getattr(parsed, flag.replace("-", "_")) for flag in FLAGS})
     from mac_artifact_check._pipeline.check import run
 
-    settings = build_settings({flag: getattr(parsed, flag.replace("-", "_")) for flag in FLAGS})
     report = run(parsed.specs, replace(settings, progress=sys.stderr.isatty()))
     for gap in report.not_checked:
         if gap.fatal:
