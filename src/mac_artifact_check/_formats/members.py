@@ -1,9 +1,10 @@
 """What every kind of archive does with a member: vet its name, and learn what it holds."""
 
 import posixpath
+from collections.abc import Sequence
 
 from mac_artifact_check._errors import LimitError, UnreadableError
-from mac_artifact_check._formats.package import Content
+from mac_artifact_check._formats.package import Content, File
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._macho.facts import MachO
 from mac_artifact_check._macho.reader import OpenStream, read_macho
@@ -11,6 +12,7 @@ from mac_artifact_check._macho.slices import is_macho
 
 HEAD_BYTES = 32
 MAX_PATH = 1024  # PATH_MAX on macOS
+_MAX_SYMLINKS = 32  # MAXSYMLINKS on macOS
 _MAGICS = {b"\x7fELF": Content.ELF, b"PK\x03\x04": Content.ZIP}
 _DOS_HEADERS = (b"MZ\x90\x00", b"MZx\x00", b"MZP\x00", b"MZ\x00\x00")
 
@@ -41,3 +43,49 @@ def read_binary(name: str, open_stream: OpenStream, size: int, limits: Limits) -
         return read_macho(open_stream, size, limits)
     except LimitError as error:
         raise LimitError(f"{name}: {error}") from None
+
+
+def vet_layout(files: Sequence[File], system_folders: tuple[str, ...] = ()) -> None:
+    """Refuse members inside other members, and symlinks that loop or lead out.
+
+    A link may lead into `system_folders`, or be the shortcut that a Mac app is dragged onto.
+    """
+    folders = {""}
+    for file in files:
+        folder = file.path
+        while (folder := folder.rpartition("/")[0]) not in folders:
+            folders.add(folder)
+    links = {}
+    for file in files:
+        if file.path in folders:
+            raise UnreadableError(f"member {file.member} is both a file and a folder")
+        target = posixpath.normpath(file.symlink or "")
+        if file.symlink and target != "/Applications" and not target.startswith(system_folders):
+            links[file.path] = file.symlink
+    resolved: dict[str, list[str]] = {}
+    for link in links:
+        _follow(link, links, resolved, 0)
+
+
+def _follow(
+    link: str, links: dict[str, str], resolved: dict[str, list[str]], hops: int
+) -> list[str]:
+    """The parts of the path that a symlink finally stands for."""
+    if link in resolved:
+        return resolved[link]
+    if hops > _MAX_SYMLINKS:
+        raise UnreadableError(f"symlink {link} is part of a loop")
+    parts = link.split("/")[:-1]
+    for part in links[link].split("/"):
+        if links[link].startswith("/") or (part == ".." and not parts):
+            raise UnreadableError(f"symlink {link} leads out of the archive, to {links[link]}")
+        if part == "..":
+            parts.pop()
+        elif part not in ("", "."):
+            parts.append(part)
+            if len(here := "/".join(parts)) > MAX_PATH:
+                raise UnreadableError(f"symlink {link} leads to a path too long for macOS")
+            if here in links:
+                parts = list(_follow(here, links, resolved, hops + 1))
+    resolved[link] = parts
+    return parts

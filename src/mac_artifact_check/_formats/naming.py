@@ -11,11 +11,12 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 _MAC = _words(r"darwin|mac[-_]?os[-_]?x?|mac|osx|apple(?![-_](?:ios|tvos|watchos|visionos))")
 _OTHER_SYSTEM = _words(
-    r"(?:many|musl)?linux(?:musl)?|win(?:dows)?|mingw|msvc|cygwin|android|(?:free|open|net)bsd"
+    r"(?:many|musl)?linux(?:musl)?|win(?:dows)?|mingw|msvc|cygwin|android(?:eabi)?|openharmony"
+    r"|(?:free|open|net)bsd|centos|fedora|rhel|plan9|haiku"
     r"|dragonfly|sunos|solaris|illumos|aix|wasi|wasm|emscripten|pyodide|alpine|ubuntu|debian"
     r"|ios|iphoneos|iphonesimulator|tvos|watchos|visionos|xros|maccatalyst"
 )
-_ARM64 = _words(r"arm[-_]?64e?|aarch[-_]?64|armv8|apple[-_]?silicon|silicon|m1|arm(?![-_]?\d|$)")
+_ARM64 = _words(r"arm[-_]?64e?|aarch[-_]?64|armv8|apple[-_]?silicon|silicon|m1|arm(?![-_]?\d)")
 _UNIVERSAL = _words(r"universal2?|fat")
 _OTHER_CPU = _words(
     r"x86[-_]?64|x86|x64|amd64|intel|i[3-6]86|386|ia32|ppc(?:64)?(?:le)?|powerpc|s390x|riscv64"
@@ -50,3 +51,9 @@ def platform_of(name: str) -> Target | None:
     words = sorted(filter(None, (system, cpu)), key=lambda word: word.start())
     platform = "-".join(word.group().rstrip("-_") for word in words)
     return Target("", platform, names_mac(name) and not names_other_platform(name))
+
+
+def first_word(name: str) -> int:
+    """Where the first word for a system or a processor starts, or else the name's length."""
+    found = (each.search(name) for each in (_MAC, _OTHER_SYSTEM, _ARM64, _UNIVERSAL, _OTHER_CPU))
+    return min((word.start() for word in found if word), default=len(name))

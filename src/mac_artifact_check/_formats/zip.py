@@ -9,13 +9,18 @@ from pathlib import Path
 
 from mac_artifact_check._errors import UnreadableError
 from mac_artifact_check._formats.context import Contents, Context
-from mac_artifact_check._formats.members import HEAD_BYTES, MAX_PATH, clean_name, read_binary, sniff
+from mac_artifact_check._formats.members import (
+    HEAD_BYTES,
+    MAX_PATH,
+    clean_name,
+    read_binary,
+    sniff,
+    vet_layout,
+)
 from mac_artifact_check._formats.package import Content, File, Origin
 from mac_artifact_check._formats.zip_stream import METHODS, Member
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._macho.facts import MachO
-
-_UNIX_SYSTEMS = (3, 19)  # "made by" Unix and macOS: only their entries carry a mode
 
 
 def read_zip(origin: Origin, context: Context) -> Contents:
@@ -46,6 +51,7 @@ def read_zip(origin: Origin, context: Context) -> Contents:
         files.append(
             File(name, name, name, member.size, contents[name], mode, target, facts.get(name))
         )
+    vet_layout(files)
     return Contents(files, read_member, spool)
 
 
@@ -58,7 +64,7 @@ def _list_members(path: Path, context: Context) -> tuple[dict[str, Member], dict
         context.limits.enforce("members", _declared_members(path), "the archive")
         with zipfile.ZipFile(path) as archive:
             entries, directory_offset = archive.infolist(), archive.start_dir
-    except (zipfile.BadZipFile, NotImplementedError, ValueError, struct.error) as error:
+    except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError, struct.error) as error:
         raise UnreadableError(f"it is truncated or not a zip archive ({error})") from None
     unpacked = sum(entry.file_size for entry in entries)
     context.enforce_size(path.stat().st_size, unpacked, len(entries))
@@ -72,13 +78,13 @@ def _list_members(path: Path, context: Context) -> tuple[dict[str, Member], dict
         if not (name := clean_name(entry.filename)) or entry.filename.endswith("/"):
             continue
         if entry.flag_bits & 1 or entry.compress_type not in METHODS:
-            raise UnreadableError(f"member {name} is encrypted, or neither stored nor deflated")
+            raise UnreadableError(f"member {name} is encrypted, or packed by a rare method")
         member = Member(
             path,
             name,
             entry.header_offset,
             min(ends[entry.header_offset], directory_offset),
-            entry.compress_type == zipfile.ZIP_DEFLATED,
+            entry.compress_type,
             entry.compress_size,
             entry.file_size,
             entry.CRC,
@@ -86,7 +92,7 @@ def _list_members(path: Path, context: Context) -> tuple[dict[str, Member], dict
         if (twin := members.get(name)) and (twin.size, twin.crc) != (member.size, member.crc):
             raise UnreadableError(f"it holds two different members named {name}")
         members[name] = member
-        modes[name] = entry.external_attr >> 16 if entry.create_system in _UNIX_SYSTEMS else None
+        modes[name] = entry.external_attr >> 16 or None
     return members, modes
 
 

@@ -1,17 +1,18 @@
 """Reads a zip member's bytes from its position alone, so that any process can."""
 
+import bz2
 import io
 import struct
 import zlib
 from pathlib import Path
 from typing import IO, NamedTuple
-from zipfile import ZIP_DEFLATED, ZIP_STORED
+from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZIP_STORED
 
-from isal import isal_zlib
+from isal import igzip_lib, isal_zlib
 
 from mac_artifact_check._errors import UnreadableError
 
-METHODS = (ZIP_STORED, ZIP_DEFLATED)
+METHODS = (ZIP_STORED, ZIP_DEFLATED, ZIP_BZIP2)
 _LOCAL_HEADER = struct.Struct("<4s22x2H")
 _BLOCK = 1 << 16
 
@@ -21,7 +22,7 @@ class Member(NamedTuple):
     name: str
     header_offset: int
     end_offset: int  # where the next member starts
-    deflated: bool
+    method: int
     packed_size: int
     size: int
     crc: int
@@ -41,16 +42,16 @@ class Member(NamedTuple):
     def head(self, archive: IO[bytes], count: int) -> bytes:
         """The first bytes, at the least cost: this runs for every member."""
         self.seek_data(archive)
-        if not self.deflated:
+        if self.method == ZIP_STORED:
             return archive.read(min(count, self.packed_size))
-        try:  # zlib, unlike ISA-L, stops as soon as it has enough
-            head = zlib.decompressobj(-15).decompress(
-                archive.read(min(512, self.packed_size)), count
-            )
-        except zlib.error:
-            raise self.damaged("is corrupt") from None
-        if len(head) >= min(count, self.size):
-            return head
+        if self.method == ZIP_DEFLATED:
+            packed = archive.read(min(512, self.packed_size))
+            try:  # zlib, unlike ISA-L, stops as soon as it has enough
+                head = zlib.decompressobj(-15).decompress(packed, count)
+            except zlib.error:
+                raise self.damaged("is corrupt") from None
+            if len(head) >= min(count, self.size):
+                return head
         with self.open() as stream:
             return stream.read(count)
 
@@ -63,7 +64,8 @@ class _Inflater(io.RawIOBase):
 
     def __init__(self, member: Member) -> None:
         self._member, self._archive = member, member.archive.open("rb")
-        self._inflater = isal_zlib.decompressobj(-15) if member.deflated else None
+        self._inflater = isal_zlib.decompressobj(-15) if member.method == ZIP_DEFLATED else None
+        self._bzip2 = bz2.BZ2Decompressor() if member.method == ZIP_BZIP2 else None
         self._unread, self._position, self._crc = member.packed_size, 0, 0
         member.seek_data(self._archive)
 
@@ -93,7 +95,8 @@ class _Inflater(io.RawIOBase):
         count = min(count, self._member.size - self._position)
         if not count:
             return b""
-        data = self._inflate(count) if self._inflater else self._packed(count)
+        unpack = self._inflate if self._inflater else self._bunzip if self._bzip2 else self._packed
+        data = unpack(count)
         self._position += len(data)
         self._crc = isal_zlib.crc32(data, self._crc)
         if not data or (self._position == self._member.size and self._crc != self._member.crc):
@@ -111,7 +114,18 @@ class _Inflater(io.RawIOBase):
             packed = self._inflater.unconsumed_tail or self._packed(_BLOCK)
             try:
                 data = self._inflater.decompress(packed, count)
-            except isal_zlib.error:
+            except igzip_lib.IsalError:
                 raise self._member.damaged("is corrupt") from None
             if data or not packed or self._inflater.eof:
+                return data
+
+    def _bunzip(self, count: int) -> bytes:
+        assert self._bzip2
+        while True:
+            packed = self._packed(_BLOCK) if self._bzip2.needs_input else b""
+            try:
+                data = self._bzip2.decompress(packed, count)
+            except (OSError, EOFError):
+                raise self._member.damaged("is corrupt") from None
+            if data or not packed:
                 return data

@@ -1,0 +1,80 @@
+"""A plain zip or tar release asset, held to what its name claims."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from mac_artifact_check._errors import UnreadableError
+from mac_artifact_check._formats.context import Contents, Context
+from mac_artifact_check._formats.members import vet_layout
+from mac_artifact_check._formats.naming import names_mac
+from mac_artifact_check._formats.nested import open_jars
+from mac_artifact_check._formats.package import Content, File, Package
+from mac_artifact_check._model import Target
+
+_SDIST = re.compile(r"[^/]+/PKG-INFO")
+_BUILD_SCRIPT = re.compile(
+    r"[^/]+/(?:configure(?:\.ac)?|CMakeLists\.txt|Cargo\.toml|go\.mod|meson\.build|setup\.py)"
+)
+_PACKED = re.compile(
+    r"\.(?:whl|conda|zip|tar|t[gx]z|tar\.\w+|dmg|pkg|7z)$|-osx-\w+\.exe$", re.IGNORECASE
+)
+_SYSTEMS = {Content.ELF: "linux", Content.PE: "windows"}
+
+
+def from_contents(named: Package, contents: Contents, context: Context) -> Package:
+    files = contents.files
+    if not files:
+        raise UnreadableError("it is empty")
+    if not named.claims.targets and (reason := _source_kind(files)):
+        return replace(named, format="other", skip_reason=reason)
+    vet_layout(files)
+    package = replace(
+        named,
+        format="archive",
+        read_member=contents.read_member,
+        nested=open_jars(files, contents, context),
+        not_checked=_unopened(files),
+    )
+    return with_files(package, files)
+
+
+def with_files(package: Package, files: Sequence[File]) -> Package:
+    """Where the name leaves the platform open, the contents settle it."""
+    claims, served = package.claims, _served(files)
+    mac = tuple(target for target in served if names_mac(target.platform))
+    if not claims.arm64:
+        claims = claims._replace(targets=(mac or claims.targets) if claims.targets else served)
+    suspect = any(
+        file.macho or file.content is Content.LFS_POINTER or file.name.endswith(".dylib")
+        for file in files
+    )
+    if not (package.claims.targets or suspect or package.nested or package.not_checked):
+        reason = f"for {served[0].platform}" if served else "it holds no native code"
+        return replace(package, claims=claims, skip_reason=reason)
+    return replace(package, claims=claims, files={file.path: file for file in files})
+
+
+def _served(files: Sequence[File]) -> tuple[Target, ...]:
+    platforms = {_SYSTEMS[file.content] for file in files if file.content in _SYSTEMS}
+    for file in files:
+        if file.macho and file.macho.loadable:
+            platforms.update(f"macos-{name}" for name in file.macho.architectures)
+    return tuple(Target("", name, name.startswith("macos-arm64")) for name in sorted(platforms))
+
+
+def _source_kind(files: Sequence[File]) -> str:
+    """Source trees hold binaries only as test data, which is never near the top."""
+    if any(_SDIST.fullmatch(file.path) for file in files):
+        return "an sdist"
+    built = any(file.macho and (file.path.count("/") < 2 or "/bin/" in file.path) for file in files)
+    is_source = not built and any(_BUILD_SCRIPT.fullmatch(file.path) for file in files)
+    return "a source archive" if is_source else ""
+
+
+def _unopened(files: Sequence[File]) -> tuple[str, ...]:
+    names = [file.name for file in files if not file.macho and _PACKED.search(file.name)]
+    if not names:
+        return ()
+    others = f" and {len(names) - 3} more" if len(names) > 3 else ""
+    return (f"The archives in it ({', '.join(names[:3])}{others}): unpack it and check them.",)

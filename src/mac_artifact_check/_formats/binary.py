@@ -1,0 +1,48 @@
+"""A release asset that is one file, compressed or not."""
+
+import re
+from dataclasses import replace
+from typing import IO, cast
+
+from mac_artifact_check._errors import UnreadableError
+from mac_artifact_check._formats.archive import with_files
+from mac_artifact_check._formats.compression import unpacked
+from mac_artifact_check._formats.context import Context
+from mac_artifact_check._formats.members import read_binary, sniff
+from mac_artifact_check._formats.package import Content, File, Package
+
+_COMPRESSED = re.compile(r"\.(?:gz|bz2|xz|zst)$", re.IGNORECASE)
+_UNOPENED_ARCHIVE = re.compile(r"\.(?:7z|rar|lz4?|lzma|br|cpio|iso|a)$", re.IGNORECASE)
+
+
+def open_package(named: Package, head: bytes, compressed: bool, context: Context) -> Package:
+    path, name = named.origin.path, named.origin.name.rpartition("/")[2]
+    content, for_mac = sniff(head), bool(named.claims.targets)
+    is_library = name.lower().endswith((".dylib", ".jnilib", ".node"))
+    if not head and (for_mac or is_library or _COMPRESSED.search(name)):
+        raise UnreadableError("it is empty")
+    if content in (Content.OTHER, Content.ZIP) and not is_library:
+        if _COMPRESSED.search(name) and not compressed:
+            raise UnreadableError("it is not compressed as its name says")
+        if for_mac or _UNOPENED_ARCHIVE.search(name):
+            return unopened(named)
+        return replace(named, format="other", skip_reason="not a package or a binary")
+    if compressed:
+        with unpacked(path, context) as stream:
+            path, name = context.spool(cast("IO[bytes]", stream)), _COMPRESSED.sub("", name)
+    size, macho = path.stat().st_size, None
+    if content is Content.MACHO:
+        macho = read_binary(name, lambda: path.open("rb"), size, context.limits)
+
+    def read_member(member: str) -> bytes:
+        context.limits.enforce("read_bytes", size, member)
+        return path.read_bytes()
+
+    # It has no mode: whatever it has here, an upload drops it.
+    file = File(name, name, name, size, content, macho=macho)
+    return with_files(replace(named, format="binary", read_member=read_member), [file])
+
+
+def unopened(named: Package) -> Package:
+    gap = "Its contents: it is no Mach-O file, zip or tar. Check the files that go into it."
+    return replace(named, format="other", not_checked=(gap,))

@@ -1,0 +1,112 @@
+"""What is opened in a package whose code we do not read, going by where each file lies."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from posixpath import dirname
+
+from mac_artifact_check._formats.naming import names_arm64, names_mac, names_other_platform
+from mac_artifact_check._formats.package import Content, File, Package
+from mac_artifact_check._loaders.dyld import runs_on_mac
+from mac_artifact_check._loaders.namesakes import Namesakes
+from mac_artifact_check._loaders.plan import EntryPoint, Plan, Role, Usage
+from mac_artifact_check._loaders.tree import Tree
+from mac_artifact_check._macho.facts import FileType
+
+_SAMPLE = re.compile(r"(?:^|/)(?:_*tests?_*|test_?data|fixtures?|examples?)/|\.dSYM/")
+_LIBRARY = re.compile(r"\.(?:dylib|jnilib|node|dll|pyd|so(?:\.\d+)*)$")
+_MAIN_PLACE = re.compile(r"(?:(?:[^/]+/)?(?:s?bin|lib)/|[^/]+\.app/Contents/MacOS/)?[^/]+")
+
+
+class ShippedPlan(Plan):
+    def __init__(self, package: Package, companions: Sequence[Package]) -> None:
+        others = (file for companion in companions for file in companion.files.values())
+        super().__init__(package, Tree(package.files.values(), others), ())
+        self.companions = companions
+        self.namesakes = Namesakes(package.files.values())
+        self.has_mac_code = any(
+            runs_on_mac(file) and file.macho and file.macho.loadable
+            for file in package.files.values()
+        )
+        self.entries = list(self._entries())
+        if package.claims.arm64 and not self.entries and not package.nested:
+            self.not_checked.append(
+                "It holds no code that macOS loads; static libraries, and anything that it "
+                "downloads or builds later, were not seen."
+            )
+
+    def is_module(self, file: File) -> bool:
+        return False
+
+    def place(self, file: File) -> str:
+        """The file's path, without any leading part that only repeats the package's name."""
+        return file.name
+
+    def is_main(self, file: File) -> bool:
+        return bool(_MAIN_PLACE.fullmatch(self.place(file)))
+
+    def _entries(self) -> Iterator[EntryPoint]:
+        claim_is_empty = self.package.claims.arm64 and not self.has_mac_code
+        for file in self.package.files.values():
+            if file.symlink is not None or (role := self._role(file)) is None:
+                continue
+            entry = EntryPoint(file, role)
+            if file.macho or claim_is_empty or self.usage(entry) is not Usage.FOREIGN:
+                yield entry
+
+    def _role(self, file: File) -> Role | None:
+        if file.macho and not file.macho.loadable:
+            return None
+        if self.is_module(file):
+            return Role.MODULE
+        if file.image:
+            return Role.EXECUTABLE if file.image.file_type is FileType.EXECUTABLE else Role.LIBRARY
+        if file.content in (Content.OTHER, Content.ZIP):
+            return Role.LIBRARY if file.path.endswith(".dylib") else None
+        if _LIBRARY.search(file.path):
+            return Role.LIBRARY
+        is_data = file.content is Content.LFS_POINTER and "." in file.path.rpartition("/")[2]
+        return None if is_data and self.package.format != "binary" else Role.EXECUTABLE
+
+    def usage(self, entry: EntryPoint) -> Usage:
+        file, place = entry.file, self.place(entry.file)
+        if _SAMPLE.search(place):
+            return Usage.FOREIGN
+        if not runs_on_mac(file) and not (file.macho and file.macho.damage):
+            return self.stray_usage(entry)
+        if names_other_platform(dirname(place)):
+            return Usage.FOREIGN if file.macho and not file.arm64 else Usage.OPTIONAL
+        if entry.role is Role.LIBRARY:
+            alone = self.is_main(file) and not self._has_openers
+            return Usage.CERTAIN if alone else Usage.UNMENTIONED
+        return Usage.CERTAIN if entry.role is Role.MODULE or self.is_main(file) else Usage.NAMED
+
+    def stray_usage(self, entry: EntryPoint) -> Usage:
+        """For a file that no Apple Silicon Mac loads."""
+        file, place = entry.file, self.place(entry.file)
+        if names_other_platform(place):
+            return Usage.FOREIGN
+        if names_mac(place) and names_arm64(place) and file.content is not Content.PE:
+            return Usage.CERTAIN
+        if self.namesakes.serve(file) or file.arm64 or file.content is Content.PE:
+            return Usage.FOREIGN
+        main = self.is_main(file) or entry.role is Role.MODULE
+        if file.content is Content.ELF and entry.role is not Role.MODULE:
+            return Usage.OPTIONAL if main and self.package.claims.arm64 else Usage.FOREIGN
+        if not self.package.claims.arm64 and file.macho and entry.role is Role.EXECUTABLE:
+            return Usage.OPTIONAL  # it runs under Rosetta, and promised no more
+        return Usage.CERTAIN if main else Usage.OPTIONAL
+
+    @cached_property
+    def _has_openers(self) -> bool:
+        return any(entry.role is not Role.LIBRARY and entry.file.arm64 for entry in self.entries)
+
+    def already_loaded(self, install_name: str, entry: EntryPoint) -> File | None:
+        """Whatever opens a library lends it its own rpaths, which we cannot see."""
+        if entry.role is not Role.LIBRARY or install_name.startswith("/"):
+            return None
+        return self._by_install_name.get(install_name)
+
+    @cached_property
+    def _by_install_name(self) -> dict[str | None, File]:
+        return {file.arm64.install_name: file for file in self.tree.binaries if file.arm64}
