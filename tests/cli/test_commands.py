@@ -78,10 +78,12 @@ def test_render_merges_and_the_worst_verdict_stands(cli, broken, sound):
 
 def test_render_judges_coverage_over_the_whole_unless_it_is_partial(cli, tmp_path):
     files = {"demo/a.dylib": fixture("liba-x86_64.dylib")}
-    intel = make_wheel(tmp_path, files, tag="cp312-cp312-macosx_10_9_x86_64")
-    assert cli("check", intel, "--partial", "--output", "leg.json").code == 0
-    assert "error[missing-artifact]" in cli("render", "leg.json").out
-    assert cli("render", "leg.json", "--partial").out.startswith("PASS: nothing was checked")
+    legs = ["cp311.json", "cp312.json"]
+    for leg in legs:
+        intel = make_wheel(tmp_path, files, tag=f"{leg[:5]}-{leg[:5]}-macosx_10_9_x86_64")
+        assert cli("check", intel, "--partial", "--output", leg).code == 0
+    assert "error[missing-artifact]" in cli("render", *legs).out
+    assert cli("render", *legs, "--partial").out.startswith("PASS: nothing was checked")
 
 
 @pytest.mark.parametrize("event", ["workflow_run", "pull_request_target"])
