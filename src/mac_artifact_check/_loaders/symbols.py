@@ -15,7 +15,10 @@ from mac_artifact_check._macos import symbols as system
 from mac_artifact_check._versions import MacOS
 
 _CXX_RUNTIME = ("___cxa_", "__Unwind_", "___gxx_personality")
-_APPLE_NAME = re.compile(r"_(?:objc_|OBJC_|_?k?(?:CF|NS|CG|FS|CPS|CT|CV|IO|LS|SC|Sec|AE)[A-Z])")
+_APPLE_NAME = re.compile(
+    r"_(?:objc_|OBJC_|vImage|vDSP_|_{0,2}k?(?:CF|NS|CG|CPS)[A-Z][A-Za-z0-9]*$"
+    r"|k?(?:FS|CT|CM|CV|IO|LS|SC|Sec|AE|AV|VT|MTL)[A-Z][a-z])"
+)
 _FRAMEWORK_STYLE_NAME = re.compile(r"_[a-z]{0,2}[A-Z]")
 # Frameworks load one another, but these bring in little else.
 _PLAIN_FRAMEWORK = re.compile(r"/(?:CoreFoundation|Security|SystemConfiguration|IOKit)$")

@@ -5,9 +5,10 @@ from posixpath import basename
 from typing import Literal, NamedTuple
 
 from mac_artifact_check._formats.package import File
-from mac_artifact_check._loaders.dyld import Load, Miss
+from mac_artifact_check._loaders.dyld import Load, Miss, runs_on_mac
 from mac_artifact_check._loaders.plan import EntryPoint, Role, Usage
 from mac_artifact_check._model import SEVERITIES, Severity
+from mac_artifact_check._rules.refused import is_an_extra
 from mac_artifact_check._rules.subject import Fault, Subject, matches
 from mac_artifact_check._versions import EVERY_MACOS
 
@@ -67,27 +68,24 @@ def _judge(subject: Subject, load: Load, miss: Miss) -> Fault[BrokenLink]:
         return fault("declared", "note")
     declared = subject.declared_usage(miss.importer)
     usage = subject.usage(load.entry) if declared is None else declared
+    if not runs_on_mac(load.entry.file) and is_an_extra(subject, load.entry.file, usage):
+        usage = Usage.FOREIGN  # it is never loaded here, whatever it links
     ceiling = subject.weigh(usage, miss.macos)
     lighter: Severity = "note" if ceiling == "note" else "warning"
     if not shipped and subject.plan.made_at_install(name):
         return fault("made-later", lighter)
     misplaced = shipped and (name.startswith("@loader_path") or load.entry.role is not Role.LIBRARY)
-    if not misplaced and not is_fixed(subject.plan.installed_path(name)):
-        if providers := subject.absent_providers(_clues(load)):
-            return fault("unverified", lighter, *providers, by=providers)._replace(
-                macos=EVERY_MACOS
-            )
+    searched = not misplaced and not is_fixed(subject.plan.installed_path(name))
+    if searched and (providers := subject.absent_providers(_clues(subject, load))):
+        return fault("unverified", lighter, *providers, by=providers)._replace(macos=EVERY_MACOS)
     if ceiling == "error" and not _breaks_the_package(subject, load, usage, name, shipped):
         return fault("optional", "warning")
     return fault("missing", ceiling, leaf)
 
 
-def _clues(load: Load) -> tuple[str, ...]:
-    clues = [
-        miss.link.name
-        for miss in load.misses
-        if not is_fixed(miss.link.name) or miss.tried[0][0] != "/"
-    ]
+def _clues(subject: Subject, load: Load) -> tuple[str, ...]:
+    names = (miss.link.name for miss in load.misses)
+    clues = [name for name in names if not is_fixed(subject.plan.installed_path(name))]
     for miss in load.misses:
         assert miss.importer.image
         clues += [rpath for rpath in miss.importer.image.rpaths if rpath.startswith("@")]
@@ -99,7 +97,7 @@ def _breaks_the_package(
 ) -> bool:
     """A file that cannot load is not always a package that cannot work."""
     prediction, role = subject.prediction, load.entry.role
-    if shipped and role is not Role.EXECUTABLE and _may_be_opened_first(subject, shipped, link):
+    if shipped and _may_be_opened_first(subject, load.entry, usage, shipped, link):
         return False
     if usage is Usage.CERTAIN or prediction.nothing_loads:
         return True
@@ -111,13 +109,19 @@ def _breaks_the_package(
     return link.startswith("@loader_path") and not spare
 
 
-def _may_be_opened_first(subject: Subject, library: File, link: str) -> bool:
-    """Python code names the library, though nothing shows that it loads it."""
+def _may_be_opened_first(
+    subject: Subject, entry: EntryPoint, usage: Usage, library: File, link: str
+) -> bool:
+    """The link is the shipped library's install name, and the order of loading is not known."""
+    if entry.role is Role.EXECUTABLE or not link.startswith("@rpath/"):
+        return False
+    if not (library.arm64 and library.arm64.install_name == link):
+        return False
+    if entry.role is Role.LIBRARY and usage is Usage.UNMENTIONED:
+        return True  # both are opened by code that is elsewhere
+    named = EntryPoint(library, Role.LIBRARY)
     return (
         subject.package.format == "wheel"
-        and link.startswith("@rpath/")
-        and library.arm64 is not None
-        and library.arm64.install_name == link
         and subject.plan.tree.owns(library)
-        and subject.plan.usage(EntryPoint(library, Role.LIBRARY)) is Usage.NAMED
+        and subject.plan.usage(named) is Usage.NAMED
     )

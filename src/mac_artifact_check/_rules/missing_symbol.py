@@ -1,15 +1,16 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from posixpath import basename
 
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.plan import Role, Usage
 from mac_artifact_check._loaders.symbols import Binder, Reason, Unbound
+from mac_artifact_check._macos.symbols import is_lower_bound
 from mac_artifact_check._model import Detail, Finding
 from mac_artifact_check._rules.rule import Rule
 from mac_artifact_check._rules.subject import Fault, Subject
 from mac_artifact_check._rules.wording import listing, who
 from mac_artifact_check._text import count
-from mac_artifact_check._versions import EVERY_MACOS, MacOSRange
+from mac_artifact_check._versions import EVERY_MACOS, FIRST_ARM64, MacOSRange
 
 Faults = Sequence[Fault[Unbound]]
 
@@ -21,13 +22,20 @@ _XCODE_14 = (
 
 def _check(subject: Subject) -> Iterator[Finding]:
     faults = filter(None, (_judge(subject, each) for each in Binder(subject.prediction).unbound()))
-    for group in subject.group(RULE.id, faults):
+    for group in subject.group(RULE.id, _newest_first(faults)):
         yield _finding(subject, group)
     yield from _missing_entry_symbols(subject)
     if subject.package.format == "jar":
         from mac_artifact_check._rules import jar_bindings
 
         yield from jar_bindings.check(subject)
+
+
+def _newest_first(faults: Iterable[Fault[Unbound]]) -> Iterator[Fault[Unbound]]:
+    """Symbols that a system library gained at various times are one cause, with one range."""
+    widest: dict[Hashable, tuple[MacOSRange, ...]] = {}
+    for fault in sorted(faults, key=lambda f: f.data.introduced or FIRST_ARM64, reverse=True):
+        yield fault._replace(macos=widest.setdefault((fault.severity, fault.cause), fault.macos))
 
 
 def _fails_only_when_called(subject: Subject, unbound: Unbound) -> bool:
@@ -97,8 +105,10 @@ def _is_the_xcode_14_change(subject: Subject, unbound: Unbound) -> bool:
 def _wording(subject: Subject, first: Unbound, providers: Sequence[str]) -> tuple[str, str, str]:
     """The headline's end, the advice and the prevention."""
     if first.reason is Reason.TOO_NEW:
+        bound = " at the earliest" if is_lower_bound(first.symbol.name) else ""
+        library = basename(first.library) or "the system"
         return (
-            f"that {basename(first.library) or 'the system'} lacks before macOS {first.introduced}",
+            f"too new for {library}: the load needs macOS {first.introduced}{bound}",
             "Compile against the SDK's own headers, not those of Homebrew's or conda's LLVM.",
             "To prevent it, set MACOSX_DEPLOYMENT_TARGET and -Werror=unguarded-availability-new, "
             "and do not define _LIBCPP_DISABLE_AVAILABILITY.",

@@ -26,12 +26,12 @@ def refused_files(
         usages |= {f.path: subject.declared_usage(f) or Usage.CERTAIN for f in blamed}
     for file in filter(wanted, files):
         severity = subject.weigh(usage := usages[file.path])
-        if severity == "error" and not claim_is_empty and _is_an_extra(subject, file, usage):
+        if severity == "error" and not claim_is_empty and is_an_extra(subject, file, usage):
             severity = "warning"
         yield file, severity
 
 
-def _is_an_extra(subject: Subject, file: File, usage: Usage) -> bool:
+def is_an_extra(subject: Subject, file: File, usage: Usage) -> bool:
     """A package for several platforms may carry parts that only the others use."""
     claims, loads = subject.package.claims, subject.prediction.loads_of(file)
     if usage is Usage.CERTAIN or any(runs_on_mac(load.entry.file) for load in loads):

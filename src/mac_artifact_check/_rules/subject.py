@@ -98,6 +98,6 @@ class Subject:
             severity=first.severity,
             artifact=self.artifact,
             component=component,
-            fingerprint=fingerprint(rule, component, *first.cause),
+            fingerprint=fingerprint(rule, first.severity, component, *first.cause),
             **defaults | fields,
         )

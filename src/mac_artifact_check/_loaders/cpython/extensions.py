@@ -11,7 +11,7 @@ from mac_artifact_check._loaders.cpython.code import module_name
 from mac_artifact_check._loaders.symbols import Exports
 
 _EXTENSION_NAME = re.compile(
-    r"(?:^|/)\w+(?:\.(?P<abi>(?:cpython|abi3|pypy|graalpy|cp3)[\w-]*))?\.(?:so|pyd)$"
+    r"(?:^|/)\w+(?:\.(?P<abi>(?:cpython|abi3|pypy|graalpy)[\w-]*|cp3\w+-win\w+))?\.(?:so|pyd)$"
 )
 _CPYTHON_ON_MAC = re.compile(r"cpython-3(\d+t?)-darwin")
 _MAC_PYTHONS = range(9, 15)  # the released minor versions that run natively on Apple Silicon

@@ -44,13 +44,18 @@ class Preloads:
         return files
 
     def _reached_by_a_module(self, file: File) -> bool:
-        return file.path in self._module_reach
+        """A module that misses the library itself cannot be what loads it first."""
+        name = file.image and file.image.install_name
+        return any(
+            file.path in load.images and all(miss.link.name != name for miss in load.misses)
+            for load in self._module_loads
+        )
 
     @cached_property
-    def _module_reach(self) -> set[str]:
+    def _module_loads(self) -> list[Load]:
         extensions = filter(None, map(as_extension, self._plan.tree.binaries))
         modules = (EntryPoint(each.file, Role.MODULE) for each in extensions if each.exports_init())
-        return {path for entry in modules for path in self._dyld.load(entry, presume=False).images}
+        return [self._dyld.load(entry, presume=False) for entry in modules]
 
     def _opened_by_python(self, file: File) -> bool:
         stem = basename(file.path).partition(".")[0]
