@@ -11,7 +11,7 @@ from packaging.requirements import Requirement
 ROOT = Path(__file__).parents[1]
 FOLDER = ROOT / "src" / "mac_artifact_check" / "_action" / "requirements"
 # Installed only when the inputs call for them.
-EXTRAS = {"pypi": "pypi-simple", "s3": "boto3", "runtime": "uv"}
+EXTRAS = {"pypi": {"pypi-simple"}, "s3": {"boto3"}, "runtime": {"psutil", "uv"}}
 UNUSED = {"rich"}  # draws progress, and a job's log is no terminal
 # PyGithub needs it only to sign in as an App. It is large, and has no wheels for Intel Macs.
 NEVER_IMPORTED = {"cryptography"}
@@ -48,8 +48,8 @@ def main() -> None:
         return set(map(name_of, pin(roots, oldest_python)))
 
     normalised = {re.sub(r"[-_.]+", "-", name).lower() for name in wanted}
-    base = closure(normalised - UNUSED - set(EXTRAS.values()))
-    groups = {"base": base} | {group: closure({name}) - base for group, name in EXTRAS.items()}
+    base = closure(normalised.difference(UNUSED, *EXTRAS.values()))
+    groups = {"base": base} | {group: closure(names) - base for group, names in EXTRAS.items()}
     FOLDER.mkdir(exist_ok=True)
     for group, names in groups.items():
         text = "".join(entry for entry in entries if name_of(entry) in names - NEVER_IMPORTED)

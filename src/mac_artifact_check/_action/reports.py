@@ -28,6 +28,9 @@ def merge_reports(inputs: CheckInputs, settings: Settings) -> Report:
         )
         for report in reports
     ]
+    if len(reports) == 1 and (settings.expect or settings.partial):
+        # A lone report would be passed through as it is, and these change its coverage.
+        return merge(reports * 2, partial=settings.partial or reports[0].partial)
     return merge(reports, partial=settings.partial)
 
 
