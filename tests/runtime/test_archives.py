@@ -1,3 +1,4 @@
+import gzip
 import json
 import platform
 
@@ -43,9 +44,11 @@ def test_a_program_is_started_only_by_the_test_command(tmp_path, build):
     assert "crashed with SIGSEGV" in only_finding(run(archive, test_command="tool")).message
 
 
-def test_a_bare_program_is_made_executable(tmp_path, build):
-    (tmp_path / NAME).write_bytes(build("tool.c"))
-    assert only_run(run(tmp_path / NAME, test_command=f'test "$({NAME})" = 42')).outcome == "passed"
+@pytest.mark.parametrize(("suffix", "pack"), [("", bytes), (".gz", gzip.compress)])
+def test_a_bare_program_is_made_executable(tmp_path, build, suffix, pack):
+    program = tmp_path / f"{NAME}{suffix}"
+    program.write_bytes(pack(build("tool.c")))
+    assert only_run(run(program, test_command=f'test "$({NAME})" = 42')).outcome == "passed"
 
 
 def test_a_conda_package_needs_its_dependencies_as_companions(tmp_path, build):

@@ -12,7 +12,7 @@ from mac_artifact_check._runtime.job import Job
 from mac_artifact_check._runtime.observation import Kind, Observation, Step, Trial
 from mac_artifact_check._runtime.probe import PROBES, probe
 from mac_artifact_check._runtime.sandbox import Sandbox
-from mac_artifact_check._runtime.unpack import unpack
+from mac_artifact_check._runtime.unpack import bare_name, unpack
 
 _LIBRARY = re.compile(r"\.(?:dylib|jnilib|so(?:\.\d+)*)$", re.IGNORECASE)
 _HEAD_BYTES = 20
@@ -54,7 +54,7 @@ def _steps(job: Job, binaries: list[str]) -> list[Step]:
             continue
         entry = entries.get(file.path)
         if file.arm64 or (entry and job.plan.usage(entry) is not Usage.FOREIGN):
-            target = job.package.origin.name if job.package.format == "binary" else file.member
+            target = bare_name(job.package) if job.package.format == "binary" else file.member
             steps.append(Step("dlopen", target, file.name, main=True))
     return steps
 

@@ -16,6 +16,7 @@ _PROCESSOR_WORDS = ("arm64|aarch_?64", "x86[-_]64|amd64|x64|(?:linux|osx)-?64")
 _RARE_PLATFORMS = "musl|ppc|s390|riscv|loong|i[36]86|x86(?![-_]64)|ia32|arm(?!64)"
 _MACHO_MAGICS = (b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 _ELF_MACHINES = {"x86_64": 62, "aarch64": 183}
+_INSTALLERS = (".deb", ".rpm", ".snap", ".flatpak")
 _RUNNABLE = ("wheel", "jar", "npm", "conda", "archive", "binary")
 
 
@@ -50,7 +51,7 @@ class Host(NamedTuple):
     def fits(self, package: Package) -> bool:
         if package.format == "wheel":
             return _installs(package.origin.name)
-        if package.format not in _RUNNABLE:
+        if package.format not in _RUNNABLE or package.origin.name.endswith(_INSTALLERS):
             return False
         if self.apple_silicon:
             return not package.skip_reason

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from pathlib import Path
 
-from mac_artifact_check._errors import LimitError
+from mac_artifact_check._errors import UnreadableError
 from mac_artifact_check._runtime.archive import try_archive
 from mac_artifact_check._runtime.host import Host
 from mac_artifact_check._runtime.job import Job
@@ -36,7 +36,7 @@ def run_trial(job: Job, host: Host, settings: Settings, cache: Path) -> Trial:
         box = Sandbox(Path(root), cache, host, settings)
         try:
             trial = _try(job, box)
-        except (*_DAMAGE, LimitError) as failure:
+        except (*_DAMAGE, UnreadableError) as failure:
             raise OutageError(box.shorten(f"it could not be opened: {failure}")) from None
     if not trial.observations:
         nothing = "it has nothing to load, and programs are started only by --test-command"

@@ -1,6 +1,7 @@
 """Writes an archive's members under one folder, and never outside it."""
 
 import os
+import re
 import shutil
 import stat
 import sys
@@ -8,8 +9,10 @@ import tarfile
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, cast
 
+from mac_artifact_check._formats.compression import Unpacked, unpacked
+from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.package import Package
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._runtime.observation import CannotRunError
@@ -20,7 +23,6 @@ else:
     from backports import zstd
 
 ZstdError = zstd.ZstdError
-_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _LONGEST_LINK = 1024
 
 
@@ -35,8 +37,8 @@ class _Member(NamedTuple):
 
 def unpack(package: Package, root: Path, limits: Limits) -> None:
     subject, total = package.origin.name, 0
-    with package.origin.path.open("rb") as file:
-        for number, member in enumerate(_members(package, file), 1):
+    with unpacked(package.origin.path, Context(limits, root)) as stream:
+        for number, member in enumerate(_members(package, stream), 1):
             total += member.size
             limits.enforce("members", number, subject)
             limits.enforce("unpacked_bytes", total, subject)
@@ -66,15 +68,18 @@ def _inside(root: Path, name: Path) -> Path:
     return path
 
 
-def _members(package: Package, file: IO[bytes]) -> Iterator[_Member]:
-    magic = file.read(4)
-    file.seek(0)
+def bare_name(package: Package) -> str:
+    return re.sub(r"(?i)\.(?:gz|bz2|xz|zst)$", "", Path(package.origin.name).name)
+
+
+def _members(package: Package, stream: Unpacked) -> Iterator[_Member]:
+    file, content = package.origin.path, cast("IO[bytes]", stream)
+    with file.open("rb") as raw:
+        is_zip = raw.read(4) == b"PK\x03\x04"
     if package.format == "binary":
-        yield _Member(Path(package.origin.name).name, 0o755, 0, file)
-    elif magic == _ZSTD_MAGIC:
-        yield from _tar_members(zstd.ZstdFile(file))
-    elif not magic.startswith(b"PK"):
-        yield from _tar_members(file)
+        yield _Member(bare_name(package), 0o755, 0, content)
+    elif not is_zip:
+        yield from _tar_members(content)
     elif package.format == "conda":
         with zipfile.ZipFile(file) as archive:
             for name in archive.namelist():
@@ -85,7 +90,7 @@ def _members(package: Package, file: IO[bytes]) -> Iterator[_Member]:
 
 
 def _tar_members(file: IO[bytes] | zstd.ZstdFile) -> Iterator[_Member]:
-    with tarfile.open(fileobj=file, mode="r|*") as archive:
+    with tarfile.open(fileobj=file, mode="r|") as archive:
         for info in archive:
             member = _Member(info.name, info.mode, info.size)
             if info.isfile():
@@ -96,7 +101,7 @@ def _tar_members(file: IO[bytes] | zstd.ZstdFile) -> Iterator[_Member]:
                 yield member._replace(hardlink=info.linkname)
 
 
-def _zip_members(file: IO[bytes], has_modes: bool) -> Iterator[_Member]:
+def _zip_members(file: Path, has_modes: bool) -> Iterator[_Member]:
     with zipfile.ZipFile(file) as archive:
         for info in archive.infolist():
             if info.is_dir():
