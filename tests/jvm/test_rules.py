@@ -55,7 +55,7 @@ def jar(tmp_path):
         (classes("Unfollowed") | OTHERS | {RIGHT: ARM}, []),
         (OTHERS, ["error:missing-artifact"]),
         ({"jni/Darwin/liba.jnilib": INTEL}, ["error:wrong-arch"]),
-        ({"libalpha64.dylib": INTEL, "libalphaarm64.dylib": ARM}, []),
+        ({"libbox64.dylib": INTEL, "libboxarm64.dylib": ARM}, []),
     ],
 )
 def test_verdicts(jar, members, expected):
@@ -105,9 +105,10 @@ def test_a_hostile_loader_is_not_understood(jar):
 def test_the_loader_may_be_in_another_jar(jar):
     natives = jar({WRONG: ARM}, "demo-1.0-osx-aarch_64.jar")
     assert faults(check(natives)) == []
-    assert faults(check(jar(PLAIN), natives, jar(OTHERS, "demo-1.0-linux-x86_64.jar"))) == [
-        "error:loader-path"
-    ]
+    linux = jar({"native/linux-amd64/liba.so": ELF}, "demo-1.0-linux-x86_64.jar")
+    assert faults(check(jar(PLAIN), natives)) == ["warning:loader-path"]
+    (fault,) = plan(natives, jar(PLAIN), linux).faults
+    assert (fault.miss.present, fault.miss.witness) == (WRONG, "native/linux-amd64/liba.so")
 
 
 @pytest.mark.parametrize("other", ["demo-1.0-shaded.jar", "demo-1.1.jar", "renamed.jar"])

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from posixpath import basename
 
+from mac_artifact_check._formats.package import File
+from mac_artifact_check._loaders.jvm.components import Component
 from mac_artifact_check._loaders.jvm.plan import Fault, JarPlan
 from mac_artifact_check._loaders.jvm.unexplained import Unserved
 from mac_artifact_check._model import Finding
@@ -26,8 +28,11 @@ def check(subject: Subject) -> Iterator[Finding]:
             by_loader[fault.miss.loader, fault.component].append(fault)
     for faults in by_loader.values():
         yield _asked_for(subject, sorted(faults, key=lambda fault: not fault.miss.asked))
-    for unserved in subject.plan.unserved:
-        yield _by_name(subject, unserved)
+    alike: dict[tuple[bool, Component], list[File]] = defaultdict(list)
+    for files, certain, component in subject.plan.unserved:
+        alike[certain, component] += files
+    for (certain, component), builds in alike.items():
+        yield _by_name(subject, Unserved(tuple(builds), certain, component))
 
 
 def _is_wanted_and_absent(fault: Fault, serves_macs: bool) -> bool:
@@ -74,6 +79,7 @@ def _asked_for(subject: Subject, faults: Sequence[Fault]) -> Finding:
 
 def _by_name(subject: Subject, unserved: Unserved) -> Finding:
     files, certain, component = unserved
+    names = listing(basename(file.path) for file in files)
     served = "Intel Macs" if files[0].macho else "Linux and Windows"
     return jar_finding(
         subject,
@@ -82,7 +88,7 @@ def _by_name(subject: Subject, unserved: Unserved) -> Finding:
         component,
         cause=basename(files[0].path),
         doubt="" if certain else "it is not known whether Apple Silicon needs this file",
-        message=f"the jar has {basename(files[0].path)} for {served}, and not for Apple Silicon",
+        message=f"the jar has {names} for {served}, and not for Apple Silicon",
         details={"jar has": listing(file.name for file in files)},
         advice=_advice(component.name, "where the loader looks for it"),
     )

@@ -11,7 +11,7 @@ from mac_artifact_check._model import Finding
 from mac_artifact_check._rules.jar_wording import jar_finding, java_name
 from mac_artifact_check._rules.rule import Rule
 from mac_artifact_check._rules.subject import Subject
-from mac_artifact_check._text import count, shell_path
+from mac_artifact_check._text import shell_path
 
 
 def check(subject: Subject) -> Iterator[Finding]:
@@ -27,7 +27,11 @@ def check(subject: Subject) -> Iterator[Finding]:
 
 def _finding(subject: Subject, faults: Sequence[Fault]) -> Finding:
     miss, file, component = faults[0]
-    what = basename(file.path) if len(faults) == 1 else count(len(faults), "library", "libraries")
+    what = (
+        f"{len(faults)} arm64 libraries are"
+        if faults[1:]
+        else f"the arm64 {basename(file.path)} is"
+    )
     destination = _destination(faults[0])
     doubt = ""
     if not miss.host:
@@ -49,7 +53,7 @@ def _finding(subject: Subject, faults: Sequence[Fault]) -> Finding:
         component,
         cause=dirname(miss.present) or miss.present,
         doubt=doubt,
-        message=f"the arm64 build of {what} is in the jar, but not where its loader looks"
+        message=f"{what} in the jar, but not where its loader looks"
         + (f": it asks for {destination}, and the jar has {miss.present}" if destination else ""),
         details={
             "loader": java_name(miss.loader),

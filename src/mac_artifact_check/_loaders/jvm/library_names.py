@@ -28,7 +28,7 @@ def library_key(path: str) -> str:
     """The same for every platform's build of one library."""
     leaf = path.rpartition("/")[2].lower().removeprefix("lib")
     return re.sub(
-        r"(?<![a-z])\d+|[\W_]+|(?:aarch64|arm64|arm|x64|32|64)\b", "", _PLATFORM_WORD.sub("", leaf)
+        r"(?<![a-z])\d+|[\W_]+|(?:aarch64|arm64|arm|32|64)\b", "", _PLATFORM_WORD.sub("", leaf)
     )
 
 

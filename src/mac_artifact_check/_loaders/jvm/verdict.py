@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mac_artifact_check._formats.package import Content
 from mac_artifact_check._loaders.jvm.classpath import ClassPath
-from mac_artifact_check._loaders.jvm.hosts import APPLE_SILICON, Host
+from mac_artifact_check._loaders.jvm.hosts import APPLE_SILICON, INTEL_MAC, Host
 from mac_artifact_check._loaders.jvm.library_names import has_arm64, library_key
 from mac_artifact_check._loaders.jvm.survey import Evaluation, Loader
 from mac_artifact_check._loaders.jvm.trace import Trace
@@ -109,14 +109,11 @@ def _is_sure(evaluation: Evaluation, class_path: ClassPath) -> bool:
         return False
     if not evaluation.here.guessed:
         return True
-    wrong = {Content.PE, Content.ELF}
-    if any(
-        class_path.natives[name].content in wrong
-        for t in evaluation.traces
-        if t.host.is_mac
-        for name in t.found
-    ):
-        return False
+    # Guesses about the system show as finds for several systems, or for the wrong one on Intel.
+    for trace in evaluation.traces:
+        kinds = {class_path.natives[name].content for name in trace.found}
+        if len(kinds) > 1 or (trace.host is INTEL_MAC and kinds - {Content.MACHO}):
+            return False
     return bool(evaluation.here.properties_read & {"os.name", "os.arch"})
 
 

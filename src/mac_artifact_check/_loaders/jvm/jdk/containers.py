@@ -181,6 +181,10 @@ def _start_map(call: Call, this: Instance, source: Value = None, *ignored: Value
     this.state = {**source.state} if copies else UNKNOWN if _COMPARATOR in call.kinds else {}
 
 
+def _map_of_entries(call: Call, entries: Instance) -> Instance:
+    return _new_map(call, *(part for entry in items_of(entries) for part in entry.state))
+
+
 def _for_each_entry(call: Call, this: Instance, action: Value) -> None:
     for key, value in list(this.state.items()):
         call.machine.apply(action, "accept", key, value)
@@ -191,9 +195,7 @@ define(
     {
         "of": _new_map,
         "entry": lambda call, *pair: Instance(_ENTRY, pair),
-        "ofEntries": lambda call, entries: _new_map(
-            call, *(x for e in items_of(entries) for x in e.state)
-        ),
+        "ofEntries": _map_of_entries,
     },
 )
 define(

@@ -61,6 +61,11 @@ def _open(call: Call, resource: str) -> Instance:
     )
 
 
+def _open_located(call: Call, *arguments: Value) -> Instance:
+    """The last argument is a URL, a connection or a jar entry: each keeps its resource's name."""
+    return _open(call, normpath(arguments[-1].state))
+
+
 def _answer(call: Call, name: str) -> Value:
     found = call.world.request(name)
     if found is UNKNOWN:
@@ -148,7 +153,7 @@ define(
 define(
     f"{URL} {_CONNECTION}",
     {
-        "openStream getInputStream": lambda call, this: _open(call, normpath(this.state)),
+        "openStream getInputStream": _open_located,
         "openConnection": lambda call, this: Instance(_CONNECTION, this.state),
         "getProtocol": lambda call, this: "jar" if isinstance(this.state, str) else UNKNOWN,
         "getPath getFile": lambda call, this: concat([_JAR, this.state]),
@@ -178,7 +183,7 @@ define(
         "entries stream": _lists_a_jar,
         # A loader that opens a jar is taken to open its own.
         "getEntry getJarEntry": _from_loader,
-        "getInputStream": lambda call, this, entry: _open(call, normpath(entry.state)),
+        "getInputStream": _open_located,
     },
 )
 define("java/nio/file/FileSystems", {"newFileSystem": _lists_a_jar})
