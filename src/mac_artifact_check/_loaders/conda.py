@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from posixpath import basename
 
 from mac_artifact_check._formats.package import File, Package
 from mac_artifact_check._loaders.hosts import is_interpreter_symbol
@@ -19,6 +20,13 @@ class CondaPlan(ShippedPlan):
     def __init__(self, package: Package, companions: Sequence[Package]) -> None:
         needed, self._absent = _closure(package, companions)
         super().__init__(package, needed)
+        images = (entry.file.arm64 for entry in self.entries if entry.file.arm64)
+        links = {link.name for image in images for link in image.links if not link.weak}
+        if unseen := sorted(map(basename, filter(self.host_provides, links))):
+            self.not_checked.append(
+                f"Links to {_some(unseen)}, which its run dependencies should hold: "
+                f"pass {_some(self._absent)} with --with."
+            )
 
     def is_module(self, file: File) -> bool:
         return bool(_EXTENSION.fullmatch(file.path))
@@ -33,6 +41,10 @@ class CondaPlan(ShippedPlan):
 
     def host_exports(self, symbol: str) -> bool:
         return is_interpreter_symbol(symbol)
+
+    def host_provides(self, link: str) -> bool:
+        in_prefix = link.startswith(("@rpath/", "@loader_path/"))
+        return bool(self._absent) and in_prefix and not self.tree.named(basename(link))
 
     def absent_providers(self, clues: Sequence[str]) -> tuple[str, ...]:
         return self._absent
@@ -60,3 +72,7 @@ def _closure(package: Package, given: Sequence[Package]) -> tuple[list[Package],
             elif not _HOLDS_NO_CODE.fullmatch(name):
                 absent.append(name)
     return needed[1:], tuple(absent)
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:6]) + (f" and {len(names) - 6} more" if len(names) > 6 else "")

@@ -114,7 +114,10 @@ class Dyld:
         found = self._search(tried)
         if isinstance(found, str) or (found and _linkable(found)):
             return found
-        if self._plan.host_provides(name) and load.entry.role is not Role.EXECUTABLE:
+        # A program has no host, but a conda environment supplies whatever looks into it.
+        in_environment = self._plan.package.format == "conda" and ROOT in "".join(tried)
+        hosted = in_environment or load.entry.role is not Role.EXECUTABLE
+        if hosted and self._plan.host_provides(name):
             return name
         if presume and (earlier := self._presumed(name, load.entry)):
             load.presumed[name] = earlier
