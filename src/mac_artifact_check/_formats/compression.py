@@ -26,7 +26,7 @@ _OPENERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\xfd7zXZ\0": lzma.open,
     b"\x28\xb5\x2f\xfd": zstd.open,
 }
-_DAMAGE = (EOFError, OSError, isal_zlib.error, lzma.LZMAError, zstd.ZstdError)
+_DAMAGE: tuple[Any, ...] = (EOFError, OSError, isal_zlib.error, lzma.LZMAError, zstd.ZstdError)
 
 
 class Unpacked:

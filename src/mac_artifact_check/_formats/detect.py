@@ -10,7 +10,7 @@ from mac_artifact_check._formats.package import Claims, Origin, Package
 from mac_artifact_check._model import Target
 
 _CARRIES_NO_CODE = {
-    "a checksum": r"\.(?:md5|sha\d*|b3|blake[23]b?)(?:sums?)?$|(?:^|[-_.])(?:check|sha\d*|md5)sums?$",
+    "a checksum": r"\.(?:md5|sha\d*|b3|blake[23]b?)$|(?:check|sha\d*|md5|b[23])sums?$",
     "a signature": r"\.(?:asc|sig|minisig|sigstore|pem|crt|cert|pub|gpg|p7s|attestation)$",
     "metadata": r"\.(?:pom|module|metadata|jsonl?|xml|ya?ml|toml|spdx|sbom|blockmap|zsync)$",
     "text": r"\.(?:txt|md|rst|html?|pdf|log|csv|sh|ps1|bat|rb|py|js|h)$",
@@ -70,7 +70,7 @@ def _open_by_content(named: Package, context: Context) -> Package:
         contents = tar.read_tar(origin.path, context)
         if conda.is_package(contents):
             return conda.from_contents(origin, contents)
-        if npm.is_package(contents):
+        if npm.is_package(contents, named.format == "npm"):
             return npm.from_contents(origin, contents)
         return archive.from_contents(named, contents, context)
     if (head.startswith(b"PK\x03\x04") and not stream.compressed) or name.endswith(".zip"):

@@ -1,6 +1,7 @@
 """Lays an npm tarball out as npm installs it."""
 
 import posixpath
+from collections.abc import Iterable
 from typing import Any
 
 from mac_artifact_check._formats import naming
@@ -11,18 +12,27 @@ from mac_artifact_check._formats.metadata import read_json, strings, table
 from mac_artifact_check._formats.package import Claims, File, Origin, Package, Requirement
 from mac_artifact_check._model import Target
 
-MANIFEST = "package/package.json"
 _RIGHT_TAG = '"os": ["darwin"], "cpu": ["arm64"]'
 Manifest = dict[str, Any]
 
 
-def is_package(contents: Contents) -> bool:
-    return any(file.member == MANIFEST for file in contents.files)
+def is_package(contents: Contents, named_like_one: bool) -> bool:
+    """npm takes a top folder of any name, but so may a plain asset have a package.json."""
+    member = _manifest_member(contents.files)
+    return member == "package/package.json" or (named_like_one and bool(member))
+
+
+def read_manifest(package: Package) -> Manifest:
+    return read_json(package.read_member, _manifest_member(package.files.values()))
+
+
+def _manifest_member(files: Iterable[File]) -> str:
+    return next((f.member for f in files if f.member.partition("/")[2] == "package.json"), "")
 
 
 def from_contents(origin: Origin, contents: Contents) -> Package:
     vet_layout(contents.files)
-    manifest = read_json(contents.read_member, MANIFEST)
+    manifest = read_json(contents.read_member, _manifest_member(contents.files))
     claims = _claims(manifest)
     if not claims.bad_tag and not _installs(manifest):
         reason = f"for {claims.targets[0].platform}"

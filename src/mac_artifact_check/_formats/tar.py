@@ -70,7 +70,8 @@ def _read_binary(limits: Limits, member: _Stored) -> MachO:
 
 def _store_members(path: Path, context: Context) -> dict[str, _Stored]:
     stored: dict[str, _Stored] = {}
-    shared, total, packed = context.spool(io.BytesIO()), 0, path.stat().st_size
+    shared, packed = context.spool(io.BytesIO()), path.stat().st_size
+    total = linked = 0
     with unpacked(path, context) as stream:
         for count, (entry, chunks) in enumerate(_entries(stream), 1):
             total += entry.size
@@ -79,6 +80,8 @@ def _store_members(path: Path, context: Context) -> dict[str, _Stored]:
                 continue
             if entry.islnk():
                 member = _hard_link(name, entry, stored)
+                linked += member.file.size
+                context.limits.enforce("unpacked_bytes", total + linked, "the archive")
             elif entry.issym():
                 member = _symlink(name, entry, shared)
             else:

@@ -55,6 +55,10 @@ def read_zip(origin: Origin, context: Context) -> Contents:
     return Contents(files, read_member, spool)
 
 
+def member_names(path: Path, context: Context) -> list[str]:
+    return list(_list_members(path, context)[0])
+
+
 def _read_binary(limits: Limits, member: Member) -> MachO:
     return read_binary(member.name, member.open, member.size, limits)
 

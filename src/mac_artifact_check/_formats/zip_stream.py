@@ -114,7 +114,7 @@ class _Inflater(io.RawIOBase):
             packed = self._inflater.unconsumed_tail or self._packed(_BLOCK)
             try:
                 data = self._inflater.decompress(packed, count)
-            except igzip_lib.IsalError:
+            except igzip_lib.IsalError:  # type: ignore[misc]
                 raise self._member.damaged("is corrupt") from None
             if data or not packed or self._inflater.eof:
                 return data

@@ -12,7 +12,9 @@ NODE = re.compile(
     r"|SHA\d*|SRP|SSL|TLS|TS|UI|X509|X509V3|X509v3)(?:_|$))"
 )
 PYTHON = re.compile(r"__?Py|_HPy")
-OTHER_INTERPRETERS = re.compile(r"_(?:Rf?_|Perl|PL_|rb_|ruby_|luaL?_|Tcl_|Tk_|_?zend_|jl_|enif_)")
+OTHER_INTERPRETERS = re.compile(
+    r"_(?:Rf?_|Perl|PL_|rb_|ruby_|luaL?_|Tcl_|Tk_|_?zend_|jl_|enif_|js_|bare_)"
+)
 
 
 def is_interpreter_symbol(symbol: str) -> bool:

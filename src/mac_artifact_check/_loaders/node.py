@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import cached_property
 from posixpath import basename
 
-from mac_artifact_check._formats.metadata import read_json, table
-from mac_artifact_check._formats.naming import names_mac, names_other_platform
-from mac_artifact_check._formats.npm import MANIFEST, name_in, named_claims
+from mac_artifact_check._formats.metadata import table
+from mac_artifact_check._formats.naming import names_arm64, names_mac, names_other_platform
+from mac_artifact_check._formats.npm import name_in, named_claims, read_manifest
 from mac_artifact_check._formats.package import File, Package
-from mac_artifact_check._loaders.hosts import NODE
+from mac_artifact_check._loaders.hosts import is_interpreter_symbol
 from mac_artifact_check._loaders.plan import EntryPoint, Role, Usage
 from mac_artifact_check._loaders.shipped import ShippedPlan
 
@@ -23,8 +23,8 @@ class NodePlan(ShippedPlan):
     host = "Node"
 
     def __init__(self, package: Package, companions: Sequence[Package]) -> None:
-        self._manifest = read_json(package.read_member, MANIFEST)
-        manifests = {c: read_json(c.read_member, MANIFEST) for c in companions if c.files}
+        self._manifest = read_manifest(package)
+        manifests = {c: read_manifest(c) for c in companions if c.files}
         self._given = {name_in(manifest) for manifest in manifests.values()}
         pins = {name_in(m): table(m.get("optionalDependencies")) for m in manifests.values()}
         if not package.claims.bad_tag and (reason := self._why_passed_over(package, pins)):
@@ -72,13 +72,17 @@ class NodePlan(ShippedPlan):
             return usage
         if usage is Usage.FOREIGN and file.macho and not file.arm64:
             # An Intel prebuild with no counterpart: the package may build one, or do without.
-            served = self.namesakes.serve(file) or self.has_mac_code or "test" in file.name
-            return Usage.FOREIGN if served else Usage.OPTIONAL
+            return Usage.FOREIGN if self._has_arm64_addon else Usage.OPTIONAL
         rebuilt = self._install_script and file.name.startswith("build/")
         return min(usage, Usage.OPTIONAL) if rebuilt else usage
 
+    @cached_property
+    def _has_arm64_addon(self) -> bool:
+        addons = filter(self.is_module, self.package.files.values())
+        return any(f.arm64 or (names_mac(f.name) and names_arm64(f.name)) for f in addons)
+
     def host_exports(self, symbol: str) -> bool:
-        return bool(NODE.match(symbol))
+        return is_interpreter_symbol(symbol)
 
     def absent_providers(self, clues: Sequence[str]) -> tuple[str, ...]:
         """Dependencies that an rpath or a link names as a folder."""
