@@ -38,7 +38,7 @@ run() { b run --isolation chroot "$container" -- "$entry" "$@"; }
 
 run check /sound
 status=0
-run check /broken --format markdown >"$work/report.md" || status=$?
+run check /broken --format markdown >"$work/report.md" 2>&1 || status=$?
 [ "$status" = 1 ]
 grep -q wrong-arch "$work/report.md"
 echo "The image passes a sound library and fails an Intel one."
