@@ -47,6 +47,10 @@ class Load:
     def succeeds(self) -> bool:
         return not self.refused and not any(miss.macos for miss in self.misses)
 
+    @cached_property
+    def system_libraries(self) -> set[str]:
+        return {p for providers in self.providers.values() for p in providers if isinstance(p, str)}
+
     def chain(self, file: File) -> tuple[str, ...]:
         """The names from the entry point down to `file`."""
         files = [file]

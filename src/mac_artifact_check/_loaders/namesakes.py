@@ -10,6 +10,7 @@ from mac_artifact_check._loaders.dyld import runs_on_mac
 
 _PLATFORM_WORDS = re.compile(
     r"^lib|x86[-_]?64|x86|x64|amd64|intel|i[36]86|arm[-_]?64|aarch[-_]?64|arm|universal2?"
+    r"|ppc|fat3?"
     r"|apple[-_]?silicon|m1|darwin|mac[-_]?osx?|mac|osx|linux|win(?:dows|32|64)?|32|64"
 )
 

@@ -1,28 +1,19 @@
 """Binds the imports of loaded images as dyld does, and keeps those that fail."""
 
-import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple
 
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.dyld import Load, Provider
+from mac_artifact_check._loaders.flat_lookup import Chance, system_chance
 from mac_artifact_check._loaders.plan import Role
 from mac_artifact_check._loaders.prediction import Prediction
 from mac_artifact_check._macho.facts import EXECUTABLE_ORDINAL, FLAT_ORDINAL, Import
 from mac_artifact_check._macho.trie import Export, Trie
 from mac_artifact_check._macos import symbols as system
 from mac_artifact_check._versions import MacOS
-
-_CXX_RUNTIME = ("___cxa_", "__Unwind_", "___gxx_personality")
-_APPLE_NAME = re.compile(
-    r"_(?:objc_|OBJC_|vImage|vDSP_|_{0,2}k?(?:CF|NS|CG|CPS)[A-Z][A-Za-z0-9]*$"
-    r"|k?(?:FS|CT|CM|CV|IO|LS|SC|Sec|AE|AV|VT|MTL)[A-Z][a-z])"
-)
-_FRAMEWORK_STYLE_NAME = re.compile(r"_[a-z]{0,2}[A-Z]")
-# Frameworks load one another, but these bring in little else.
-_PLAIN_FRAMEWORK = re.compile(r"/(?:CoreFoundation|Security|SystemConfiguration|IOKit)$")
-_FULLY_KNOWN = ("/usr/lib/libSystem", "/usr/lib/libc++", "/usr/lib/libobjc")
 
 
 class Reason(Enum):
@@ -31,6 +22,13 @@ class Reason(Enum):
     NOWHERE = auto()  # a flat lookup that nothing satisfies
     PERHAPS_SYSTEM = auto()  # the same, but a linked system library may have it
     PROBABLY_SYSTEM = auto()  # the same, with a name that Apple's frameworks use
+
+
+_REASONS = {
+    Chance.NONE: Reason.NOWHERE,
+    Chance.SOME: Reason.PERHAPS_SYSTEM,
+    Chance.GOOD: Reason.PROBABLY_SYSTEM,
+}
 
 
 class Unbound(NamedTuple):
@@ -136,10 +134,13 @@ class Binder:
             return None
         if version := system.introduced_anywhere(name):
             return Unbound(load, file, symbol, Reason.TOO_NEW, introduced=version)
-        if system.exported_by_system(name) or name == "dyld_stub_binder":
-            return None
-        reason = _doubt(load, file, name)
-        return Unbound(load, file, symbol, reason) if reason else None
+        assert file.image
+        chance = system_chance(name, file.image, load.system_libraries, self._system_libraries)
+        return None if chance is Chance.SURE else Unbound(load, file, symbol, _REASONS[chance])
+
+    @cached_property
+    def _system_libraries(self) -> set[str]:
+        return {path for load in self._prediction.loads for path in load.system_libraries}
 
     def _in_any_image(self, name: str) -> bool:
         """Any image will do, linked or not: the package may have opened it beforehand."""
@@ -150,30 +151,3 @@ class Binder:
                 order.insert(0, order.pop(index))
             self._anywhere[name] = index is not None
         return self._anywhere[name]
-
-
-def _doubt(load: Load, file: File, name: str) -> Reason | None:
-    """How sure it is that no linked system library has a flat import. None if one does."""
-    linked = {p for providers in load.providers.values() for p in providers if isinstance(p, str)}
-    if name.startswith(_CXX_RUNTIME) and any("/libc++" in path for path in linked):
-        return None
-    answers = [system.exported_by(p, name) for p in linked if not p.startswith(_FULLY_KNOWN)]
-    if any(answers):
-        return None
-    if _APPLE_NAME.match(name):
-        return Reason.PROBABLY_SYSTEM
-    # With -flat_namespace even the imports that the linker found in a library are flat.
-    all_flat = file.image is not None and all(each.ordinal <= 0 for each in file.image.imports)
-    frameworks = [p for p in linked if ".framework/" in p and not _PLAIN_FRAMEWORK.search(p)]
-    if (frameworks and _FRAMEWORK_STYLE_NAME.match(name)) or (
-        all_flat
-        and any(p.startswith("/usr/lib/") or p in frameworks for p in _unknown(linked, name))
-    ):
-        return Reason.PERHAPS_SYSTEM
-    return Reason.NOWHERE
-
-
-def _unknown(linked: set[str], name: str) -> Iterator[str]:
-    for path in linked:
-        if not path.startswith(_FULLY_KNOWN) and system.exported_by(path, name) is None:
-            yield path

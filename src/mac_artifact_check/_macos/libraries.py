@@ -63,6 +63,8 @@ def system_name(path: str) -> tuple[str, str]:
         match path.removeprefix(_FRAMEWORKS).split("/"):
             case [folder, "Versions", version, leaf] if folder == f"{leaf}.framework":
                 return folder, version
+            case [folder, "Versions", version, "Frameworks", _, *_]:  # part of an umbrella
+                return folder, version
             case [folder, leaf] if folder == f"{leaf}.framework":
                 return folder, "Current"
     return "", ""

@@ -1,4 +1,5 @@
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from posixpath import basename
 
 from mac_artifact_check._formats.package import File
@@ -21,7 +22,13 @@ _XCODE_14 = (
 
 
 def _check(subject: Subject) -> Iterator[Finding]:
-    faults = filter(None, (_judge(subject, each) for each in Binder(subject.prediction).unbound()))
+    unbound = list(Binder(subject.prediction).unbound())
+    nowhere = defaultdict(list)
+    for each in unbound:
+        if each.reason is Reason.NOWHERE:
+            nowhere[each.importer.path].append(each.symbol.name)
+    providers = {path: subject.absent_providers(tuple(names)) for path, names in nowhere.items()}
+    faults = filter(None, (_judge(subject, each, providers) for each in unbound))
     for group in subject.group(RULE.id, _newest_first(faults)):
         yield _finding(subject, group)
     yield from _missing_entry_symbols(subject)
@@ -43,16 +50,19 @@ def _fails_only_when_called(subject: Subject, unbound: Unbound) -> bool:
     return unbound.symbol.lazy and lazy_host
 
 
-def _judge(subject: Subject, unbound: Unbound) -> Fault[Unbound] | None:
+def _judge(
+    subject: Subject, unbound: Unbound, absent: Mapping[str, tuple[str, ...]]
+) -> Fault[Unbound] | None:
     file, reason, macos = unbound.importer, unbound.reason, EVERY_MACOS
     if unbound.introduced:
         if unbound.introduced <= subject.claimed.first:
             return None
         macos = (MacOSRange(subject.claimed.first, unbound.introduced.previous()),)
-    usage, providers = subject.file_usage(file), ()
+    usage = subject.file_usage(file)
+    providers: tuple[str, ...] = ()
     doubtful = reason is Reason.PERHAPS_SYSTEM or _fails_only_when_called(subject, unbound)
     if reason is Reason.NOWHERE:
-        providers = subject.absent_providers(_flat_imports(file))
+        providers = absent[file.path]
         # A library that nothing here opens may be a plug-in, whose host has the symbol.
         plug_in = unbound.load.entry.role is Role.LIBRARY and usage is Usage.UNMENTIONED
         doubtful = doubtful or bool(providers) or (plug_in and subject.prediction.core_loads)
@@ -62,10 +72,6 @@ def _judge(subject: Subject, unbound: Unbound) -> Fault[Unbound] | None:
         usage = Usage.OPTIONAL
     cause = (reason.name, basename(unbound.library), *providers)
     return Fault(file, subject.weigh(usage, macos), cause, unbound, macos)
-
-
-def _flat_imports(file: File) -> tuple[str, ...]:
-    return tuple(each.name for each in file.image.imports if each.ordinal < 0) if file.image else ()
 
 
 def _finding(subject: Subject, group: Faults) -> Finding:

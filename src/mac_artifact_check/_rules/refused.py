@@ -39,6 +39,10 @@ def is_an_extra(subject: Subject, file: File, usage: Usage) -> bool:
     if not file.macho and usage is Usage.UNMENTIONED:
         return True
     if not claims.arm64:
-        return usage is Usage.UNMENTIONED
+        # An Intel program still runs under Rosetta, and may be one of several to choose from.
+        alternative = all(load.entry.role is Role.EXECUTABLE for load in loads) and any(
+            map(runs_on_mac, subject.prediction.files)
+        )
+        return usage is Usage.UNMENTIONED or alternative
     named_library = usage is Usage.NAMED and all(x.entry.role is Role.LIBRARY for x in loads)
     return claims.universal and subject.prediction.core_loads and not named_library

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from posixpath import basename
 
 from mac_artifact_check._errors import LimitError
@@ -100,9 +101,14 @@ class WheelPlan(Plan):
         certain = top_level or importance is Importance.UNGUARDED
         if not (extension.named_for_mac or runs_on_mac(file)):
             return self._foreign_module_usage(extension, certain)
-        if not runs_on_mac(file) and not certain and names_other_platform(file.name):
+        guarded = importance is Importance.GUARDED and self._has_native_module
+        if not runs_on_mac(file) and not certain and (guarded or names_other_platform(file.name)):
             return Usage.OPTIONAL
         return Usage.CERTAIN if certain else Usage.NAMED
+
+    @cached_property
+    def _has_native_module(self) -> bool:
+        return any(runs_on_mac(b.file) for builds in self.modules.values() for b in builds)
 
     def _foreign_module_usage(self, extension: Extension, certain: bool) -> Usage:
         """A Mac passes over a Linux or Windows suffix, so what matters is who needs the module."""

@@ -38,16 +38,44 @@ class Providers:
         self._own_words = _words(wheel.claims.project)
 
     def absent(self, clues: Sequence[str]) -> tuple[str, ...]:
-        """A companion that was given, and lacks the library, settles the matter."""
+        """The clues are link paths, or else symbols. The best kind of evidence wins."""
+        if all(clue.startswith("_") and "." not in clue for clue in clues):
+            return self._not_given(r for r in self._requirements if self._has_symbols(r, clues))
         text = " ".join(re.sub(r"@\w+|\.dylibs?", "", clue) for clue in clues).lower()
-        given = {companion.claims.project for companion in self._companions}
-        hinted = {r.name: r for r in self._requirements if self._hinted(r, text)}
-        if hinted:
-            needed = [name for name, each in hinted.items() if not each.optional] or list(hinted)
-            served = [_words(name) for name in given]
-            return tuple(name for name in needed if _words(name) not in served)
+        hinted = [each for each in self._requirements if self._hinted(each, text)]
+        if sure := [r for r in hinted if all(word in text for word in _words(r.name))]:
+            return self._not_given(sure)
+        parts = [each for each in self._requirements if self._is_split_off(each)]
         leaves = [basename(clue) for clue in clues if clue.startswith("@rpath/")]
-        return tuple(dict.fromkeys(self._undeclared(leaves)))
+        undeclared = tuple(dict.fromkeys(self._undeclared(leaves)))
+        return self._not_given(parts) or undeclared or self._not_given(hinted)
+
+    def _not_given(self, requirements: Iterable[Requirement]) -> tuple[str, ...]:
+        """A companion that was given, and lacks the library, settles the matter."""
+        settled = [_words(companion.claims.project) for companion in self._companions]
+        names = []
+        for requirement in sorted(requirements, key=lambda each: each.optional):
+            if (words := _words(requirement.name)) not in settled:  # nor its -cpu or -macos twin
+                settled.append(words)
+                names.append(requirement.name)
+        return tuple(names)
+
+    def _is_split_off(self, requirement: Requirement) -> bool:
+        """A part of this project, in a wheel of its own."""
+        pinned = requirement.versions.startswith("==") and not requirement.optional
+        return pinned and requirement.name.startswith(self._wheel.claims.project)
+
+    def _has_symbols(self, requirement: Requirement, symbols: Sequence[str]) -> bool:
+        """C++ names spell their project out; C names start with it, or with a contraction."""
+        words = _words(requirement.name) - self._own_words
+        for symbol in symbols:
+            tokens = re.findall(r"[a-z]{3,}", symbol)
+            if words.intersection(tokens):
+                return True
+            prefix = re.match(r"_([a-z]{3,8})_", symbol)
+            if prefix and re.fullmatch(".*".join(prefix[1]), requirement.name[:16]):
+                return True
+        return False
 
     @cached_property
     def _requirements(self) -> tuple[Requirement, ...]:

@@ -1,0 +1,57 @@
+"""Judges a flat import that no file in the tree exports: may a system library have it?"""
+
+import re
+from collections.abc import Iterable
+from enum import Enum, auto
+
+from mac_artifact_check._macho.facts import Image
+from mac_artifact_check._macos import symbols as system
+
+_CXX_RUNTIME = ("___cxa_", "__Unwind_", "___gxx_personality")
+_APPLE_NAME = re.compile(
+    r"_(?:objc_|OBJC_|vImage|vDSP_|_{0,2}k?(?:CF|NS|CG|CPS)[A-Z][A-Za-z0-9]*$"
+    r"|k?(?:FS|CT|CM|CV|IO|LS|SC|Sec|AE|AV|VT|MTL)[A-Z][a-z])"
+)
+_FRAMEWORK_STYLE_NAME = re.compile(r"_[a-z]{0,2}[A-Z]")
+_BLAS_NAME = re.compile(r"_(?:cblas_|[sdczi][a-z0-9]{2,7}_?(?:\$|$)(?<=[_$]))")
+# Frameworks load one another, but these bring in little else.
+_PLAIN_FRAMEWORK = re.compile(r"/(?:CoreFoundation|Security|SystemConfiguration|IOKit)$")
+_LOADED_BY_FRAMEWORKS = ("libz.1", "libbz2.1.0", "libiconv.2", "libxml2.2", "libsqlite3")
+_FULLY_KNOWN = ("/usr/lib/libSystem", "/usr/lib/libc++", "/usr/lib/libobjc")
+
+
+class Chance(Enum):
+    NONE = auto()
+    SOME = auto()  # a framework that is linked may bring it in
+    GOOD = auto()  # only Apple's frameworks use such names
+    SURE = auto()
+
+
+def system_chance(name: str, importer: Image, linked: set[str], nearby: Iterable[str]) -> Chance:
+    """`linked` holds the system libraries in this load; `nearby`, those in the package's others."""
+    if system.exported_by_system(name) or name == "dyld_stub_binder":
+        return Chance.SURE
+    if name.startswith(_CXX_RUNTIME) and any("/libc++" in path for path in linked):
+        return Chance.SURE
+    if any(_exports(path, name) for path in nearby):
+        return Chance.SURE
+    if _APPLE_NAME.match(name):
+        return Chance.GOOD
+    frameworks = [p for p in linked if ".framework/" in p and not _PLAIN_FRAMEWORK.search(p)]
+    if frameworks and (
+        _FRAMEWORK_STYLE_NAME.match(name)
+        or any(system.exported_by(f"/usr/lib/{each}.dylib", name) for each in _LOADED_BY_FRAMEWORKS)
+    ):
+        return Chance.SOME
+    # With -flat_namespace, even the imports that the linker found in a library are flat.
+    opaque = frameworks or any(
+        path.startswith("/usr/lib/") and not path.startswith(_FULLY_KNOWN) for path in linked
+    )
+    all_flat = opaque and all(each.ordinal <= 0 for each in importer.imports)
+    return Chance.SOME if all_flat else Chance.NONE
+
+
+def _exports(library: str, name: str) -> bool:
+    if "/Accelerate.framework/" in library:
+        return bool(_BLAS_NAME.match(name))
+    return not library.startswith(_FULLY_KNOWN) and bool(system.exported_by(library, name))
