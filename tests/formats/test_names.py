@@ -25,6 +25,7 @@ from mac_artifact_check._formats.detect import described_by_name
             [False],
             False,
         ),
+        ("py_android_tools-1.2.tar.gz", "py_android_tools", "1.2", [], False),
         ("ios-deploy-1.2.zip", "ios-deploy", "1.2", [], False),
         ("tool-linux-x64-1.2.3.tgz", "tool", "1.2.3", [False], False),
         ("tool-1.2.3-linux-x86_64.jar", "tool", "1.2.3", [False], False),

@@ -28,6 +28,9 @@ def claims_in(stem: str) -> Claims:
     start = _platform_start(stem, version.end() if version else 0)
     words = stem[start:]
     target = naming.platform_of(words) or _cpu_alone(words)
+    if version and version.end() == len(stem) and not (target and "-" in target.platform):
+        # In an sdist's or npm's name, such as `is-windows-1.0`, one word settles nothing.
+        return Claims(stem[: version.start()].lower(), version[1])
     end = min(start + naming.first_word(words), version.start() if version else len(stem))
     mac = bool(target and target.apple_silicon and naming.names_mac(words))
     return Claims(

@@ -100,8 +100,6 @@ def _named(origin: Origin) -> Package:
     claims = _claims(origin, kind)
     foreign = claims.targets and not any(target.apple_silicon for target in claims.targets)
     reason = f"for {claims.targets[0].platform}" if foreign else ""
-    if kind == "npm" and foreign and "-" not in claims.targets[0].platform:
-        reason = ""  # one word, as in `is-windows`, settles nothing
     return Package(origin=origin, format=kind, claims=claims, skip_reason=reason)
 
 
