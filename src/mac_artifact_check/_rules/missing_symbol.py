@@ -1,5 +1,4 @@
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from posixpath import basename
 
 from mac_artifact_check._formats.package import File
@@ -23,11 +22,9 @@ _XCODE_14 = (
 
 def _check(subject: Subject) -> Iterator[Finding]:
     unbound = list(Binder(subject.prediction).unbound())
-    nowhere = defaultdict(list)
-    for each in unbound:
-        if each.reason is Reason.NOWHERE:
-            nowhere[each.importer.path].append(each.symbol.name)
-    providers = {path: subject.absent_providers(tuple(names)) for path, names in nowhere.items()}
+    # Once a package is seen to lean on another's exports, any name of its may come from there.
+    nowhere = {each.symbol.name for each in unbound if each.reason is Reason.NOWHERE}
+    providers = subject.absent_providers(tuple(sorted(nowhere))) if nowhere else ()
     faults = filter(None, (_judge(subject, each, providers) for each in unbound))
     for group in subject.group(RULE.id, _newest_first(faults)):
         yield _finding(subject, group)
@@ -50,9 +47,7 @@ def _fails_only_when_called(subject: Subject, unbound: Unbound) -> bool:
     return unbound.symbol.lazy and lazy_host
 
 
-def _judge(
-    subject: Subject, unbound: Unbound, absent: Mapping[str, tuple[str, ...]]
-) -> Fault[Unbound] | None:
+def _judge(subject: Subject, unbound: Unbound, absent: tuple[str, ...]) -> Fault[Unbound] | None:
     file, reason, macos = unbound.importer, unbound.reason, EVERY_MACOS
     if unbound.introduced:
         if unbound.introduced <= subject.claimed.first:
@@ -62,7 +57,7 @@ def _judge(
     providers: tuple[str, ...] = ()
     doubtful = reason is Reason.PERHAPS_SYSTEM or _fails_only_when_called(subject, unbound)
     if reason is Reason.NOWHERE:
-        providers = absent[file.path]
+        providers = absent
         # A library that nothing here opens may be a plug-in, whose host has the symbol.
         plug_in = unbound.load.entry.role is Role.LIBRARY and usage is Usage.UNMENTIONED
         doubtful = doubtful or bool(providers) or (plug_in and subject.prediction.core_loads)

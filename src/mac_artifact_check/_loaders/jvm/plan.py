@@ -85,10 +85,11 @@ class JarPlan(Plan):
     def host_exports(self, symbol: str) -> bool:
         return symbol.startswith(_JVM_EXPORTS)
 
+    def host_provides(self, link: str) -> bool:
+        return link.startswith("@rpath/") and basename(link) in _JDK_LIBRARIES
+
     def absent_providers(self, clues: Sequence[str]) -> tuple[str, ...]:
         """A loader that was not followed may load the library from a jar that was not given."""
-        if any(basename(clue) in _JDK_LIBRARIES for clue in clues):
-            return ("the JDK",)
         picks = (each for verdict in self._analysis.verdicts for each in verdict.picked.values())
         is_followed = self._traced and not any(each.here.loads_unseen for each in picks)
         return () if is_followed else ("the jars that this one depends on",)
