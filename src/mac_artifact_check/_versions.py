@@ -31,6 +31,11 @@ class MacOS(NamedTuple):
             return MacOS(self.major, self.minor - 1)
         return MacOS(15 if 16 <= self.major <= 26 else self.major - 1, _LAST_MINOR)
 
+    def next(self) -> "MacOS":
+        if self.minor != _LAST_MINOR:
+            return MacOS(self.major, self.minor + 1)
+        return MacOS(26 if self.major == 15 else self.major + 1)
+
 
 FIRST_ARM64 = MacOS(11)
 DEFAULT_GATE_START = MacOS(15, 4)

@@ -26,7 +26,7 @@ def claims_in_name(name: str) -> Claims:
         Target(_runtime(tag), tag.platform, tag.platform == "any" or bool(_minimum(tag)))
         for tag in tags
     }
-    bad_tag, right_tag = _explain(meant[0]) if meant and not minimums else ("", "")
+    bad_tag, right_tag = _explain(meant[0], tags) if meant and not minimums else ("", "")
     return Claims(
         project,
         str(version),
@@ -83,13 +83,16 @@ def _minimum(tag: Tag) -> MacOS | None:
     return FIRST_ARM64 if match[3] == "universal2" and (10, 4) <= version <= (10, 16) else None
 
 
-def _explain(tag: Tag) -> tuple[str, str]:
+def _explain(tag: Tag, tags: Iterable[Tag]) -> tuple[str, str]:
     """Why no installer picks the tag, and the nearest one that they do."""
     numbers = re.search(r"_(\d\d)(?:_|$)", tag.platform)
     major = max(int(numbers[1]) if numbers else 0, FIRST_ARM64.major)
     cpu = "universal2" if names_universal(tag.platform) else "arm64"
     abi = tag.abi if _abi_fits(tag) else tag.interpreter
-    right = f"{tag.interpreter}-{abi}-macosx_{major}_0_{cpu}"
+    platform = tag.platform if _minimum(Tag("py3", "none", tag.platform)) else None
+    others = {each.platform for each in tags if not _meant_for_arm64(each.platform)}
+    platforms = sorted({platform or f"macosx_{major}_0_{cpu}", *others})
+    right = f"{tag.interpreter}-{abi}-{'.'.join(platforms)}"
     if abi != tag.abi:
         return f"no Python is both {tag.interpreter} and {tag.abi}", right
     known = (

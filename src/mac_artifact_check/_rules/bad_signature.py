@@ -5,7 +5,7 @@ from mac_artifact_check._macho.facts import SignatureState
 from mac_artifact_check._model import Detail, Finding
 from mac_artifact_check._rules.rule import Rule
 from mac_artifact_check._rules.subject import Fault, Subject
-from mac_artifact_check._rules.wording import certificate_caveat, files_of, sign_again, who
+from mac_artifact_check._rules.wording import files_of, it, script, who
 
 _WORDING = {
     SignatureState.ABSENT: ("no code signature", "missing code signature"),
@@ -32,10 +32,9 @@ def _check(subject: Subject) -> Iterator[Finding]:
         yield subject.finding(
             RULE.id,
             group,
-            message=f"{who(group, 'has', 'have')} {problem}, and arm64 code must have a valid one",
+            message=f"{who(group, 'has', 'have')} {problem}, and arm64 code needs a valid one",
             details=(*because, Detail("users see", seen)),
-            advice="Sign it after the last change to it." + certificate_caveat(files),
-            commands=(sign_again(files),),
+            **script(subject, f"Sign {it(group)} after the last change.", sign=files),
             prevention="To prevent it, make signing the last step, after strip and "
             "install_name_tool; delocate signs what it edits.",
         )

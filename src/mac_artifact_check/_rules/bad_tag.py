@@ -25,7 +25,8 @@ def _never_picked(subject: Subject) -> Finding:
         wheel = shell_path(package.origin.name)
         details = (Detail("users see", "a build from source, or no matching distribution"),)
         commands = (f"wheel tags --remove --abi-tag {abi} --platform-tag {platform} {wheel}",)
-        prevention = "To prevent it, set MACOSX_DEPLOYMENT_TARGET to 11.0 or a later N.0."
+        if right.rpartition("-")[2] not in package.origin.name:
+            prevention = "To prevent it, set MACOSX_DEPLOYMENT_TARGET to 11.0 or a later N.0."
     return Finding(
         rule=RULE.id,
         severity="error",

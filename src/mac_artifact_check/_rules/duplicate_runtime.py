@@ -17,12 +17,18 @@ def _is_runtime(file: File) -> bool:
     return Exports().find(file, _LLVM_OPENMP_SYMBOL) is not None
 
 
-def _shares_with(own: File, other: File) -> bool:
-    """Two files with one @rpath install name are loaded once, whichever comes first."""
-    name = own.image and own.image.install_name
-    return bool(
-        name and name.startswith("@rpath/") and other.image and other.image.install_name == name
-    )
+def _shares_with(subject: Subject, own: File, other: File) -> bool:
+    """A link to an @rpath install name takes the copy that is loaded; a link by path does not."""
+    links = {
+        link.name
+        for load in subject.prediction.loads_of(own)
+        for path, providers in load.providers.items()
+        if (image := load.images[path].image)
+        for link, provider in zip(image.links, providers, strict=True)
+        if provider is own
+    }
+    names = links | {file.image and file.image.install_name for file in (own, other)}
+    return len(names) == 1 and all(link.startswith("@rpath/") for link in links)
 
 
 def _check(subject: Subject) -> Iterator[Finding]:
@@ -38,7 +44,8 @@ def _check(subject: Subject) -> Iterator[Finding]:
     ]
     own = next(filter(tree.owns, linked), None)
     others = [file for file in runtimes if file in linked or not tree.owns(file)]
-    if own and (others := [f for f in others if f is not own and not _shares_with(own, f)]):
+    others = [f for f in others if own and f is not own and not _shares_with(subject, own, f)]
+    if own and others:
         yield subject.finding(
             RULE.id,
             [Fault(own, "warning", (), None)],

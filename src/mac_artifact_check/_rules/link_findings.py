@@ -6,22 +6,18 @@ from posixpath import basename, dirname, normpath, relpath
 
 from mac_artifact_check._formats.wheel import ANY_PYTHON
 from mac_artifact_check._loaders.tree import ROOT
+from mac_artifact_check._macos.libraries import is_system_path, status
 from mac_artifact_check._model import Detail, Finding
 from mac_artifact_check._rules.links import BrokenLink, broken_links
 from mac_artifact_check._rules.subject import Fault, Subject
-from mac_artifact_check._rules.wording import (
-    certificate_caveat,
-    files_of,
-    listing,
-    operands,
-    sign_again,
-    who,
-)
-from mac_artifact_check._text import count, shell_path, shell_word
+from mac_artifact_check._rules.wording import files_of, listing, operands, script, who
+from mac_artifact_check._text import shell_path, shell_word
+from mac_artifact_check._versions import MacOS
 
 Faults = Sequence[Fault[BrokenLink]]
 
 _PYTHON_ITSELF = re.compile(r"Python3?\.framework/|/libpython3[^/]*$")
+_DATA_SCHEME = re.compile(r"[^/]+(\.data/\w+/)")
 _LIBRARY_FILE = re.compile(r"\.(?:dylib|so|jnilib)$")
 _WHEEL_PREVENTION = (
     "To prevent it, repair the wheel with delocate-wheel (cibuildwheel's repair-wheel-command "
@@ -65,12 +61,24 @@ def _message(subject: Subject, faults: Faults) -> str:
         case "made-later":
             return f"{needs} {leaves}: {subject.plan.made_at_install(first.miss.link.name)}"
         case "rescued":
-            return f"{needs} {leaves}, found only by a fallback that ends with SDK 14"
-        case "optional":
-            return f"{needs} {leaves}, which a clean Mac lacks; the rest loads"
-    if first.miss.link.name.startswith("/"):
-        return f"{needs} {first.miss.link.name}, which a clean Mac does not have"
-    return f"{who(faults, 'cannot', 'cannot')} find {leaves} once installed"
+            return f"{needs} {leaves}; dyld falls back to the system's only for an SDK below 14"
+    name = first.miss.link.name
+    spared = "; the rest of the package may work" if first.kind == "optional" else ""
+    if since := _added_in(first):
+        return f"{needs} {leaves}, which macOS has only from {since}{spared}"
+    if not name.startswith("/"):
+        return f"{who(faults, 'cannot', 'cannot')} find {leaves} once installed{spared}"
+    if spared:
+        return f"{needs} {leaves}, which a clean Mac lacks{spared}"
+    if is_system_path(name):
+        return f"{needs} {name} ({status(name).reason})"
+    return f"{needs} {name}, which a clean Mac does not have"
+
+
+def _added_in(broken: BrokenLink) -> MacOS | None:
+    """The macOS that brought the library, if only older ones lack it."""
+    last = broken.miss.macos[-1].last if broken.miss.macos else None
+    return last and last.next()
 
 
 def _details(subject: Subject, faults: Faults) -> tuple[Detail, ...]:
@@ -90,8 +98,6 @@ def _details(subject: Subject, faults: Faults) -> tuple[Detail, ...]:
 def _whereabouts(broken: BrokenLink) -> str:
     miss, name = broken.miss, broken.miss.link.name
     if name.startswith("/"):
-        from mac_artifact_check._macos.libraries import is_system_path, status
-
         return status(name).reason if is_system_path(name) else "a path on the build machine"
     if name.startswith("@rpath/"):
         folders = [_shown(dirname(path)) for path in miss.tried]
@@ -102,7 +108,8 @@ def _whereabouts(broken: BrokenLink) -> str:
         )
         return f"relative to {anchor}, not to the artifact"
     place = _shown(miss.tried[0])
-    if moved := re.match(r"[^/]+(\.data/\w+/)", miss.importer.member):
+    pair = (miss.importer, broken.shipped) if broken.shipped else ()
+    if moved := next(filter(None, (_DATA_SCHEME.match(file.member) for file in pair)), None):
         return f"{place}: pip moves {moved[1]} when it installs, and the link does not allow for it"
     return f"{place}, where no such file is installed"
 
@@ -125,6 +132,14 @@ def _remedy(subject: Subject, faults: Faults) -> dict[str, object]:
             "advice": "Do not link Python itself: build with -undefined dynamic_lookup.",
             "prevention": "To prevent it, link CMake's Python::Module, not Python::Python.",
         }
+    if since := _added_in(first):
+        weak = "-weak_framework" if ".framework/" in name else "-weak-l"
+        return {
+            "advice": f"Link weakly ({weak}) and test for it at run time, or claim macOS {since} "
+            "as the minimum.",
+            "prevention": "To prevent it, set MACOSX_DEPLOYMENT_TARGET to the oldest macOS that "
+            "you support: the linker then makes such links weak.",
+        }
     commands = [line for fault in faults for line in _relink(subject, fault.data)]
     prevention = _WHEEL_PREVENTION if subject.package.format == "wheel" else _CMAKE_PREVENTION
     if first.shipped:
@@ -134,21 +149,13 @@ def _remedy(subject: Subject, faults: Faults) -> dict[str, object]:
     elif first.miss.system_copy:
         advice = f"Link the system's {first.miss.system_copy}, or ship your own copy."
     else:
-        libraries = len({basename(fault.data.miss.link.name) for fault in faults})
-        copies = (
-            "a copy"
-            if libraries == 1
-            else f"copies of the {count(libraries, 'library', 'libraries')}"
-        )
+        several = len({basename(fault.data.miss.link.name) for fault in faults}) > 1
         advice = (
-            f"Put {copies} beside the file, and point the link there. If users are told to "
-            "install it, list it under `external-libraries`."
+            f"Put a copy of {'each' if several else 'the'} library beside the file that needs it, "
+            "and point the link there. If users are told to install it, list it under "
+            "`external-libraries`."
         )
-    return {
-        "advice": advice + certificate_caveat(files),
-        "commands": (*dict.fromkeys(commands), sign_again(files)),
-        "prevention": prevention,
-    }
+    return script(subject, advice, commands, sign=files) | {"prevention": prevention}
 
 
 def _relink(subject: Subject, broken: BrokenLink) -> Iterator[str]:
@@ -164,6 +171,7 @@ def _relink(subject: Subject, broken: BrokenLink) -> Iterator[str]:
             target = f"@loader_path/{route}"
     elif broken.miss.system_copy:
         target = broken.miss.system_copy
-    elif name.startswith("/") and _LIBRARY_FILE.search(name):
+    elif name.startswith("/") and not is_system_path(name) and _LIBRARY_FILE.search(name):
         yield f"cp {shell_word(name)} {folder}"
-    yield f"install_name_tool -change {shell_word(name)} {shell_word(target)} {operands([importer])}"
+    change = f"-change {shell_word(name)} {shell_word(target)}"
+    yield f"install_name_tool {change} {operands([importer])}"

@@ -1,5 +1,8 @@
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 
+from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.dyld import runs_on_mac
 from mac_artifact_check._loaders.plan import Usage
 from mac_artifact_check._macho.facts import Defect, FileType
@@ -7,13 +10,7 @@ from mac_artifact_check._macos.defects import Refusal, refusal
 from mac_artifact_check._model import Detail, Finding, Severity
 from mac_artifact_check._rules.rule import Rule
 from mac_artifact_check._rules.subject import Fault, Subject
-from mac_artifact_check._rules.wording import (
-    certificate_caveat,
-    files_of,
-    operands,
-    sign_again,
-    who,
-)
+from mac_artifact_check._rules.wording import files_of, it, operands, script, who
 from mac_artifact_check._text import shell_word
 from mac_artifact_check._versions import FIRST_ARM64
 
@@ -49,7 +46,7 @@ def _damaged(subject: Subject) -> Iterator[Finding]:
             group,
             message=f"{who(group, 'is', 'are')} damaged: {group[0].cause[0]}",
             details=(Detail("users see", "slice is not valid mach-o file, or a crash"),),
-            advice="Build it again, and check that nothing cuts or rewrites it on the way.",
+            advice=f"Build {it(group)} again, and see that no later step cuts or rewrites a file.",
         )
 
 
@@ -64,9 +61,9 @@ def _linked_bundles(subject: Subject) -> Iterator[Finding]:
         yield subject.finding(
             RULE.id,
             group,
-            message=f"{who(group, 'is', 'are')} linked as a library, but not built as one",
+            message=f"{who(group, 'is', 'are')} linked to, and only a dylib can be",
             details=(Detail("users see", "cannot link against bundle"),),
-            advice="Build it with -dynamiclib (CMake: SHARED, not MODULE).",
+            advice=f"Build {it(group)} with -dynamiclib (CMake: SHARED, not MODULE).",
         )
 
 
@@ -89,34 +86,31 @@ def _defects(subject: Subject) -> Iterator[Fault[tuple[Defect, Refusal]]]:
 def _defect_finding(subject: Subject, group: Sequence[Fault[tuple[Defect, Refusal]]]) -> Finding:
     (defect, verdict), image = group[0].data, group[0].file.arm64
     assert image
-    outcome = "tolerated at this SDK"
+    outcome = f"{who(group, 'has', 'have')} a flaw that dyld tolerates at this SDK"
+    sdk = image.sdk or FIRST_ARM64
+    details = [Detail("SDK", str(sdk) if sdk.major else "0, which dyld takes for the newest")]
     if group[0].macos:
-        outcome = "refused by dyld" if verdict.refused_on else "reported to be refused by dyld"
-    sdk = str(image.sdk) if image.sdk and image.sdk.major else "0, which dyld takes for the newest"
-    details = [Detail("SDK", sdk)]
-    if group[0].macos:
+        refused = who(group, "is", "are") if verdict.refused_on else who(group, "may be", "may be")
+        outcome = f"{refused} refused by macOS"
         details.append(Detail("users see", verdict.message))
-    advice, commands = _ADVICE.get(defect.kind, _RELINK), []
+    if group[0].macos and not verdict.refused_on:
+        details.append(Detail("decided by", "a run on that macOS: the refusal is only reported"))
+    fix = script(subject, _ADVICE.get(defect.kind, _RELINK))
     if defect.kind == "duplicate-rpath":
-        advice += certificate_caveat(files_of(group))
-        commands = [line for fault in group for line in _one_rpath(fault)]
-        commands.append(sign_again(files_of(group)))
-    return subject.finding(
-        RULE.id,
-        group,
-        message=f"{who(group, 'has', 'have')} a flaw that is {outcome}: {verdict.problem}",
-        details=tuple(details),
-        advice=advice,
-        commands=tuple(commands),
-        prevention=_RPATH_PREVENTION if commands else "",
-    )
+        commands = (line for file in files_of(group) for line in _distinct_rpaths(file))
+        fix = script(subject, _ADVICE[defect.kind], commands, sign=files_of(group))
+        fix["prevention"] = _RPATH_PREVENTION
+    message = f"{outcome}: {verdict.problem}"
+    return subject.finding(RULE.id, group, message=message, details=tuple(details), **fix)
 
 
-def _one_rpath(fault: Fault[tuple[Defect, Refusal]]) -> Iterator[str]:
-    """Apple's tool deletes one copy a call and LLVM's all, so delete until none is left."""
-    rpath, file = shell_word(fault.data[0].detail), operands([fault.file])
-    yield f"while install_name_tool -delete_rpath {rpath} {file} 2>/dev/null; do :; done"
-    yield f"install_name_tool -add_rpath {rpath} {file}"
+def _distinct_rpaths(file: File) -> Iterator[str]:
+    """An rpath can only be added last, so those after a repeated one go and come back too."""
+    rpaths, operand = Counter(file.arm64.rpaths if file.arm64 else ()), operands([file])
+    for rpath in map(shell_word, dropwhile(lambda rpath: rpaths[rpath] == 1, rpaths)):
+        # Apple's tool deletes one copy a call, and LLVM's all.
+        yield f"while install_name_tool -delete_rpath {rpath} {operand} 2>/dev/null; do :; done"
+        yield f"install_name_tool -add_rpath {rpath} {operand}"
 
 
 RULE = Rule(

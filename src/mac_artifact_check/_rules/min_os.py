@@ -4,8 +4,11 @@ from mac_artifact_check._loaders.dyld import runs_on_mac
 from mac_artifact_check._model import Detail, Finding, Severity
 from mac_artifact_check._rules.rule import Rule
 from mac_artifact_check._rules.subject import Fault, Subject
-from mac_artifact_check._rules.wording import who
+from mac_artifact_check._rules.wording import listing, who
 from mac_artifact_check._versions import MacOS, MacOSRange
+
+_SEEN = Detail("users see", "Symbol not found, if the code uses anything that their macOS lacks")
+_DECIDED = Detail("decided by", "a run on the older macOS; --min-macos makes it an error")
 
 
 def _faults(subject: Subject) -> Iterator[Fault[MacOS]]:
@@ -31,16 +34,13 @@ def _check(subject: Subject) -> Iterator[Finding]:
             floor, against = subject.gate.first, f"the gate starts at {subject.gate.first}"
         elif not subject.package.claims.min_macos:
             against = "the artifact states no minimum"
-        versions = ", ".join(map(str, sorted({fault.data for fault in group})))
+        versions = listing(map(str, sorted({fault.data for fault in group})))
         yield subject.finding(
             RULE.id,
             group,
-            message=f"{who(group, 'is', 'are')} built for macOS {versions}, and {against}",
+            message=f"{who(group, 'is', 'are')} built for macOS {versions}, but {against}",
             macos=(MacOSRange(subject.claimed.first, newest.previous()),),
-            details=(
-                Detail("users see", "Symbol not found, if it uses anything that their macOS lacks"),
-                Detail("decided by", "a run on that macOS, or by stating --min-macos"),
-            ),
+            details=(_SEEN,) if group[0].severity == "error" else (_SEEN, _DECIDED),
             advice=f"Build every part for macOS {floor}, or claim {newest} as the minimum.",
             prevention="To prevent it, set MACOSX_DEPLOYMENT_TARGET (CMake: "
             "CMAKE_OSX_DEPLOYMENT_TARGET), and bundle no Homebrew builds: they target their host.",

@@ -6,6 +6,7 @@ from mac_artifact_check._loaders.tree import fold
 from mac_artifact_check._model import Detail, Finding
 from mac_artifact_check._rules.rule import Rule
 from mac_artifact_check._rules.subject import Fault, Subject
+from mac_artifact_check._rules.wording import listing
 
 
 def _differ(subject: Subject, files: list[File]) -> bool:
@@ -31,10 +32,10 @@ def _check(subject: Subject) -> Iterator[Finding]:
         yield subject.finding(
             RULE.id,
             group,
-            message=f"{group[0].file.name} has a namesake that differs only in letter case, and "
-            "one overwrites the other on a case-insensitive volume",
+            message=f"{listing(fault.file.name for fault in group)} cannot all be unpacked: "
+            "a Mac takes names that differ only in letter case or Unicode form for the same",
             details=(Detail("users see", "whichever was unpacked last, under both names"),),
-            advice="Rename one of them.",
+            advice="Give each file a name of its own, or ship only one.",
         )
 
 

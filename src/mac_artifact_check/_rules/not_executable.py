@@ -6,7 +6,7 @@ from mac_artifact_check._loaders.plan import Role, Usage
 from mac_artifact_check._model import Detail, Finding
 from mac_artifact_check._rules.rule import Rule
 from mac_artifact_check._rules.subject import Fault, Subject
-from mac_artifact_check._rules.wording import files_of, operands, who
+from mac_artifact_check._rules.wording import files_of, operands, script, who
 
 _PIP_ONLY = "its mode lacks the regular-file bit, so pip drops the exec bit and uv keeps it"
 
@@ -37,13 +37,13 @@ def _check(subject: Subject) -> Iterator[Finding]:
         (doubt,) = group[0].cause
         mode = Detail("mode", f"{(group[0].file.mode or 0) & 0o777:04o}")
         depends = [Detail("however", doubt)] if doubt else []
+        chmod = f"chmod +x {operands(files_of(group))}"
         yield subject.finding(
             RULE.id,
             group,
             message=f"{who(group, 'is a program', 'are programs')} installed without an exec bit",
             details=(mode, *depends, Detail("users see", "Permission denied")),
-            advice="Set the bit before packing.",
-            commands=(f"chmod +x {operands(files_of(group))}",),
+            **script(subject, "Set the bit before packing.", [chmod]),
             prevention="To prevent it, pass binaries between jobs in a tar file: "
             "actions/upload-artifact drops file modes.",
         )

@@ -6,7 +6,7 @@ from mac_artifact_check._model import Detail, Finding
 from mac_artifact_check._rules.refused import refused_files
 from mac_artifact_check._rules.rule import Rule
 from mac_artifact_check._rules.subject import Fault, Subject
-from mac_artifact_check._rules.wording import listing, who
+from mac_artifact_check._rules.wording import it, listing, who
 
 _PREVENTION = (
     "To prevent it, set CMAKE_OSX_ARCHITECTURES=arm64 (Rust and maturin: --target "
@@ -36,7 +36,7 @@ def _check(subject: Subject) -> Iterator[Finding]:
         message = f"{who(group, 'has', 'have')} {have} code and none for arm64"
         if group[0].severity == "note":
             yield subject.finding(
-                RULE.id, group, message=f"{message}; Apple Silicon does not need it"
+                RULE.id, group, message=f"{message}; Apple Silicon does not need {it(group)}"
             )
             continue
         yield subject.finding(
@@ -44,7 +44,7 @@ def _check(subject: Subject) -> Iterator[Finding]:
             group,
             message=message,
             details=(Detail("users see", seen),),
-            advice="Build it for arm64, or as a universal file with both architectures.",
+            advice=f"Build {it(group)} for arm64, or for both architectures.",
             prevention=_PREVENTION + _WHEEL_PREVENTION * (subject.package.format == "wheel"),
         )
     yield from _arm64e_only(subject)
@@ -62,7 +62,7 @@ def _arm64e_only(subject: Subject) -> Iterator[Finding]:
             group,
             message=f"{who(group, 'has', 'have')} only arm64e code, which macOS may refuse",
             details=(Detail("decided by", "a run on a Mac: --runtime auto"),),
-            advice="Build it for arm64.",
+            advice=f"Build {it(group)} for arm64.",
         )
 
 

@@ -7,7 +7,7 @@ from mac_artifact_check._model import Detail, Finding
 from mac_artifact_check._rules.refused import refused_files
 from mac_artifact_check._rules.rule import Rule
 from mac_artifact_check._rules.subject import Fault, Subject
-from mac_artifact_check._rules.wording import operands, who
+from mac_artifact_check._rules.wording import it, operands, script, who
 
 _FLATTENED = "a symlink flattened into a text file"
 _ADVICE = {
@@ -49,7 +49,8 @@ def _check(subject: Subject) -> Iterator[Finding]:
         first, (nature,) = group[0].file, group[0].cause
         message = f"{who(group, 'is', 'are each')} {nature}"
         if group[0].severity == "note":
-            yield subject.finding(RULE.id, group, message=f"{message}; a Mac does not need it")
+            message += f"; a Mac does not need {it(group)}"
+            yield subject.finding(RULE.id, group, message=message)
             continue
         seen = "slice is not valid mach-o file"
         if first.arm64:
@@ -59,15 +60,14 @@ def _check(subject: Subject) -> Iterator[Finding]:
         targets = [
             (_symlink_target(subject, f.file), f.file) for f in group if nature == _FLATTENED
         ]
+        copies = (f"cp {operands([real, link])}" for real, link in targets if real)
+        rebuild = f"Build {it(group)} for macOS, and tag each artifact with its platform."
         yield subject.finding(
             RULE.id,
             group,
-            message=f"{message}, which macOS cannot load",
+            message=f"{message}, so macOS cannot load {it(group)}",
             details=(Detail("users see", seen),),
-            advice=_ADVICE.get(
-                nature, "Build it for macOS, and tag each artifact with its platform."
-            ),
-            commands=tuple(f"cp {operands([real, link])}" for real, link in targets if real),
+            **script(subject, _ADVICE.get(nature, rebuild), copies),
         )
 
 

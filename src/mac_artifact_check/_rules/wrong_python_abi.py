@@ -6,7 +6,7 @@ from mac_artifact_check._loaders.plan import Usage
 from mac_artifact_check._model import Detail, Finding
 from mac_artifact_check._rules.rule import Rule
 from mac_artifact_check._rules.subject import Fault, Subject
-from mac_artifact_check._rules.wording import listing, who
+from mac_artifact_check._rules.wording import who
 
 
 def _faults(subject: Subject, plan: WheelPlan) -> Iterator[Fault[list[str]]]:
@@ -26,12 +26,12 @@ def _check(subject: Subject) -> Iterator[Finding]:
     if not isinstance(subject.plan, WheelPlan):
         return
     for group in subject.group(RULE.id, _faults(subject, subject.plan)):
-        pythons = listing(python for fault in group for python in fault.data)
+        pythons = ", ".join(dict.fromkeys(python for fault in group for python in fault.data))
         yield subject.finding(
             RULE.id,
             group,
-            message=f"{who(group, 'has', 'have')} a suffix that Python {pythons} does not import, "
-            "though it installs this wheel",
+            message=f"{who(group, 'has', 'have')} the wrong suffix for Python {pythons}, "
+            "where this wheel installs",
             details=(Detail("users see", "ModuleNotFoundError"),),
             advice="Tag the wheel for the Python that built it, or build for the stable ABI and "
             "name the module .abi3.so.",
