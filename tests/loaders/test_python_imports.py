@@ -1,0 +1,39 @@
+import pytest
+
+from tests.rules.wheels import (
+    CORE,
+    EXT,
+    finding,
+)
+from tests.support.builders import fixture
+
+BROKEN = CORE | {EXT: fixture("ext-norpath.so")}
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("from . import ext", "error"),
+        ("from .ext import *", "error"),
+        ("import demo.ext as e", "error"),
+        ("from demo import core, ext", "error"),
+        ("try:\n import demo.ext\nexcept ImportError as e:\n raise RuntimeError from e", "error"),
+        ("try:\n import demo.ext\nexcept ImportError:\n pass", "warning"),
+        ("with contextlib.suppress(ImportError):\n from . import ext", "warning"),
+        ("def load():\n from . import ext", "warning"),
+        ("if TYPE_CHECKING:\n from . import ext", "warning"),
+        ("importlib.import_module('demo.ext')", "warning"),
+        ("# from . import ext", "warning"),
+        ("from other import ext", "warning"),
+        ("from . import ext (", "warning"),
+    ],
+)
+def test_only_an_unguarded_import_makes_a_module_essential(source, expected):
+    assert finding(BROKEN | {"demo/__init__.py": source}).severity == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"), [("demo/sub/a.py", "error"), ("demo/tests/a.py", "warning")]
+)
+def test_a_tests_import_does_not_count(path, expected):
+    assert finding(BROKEN | {path: "from .. import ext"}).severity == expected
