@@ -5,16 +5,16 @@ from posixpath import basename
 from mac_artifact_check._loaders.dyld import runs_on_mac
 from mac_artifact_check._model import Artifact
 from mac_artifact_check._pipeline.intake import Opened
+from mac_artifact_check._rules.lineage import natives_of
 
 
 def describe(opened: Opened) -> Artifact:
     package, claims = opened.package, opened.package.claims
-    files = {file.name: file for file in package.files.values() if file.macho}
-    for jar in package.nested if package.format != "jar" else ():
-        files |= {f"{jar.origin.name}!/{f.name}": f for f in jar.files.values() if f.macho}
+    files = natives_of(package)
     images = {name: file.image for name, file in files.items() if file.image and runs_on_mac(file)}
     shipped = {basename(file.path) for file in package.files.values()} if images else set()
     links = {link.name for image in images.values() for link in image.links}
+    links -= {image.install_name for image in images.values()}
     toolchains = {
         f"{image.linker or 'unknown linker'}, SDK {image.sdk}" for image in images.values()
     }

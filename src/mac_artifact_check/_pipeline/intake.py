@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from mac_artifact_check._errors import CheckError, SourceError, UsageError
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.detect import described_by_name, open_file
 from mac_artifact_check._formats.package import Origin, Package
 from mac_artifact_check._model import NotChecked
+from mac_artifact_check._pipeline.failure import contained
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.offer import LocalFile, Offer
 from mac_artifact_check._sources.specs import display, resolve
@@ -27,37 +27,40 @@ class Opened(NamedTuple):
 @dataclass
 class Intake:
     files: list[Opened] = field(default_factory=list)
-    failures: list[NotChecked] = field(default_factory=list)
+    unfetched: list[NotChecked] = field(default_factory=list)
+    unopened: list[NotChecked] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+
+    @property
+    def failures(self) -> list[NotChecked]:
+        return self.unfetched + self.unopened
+
+    @property
+    def judged(self) -> list[Opened]:
+        return [file for file in self.files if file.readable and not file.package.skip_reason]
 
 
 def take_in(specs: Sequence[str], settings: Settings, context: Context) -> Intake:
     """An input that fails is recorded, and never costs the others their report."""
     intake, offers = Intake(), []
     for spec in dict.fromkeys(specs):
-        try:
+        with contained(display(spec), intake.unfetched):
             resolution = resolve(spec, settings)
-        except UsageError:
-            raise
-        except CheckError as error:
-            intake.failures.append(NotChecked(display(spec), str(error), fatal=True))
-            continue
-        intake.notices += resolution.notices
-        offers += [(spec, offer) for offer in resolution.offers]
+            intake.notices += resolution.notices
+            offers += [(spec, offer) for offer in resolution.offers]
     hashes: dict[str, str | None] = {}
     for (spec, offer), fetch in zip(offers, _started([o for _, o in offers], context), strict=True):
-        try:
+        files = None
+        with contained(offer.name, intake.unfetched):
             files = fetch()
-        except CheckError as error:
-            intake.failures.append(NotChecked(offer.name, str(error), fatal=True))
-            intake.files.append(_unreadable(offer.name, offer.name, offer.sha256, spec))
-            continue
-        if not offer.fetch and offer.name not in hashes:
+        if offer.name not in hashes and (files is None or not offer.fetch):
             hashes[offer.name] = offer.sha256
-            intake.files.append(Opened(offer.name, offer.sha256, _listed(offer), spec))
-        for file in files:
+            package = _listed(offer) if files is not None else _unread(offer.name)
+            intake.files.append(Opened(offer.name, offer.sha256, package, spec, files is not None))
+        for file in files or ():
             if artifact := _identify(file, hashes):
-                _open(intake, artifact, file, spec, context)
+                package, readable = _open(artifact, file, context, intake.unopened)
+                intake.files.append(Opened(artifact, file.sha256, package, spec, readable))
     return intake
 
 
@@ -87,25 +90,19 @@ def _identify(file: LocalFile, hashes: dict[str, str | None]) -> str | None:
     return None
 
 
-def _open(intake: Intake, artifact: str, file: LocalFile, spec: str, context: Context) -> None:
+def _open(
+    artifact: str, file: LocalFile, context: Context, failures: list[NotChecked]
+) -> tuple[Package, bool]:
     origin = Origin(
         file.path, file.name, file.has_modes, file.project, file.version, file.classifier
     )
-    try:
-        try:
-            context.limits.enforce("file_bytes", file.path.stat().st_size, "the file")
-            package = open_file(origin, context)
-        except OSError as error:
-            raise SourceError(f"it cannot be read: {error.strerror or error}") from None
-    except CheckError as error:
-        intake.failures.append(NotChecked(artifact, str(error), fatal=True))
-        intake.files.append(_unreadable(artifact, file.name, file.sha256, spec))
-    else:
-        intake.files.append(Opened(artifact, file.sha256, package, spec))
+    with contained(artifact, failures):
+        return open_file(origin, context), True
+    return _unread(file.name), False
 
 
-def _unreadable(artifact: str, name: str, sha256: str | None, spec: str) -> Opened:
-    return Opened(artifact, sha256, replace(described_by_name(name), skip_reason=""), spec, False)
+def _unread(name: str) -> Package:
+    return replace(described_by_name(name), skip_reason="")
 
 
 def _listed(offer: Offer) -> Package:

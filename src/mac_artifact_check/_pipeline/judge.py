@@ -1,68 +1,116 @@
-"""Applies the rules to opened packages."""
+"""Judges opened packages, each with what is installed beside it, and starts the report."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
-from mac_artifact_check._errors import CheckError
-from mac_artifact_check._formats.package import Package
+from mac_artifact_check._formats.context import Context
+from mac_artifact_check._formats.package import Claims, Package
 from mac_artifact_check._loaders.plan import Plan
-from mac_artifact_check._model import Finding, NotChecked
-from mac_artifact_check._pipeline.intake import Opened
-from mac_artifact_check._pipeline.planning import plan_class_path, plan_package
-from mac_artifact_check._rules.gaps import gaps
-from mac_artifact_check._rules.registry import RULES
+from mac_artifact_check._model import Finding, NotChecked, Report
+from mac_artifact_check._pipeline.describe import describe
+from mac_artifact_check._pipeline.examine import Outcome, examine
+from mac_artifact_check._pipeline.failure import contained
+from mac_artifact_check._pipeline.intake import Intake, Opened
+from mac_artifact_check._pipeline.planning import (
+    companions_of,
+    left_out,
+    plan_class_path,
+    plan_package,
+)
+from mac_artifact_check._rules import version_mismatch
 from mac_artifact_check._rules.rule import fingerprint
-from mac_artifact_check._rules.subject import Subject
 from mac_artifact_check._settings import Settings
 
 
-@dataclass
 class Judgement:
-    settings: Settings
-    findings: list[Finding] = field(default_factory=list)
-    not_checked: list[NotChecked] = field(default_factory=list)
-    subjects: dict[str, Subject] = field(default_factory=dict)  # by artifact id
+    def __init__(
+        self, inputs: Intake, beside: Intake, settings: Settings, context: Context
+    ) -> None:
+        self._settings = settings
+        self._given = [file.package for file in inputs.judged]
+        self._companions = [file.package for file in beside.judged]
+        self._fetcher = None
+        if settings.fetch_dependencies:
+            from mac_artifact_check._pipeline.dependencies import Fetcher
 
-    def judge(self, files: Sequence[Opened], companions: Sequence[Package]) -> None:
-        files = [file for file in files if file.readable and not file.package.skip_reason]
-        given = [file.package for file in files]
-        jars = [file for file in files if file.package.format == "jar"]
-        with self._guard(jar.id for jar in jars):
-            plans = plan_class_path([jar.package for jar in jars], companions)
-            for jar, plan in zip(jars, plans, strict=True):
-                with self._guard([jar.id]):
-                    self.subjects[jar.id] = self._apply(jar.id, plan)
-        for file in files:
-            if file.package.format == "other":
-                self.not_checked += [NotChecked(file.id, gap) for gap in file.package.not_checked]
-            elif file.package.format != "jar":
-                with self._guard([file.id]):
-                    plan = plan_package(file.package, given, companions)
-                    self.subjects[file.id] = self._apply(file.id, plan)
-                    self._judge_nested(file, companions)
+            self._fetcher = Fetcher(settings, context)
+        self._findings: list[Finding] = []
+        self._gaps: list[NotChecked] = []
+        self.plans: dict[str, Plan] = {}  # by artifact id
+        self._judge_jars([file for file in inputs.judged if file.package.format == "jar"])
+        for file in inputs.judged:
+            if file.package.format != "jar":
+                with contained(file.id, self._gaps):
+                    self._judge(file)
+        fetched = self._fetcher.seen if self._fetcher else []
+        self._judge_lockstep([f.package.claims for f in (*inputs.files, *beside.files)], fetched)
+        releases = dict.fromkeys(f"{claims.project} {claims.version}" for claims in fetched)
+        self.report = Report(
+            artifacts=tuple(map(describe, inputs.files)),
+            findings=tuple(self._findings),
+            not_checked=tuple(dict.fromkeys(self._gaps)),
+            notices=(f"Fetched and checked against {', '.join(releases)}.",) if releases else (),
+            gate=settings.gate(),
+            strict=settings.fail_on == "warning",
+            partial=settings.partial,
+            expect=settings.expect,
+            ignored_rules=tuple(each.rule for each in settings.ignore if each.path == "*"),
+            config=settings.config_path,
+        )
 
-    def _judge_nested(self, file: Opened, companions: Sequence[Package]) -> None:
-        jars = [jar for jar in file.package.nested if not jar.skip_reason]
-        for plan in plan_class_path(jars, companions, bundled=True):
-            self._apply(file.id, plan, inside=plan.package.origin.name)
+    def _judge_jars(self, jars: Sequence[Opened]) -> None:
+        plans, failures = self._plan_jars(jars)
+        if failures and len(jars) > 1:
+            # They are planned as one class path, so find the culprits and go on without them.
+            alone = [(jar, self._plan_jars([jar])[1]) for jar in jars]
+            self._gaps += [gap for _, failed in alone for gap in failed]
+            plans, failures = self._plan_jars([jar for jar, failed in alone if not failed])
+        self._gaps += failures
+        for artifact, plan in plans.items():
+            with contained(artifact, self._gaps):
+                self._record(examine(artifact, plan, self._settings))
 
-    def _apply(self, artifact: str, plan: Plan, inside: str = "") -> Subject:
-        subject = Subject(artifact, plan, self.settings)
-        for rule in RULES.values():
-            for finding in rule.check(subject) if rule.check else ():
-                self.findings.append(_within_jar(finding, inside) if inside else finding)
-        prefix = f"{inside}: " if inside else ""
-        self.not_checked += [NotChecked(artifact, prefix + gap) for gap in gaps(subject)]
-        return subject
+    def _plan_jars(self, jars: Sequence[Opened]) -> tuple[dict[str, Plan], list[NotChecked]]:
+        failures: list[NotChecked] = []
+        with contained("", failures):
+            plans = plan_class_path([jar.package for jar in jars], self._companions)
+            return {jar.id: plan for jar, plan in zip(jars, plans, strict=True)}, []
+        return {}, [failures[0]._replace(artifact=jar.id) for jar in jars]
 
-    @contextmanager
-    def _guard(self, artifacts: Iterable[str]) -> Iterator[None]:
-        """Members are read on demand, so an artifact can still turn out to be unreadable."""
-        try:
-            yield
-        except CheckError as error:
-            self.not_checked += [NotChecked(each, str(error), fatal=True) for each in artifacts]
+    def _judge(self, file: Opened) -> None:
+        package = file.package
+        if package.format == "other":
+            self._gaps += [NotChecked(file.id, gap) for gap in package.not_checked]
+            return
+        chosen = companions_of(package, self._given, self._companions)
+        examine_with = partial(self._examine, file, chosen)
+        self._record(self._fetcher.examine(examine_with) if self._fetcher else examine_with(()))
+        named = [each for each in chosen if each in self._companions]
+        self._findings += version_mismatch.check_ranges(file.id, package, named, self._given)
+        self._gaps += [
+            NotChecked(file.id, gap) for gap in left_out(package, named, self._companions)
+        ]
+        jars = [jar for jar in package.nested if not jar.skip_reason]
+        for plan in plan_class_path(jars, self._companions, bundled=True):
+            _, findings, gaps = examine(file.id, plan, self._settings)
+            jar = plan.package.origin.name
+            self._findings += [_within_jar(finding, jar) for finding in findings]
+            self._gaps += [gap._replace(reason=f"{jar}: {gap.reason}") for gap in gaps]
+
+    def _examine(self, file: Opened, chosen: list[Package], fetched: Sequence[Package]) -> Outcome:
+        return examine(file.id, plan_package(file.package, [*chosen, *fetched]), self._settings)
+
+    def _record(self, outcome: Outcome) -> None:
+        self.plans[outcome.subject.artifact] = outcome.subject.plan
+        self._findings += outcome.findings
+        self._gaps += outcome.not_checked
+
+    def _judge_lockstep(self, given: Sequence[Claims], fetched: Sequence[Claims]) -> None:
+        for group in self._settings.lockstep:
+            findings, gaps = version_mismatch.check_lockstep(group, given, fetched)
+            self._findings += findings
+            self._gaps += gaps
 
 
 def _within_jar(finding: Finding, jar: str) -> Finding:

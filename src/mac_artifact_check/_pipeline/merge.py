@@ -1,13 +1,13 @@
 """Joins the reports of several jobs into one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import TypeVar
 
 from mac_artifact_check._model import SEVERITIES, Artifact, Finding, Report
 from mac_artifact_check._pipeline.ignores import apply_ignores
-from mac_artifact_check._rules import missing_artifact
+from mac_artifact_check._rules.missing_artifact import NOTHING_FOR_MAC, RULE, check_release
 from mac_artifact_check._settings import Ignore
 from mac_artifact_check._versions import MacOSRange
 
@@ -16,24 +16,46 @@ _EVIDENCE = ("predicted", "contradicted", "confirmed", "observed")  # weakest fi
 
 
 def merge(reports: Sequence[Report], *, partial: bool = False) -> Report:
-    """The worst verdict stands, but for coverage, which is worked out again over the whole."""
+    """The worst verdict stands, unless it came from a gap in coverage that another job fills."""
     if len(reports) == 1:
-        return reports[0]
+        return replace(reports[0], partial=partial or reports[0].partial)
     artifacts: dict[str, Artifact] = {}
     reports = [_add_artifacts(report, artifacts) for report in reports]
+    merged = _join(reports, tuple(artifacts.values()))
+    kept = [finding for report in reports for finding in _standing(report, merged)]
+    findings = _distinct([*kept, *_coverage(reports, merged, partial)])
+    present = {finding.fingerprint for finding in findings}
+    merged = replace(
+        merged,
+        findings=tuple(sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))),
+        mended=tuple(finding for finding in merged.mended if finding.fingerprint not in present),
+        partial=partial,
+    )
+    everywhere = all(RULE.id in report.ignored_rules for report in reports)
+    return apply_ignores(merged, [Ignore(RULE.id)] * everywhere)
+
+
+def _join(reports: Sequence[Report], artifacts: tuple[Artifact, ...]) -> Report:
     ends = [report.gate.last for report in reports]
-    merged = Report(
-        artifacts=tuple(artifacts.values()),
-        findings=_distinct(f for report in reports for f in report.findings if not _is_coverage(f)),
-        not_checked=_joined(report.not_checked for report in reports),
+    # What one job found idle or absent, another may have used or supplied.
+    notices = [
+        notice
+        for notice in _joined(report.notices for report in reports)
+        if not notice.startswith("Stale setting") or all(notice in r.notices for r in reports)
+    ]
+    gaps = _joined(report.not_checked for report in reports)
+    for_mac = any(not artifact.skipped for artifact in artifacts)
+    return Report(
+        artifacts=artifacts,
+        findings=_joined(report.findings for report in reports),
+        not_checked=tuple(gap for gap in gaps if not (for_mac and gap == NOTHING_FOR_MAC)),
         ignored=_joined(report.ignored for report in reports),
-        notices=_joined(report.notices for report in reports),
+        notices=tuple(notices),
         gate=MacOSRange(
             min(report.gate.first for report in reports),
             max(filter(None, ends)) if all(ends) else None,
         ),
         strict=any(report.strict for report in reports),
-        partial=partial,
         expect=_joined(report.expect for report in reports),
         ignored_rules=_joined(report.ignored_rules for report in reports),
         config=", ".join(_joined([r.config] for r in reports if r.config)) or None,
@@ -41,18 +63,30 @@ def merge(reports: Sequence[Report], *, partial: bool = False) -> Report:
         mended=_distinct(finding for report in reports for finding in report.mended),
         changes=_joined(report.changes for report in reports),
     )
-    recheck_jars = any(report.partial for report in reports)
-    waived = {each.finding.fingerprint for each in merged.ignored}
-    coverage = missing_artifact.check_release(merged, recheck_jars=recheck_jars)
-    findings = [*merged.findings, *(f for f in coverage if f.fingerprint not in waived)]
-    findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
-    rule = missing_artifact.RULE.id
-    everywhere = all(rule in report.ignored_rules for report in reports)
-    return apply_ignores(replace(merged, findings=tuple(findings)), [Ignore(rule)] * everywhere)
+
+
+def _standing(report: Report, merged: Report) -> Iterator[Finding]:
+    """All but the gaps in coverage that follow from its own files, if other jobs add to those."""
+    grown = len(merged.artifacts) > len(report.artifacts)
+    redone = {finding.fingerprint for finding in check_release(report)} if grown else set()
+    return (f for f in report.findings if not (_is_coverage(f) and f.fingerprint in redone))
+
+
+def _coverage(reports: Sequence[Report], merged: Report, partial: bool) -> Iterator[Finding]:
+    stored = {f.fingerprint: f for f in merged.findings if _is_coverage(f)}
+    waived = {each.finding.message for each in merged.ignored if _is_coverage(each.finding)}
+    judged_whole = {a.sha256 for report in reports if not report.partial for a in report.artifacts}
+    recheck = {a.id for a in merged.artifacts if a.sha256 not in judged_whole}
+    expected = set(check_release(replace(merged, partial=True)))
+    for finding in check_release(merged, recheck=recheck):
+        if earlier := stored.get(finding.fingerprint):
+            yield replace(finding, history=earlier.history)
+        elif finding.message not in waived and (finding in expected or not partial):
+            yield finding
 
 
 def _is_coverage(finding: Finding) -> bool:
-    return finding.rule == missing_artifact.RULE.id and not finding.artifact
+    return finding.rule == RULE.id and not finding.artifact
 
 
 def _joined(groups: Iterable[Iterable[_Item]]) -> tuple[_Item, ...]:
@@ -73,11 +107,12 @@ def _add_artifacts(report: Report, known: dict[str, Artifact]) -> Report:
     """Add the report's files to `known`, under a new id where another file has the old one."""
     ids = {}
     for artifact in report.artifacts:
-        new_id = artifact.id
-        if (twin := known.get(new_id)) and len({twin.sha256, artifact.sha256} - {None}) > 1:
-            new_id = f"{artifact.name}#{(artifact.sha256 or '')[:8]}"
+        name, sha256 = artifact.name, artifact.sha256 or ""
+        new_id = name
+        while sha256 and known.get(new_id, artifact).sha256 not in (sha256, None):
+            new_id += f"#{sha256[:8]}"
         twin = known.get(new_id, artifact)
-        fuller = artifact if twin.skipped and not artifact.skipped else twin
+        fuller = max(twin, artifact, key=lambda a: (bool(a.sha256), not a.skipped, a.arm64_files))
         known[new_id] = replace(fuller, id=new_id, runs=_joined([twin.runs, artifact.runs]))
         ids[artifact.id] = new_id
 
@@ -91,4 +126,5 @@ def _add_artifacts(report: Report, known: dict[str, Artifact]) -> Report:
         not_checked=tuple(
             gap._replace(artifact=ids.get(gap.artifact, gap.artifact)) for gap in report.not_checked
         ),
+        changes=tuple(c._replace(artifact=ids.get(c.artifact, c.artifact)) for c in report.changes),
     )

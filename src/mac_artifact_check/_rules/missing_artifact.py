@@ -1,15 +1,16 @@
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from mac_artifact_check._formats.naming import names_mac, platform_of
+from mac_artifact_check._formats.naming import names_mac
 from mac_artifact_check._formats.wheel_tags import installs_on
-from mac_artifact_check._model import Artifact, Detail, Finding, Report, Severity
+from mac_artifact_check._model import Artifact, Detail, Finding, NotChecked, Report, Severity
+from mac_artifact_check._rules.lineage import by_line, family, in_order, is_minor_runtime, serves
 from mac_artifact_check._rules.rule import Rule, fingerprint
 from mac_artifact_check._rules.subject import Subject
 from mac_artifact_check._rules.wording import listing
 
+NOTHING_FOR_MAC = NotChecked("", "No file that was given is meant for Apple Silicon.")
 _PARTIAL = "If these files are only part of a release, pass --partial."
 _WHEEL_PREVENTION = (
     "To prevent it, run cibuildwheel on macos-latest, or set CIBW_ARCHS_MACOS=arm64."
@@ -23,32 +24,35 @@ def _check(subject: Subject) -> Iterator[Finding]:
         yield from jar_coverage.check(subject)
 
 
-def check_release(report: Report, *, recheck_jars: bool = False) -> Iterator[Finding]:
+def check_release(report: Report, *, recheck: Collection[str] = ()) -> Iterator[Finding]:
     """What the files lack as a whole. These findings name no artifact.
 
-    A jar with natives of its own is judged by its loader. Where --partial turned that off,
-    `recheck_jars` has it judged here instead.
+    A jar with natives of its own is judged by its loader. `recheck` holds the ids of those for
+    which --partial turned that off.
     """
     yield from _expected(report)
     if report.partial:
         return
-    # A wrong tag is the cause, and is reported as that.
-    mistagged = {
-        f.artifact for f in report.findings if f.rule == "bad-tag" and f.severity == "error"
-    }
+    mistagged = mistagged_in(report)
     wheels, others = defaultdict(list), defaultdict(list)
     for artifact in report.artifacts:
         if artifact.format == "wheel":
-            wheels[artifact.project, artifact.version].append(artifact)
+            # 1.0+cu126 is a build of 1.0, not a release of its own.
+            wheels[artifact.project, artifact.version.partition("+")[0]].append(artifact)
         else:
-            family = artifact.format if artifact.format in ("jar", "npm", "conda") else "asset"
-            others[family].append(artifact)
+            others[family(artifact.format)].append(artifact)
     for release in wheels.values():
         if not _only_a_trial_run(release):
             yield from _wheel_gaps(release, mistagged)
     for release in others.values():
         if not _only_a_trial_run(release):
-            yield from _platform_gaps(release, mistagged, recheck_jars)
+            yield from _platform_gaps(release, mistagged, recheck)
+
+
+def mistagged_in(report: Report) -> set[str]:
+    """These count as present: the wrong tag is the cause, and is reported as that."""
+    findings = (*report.findings, *(each.finding for each in report.ignored))
+    return {f.artifact for f in findings if f.rule == "bad-tag" and f.severity == "error"}
 
 
 def _only_a_trial_run(release: Sequence[Artifact]) -> bool:
@@ -80,18 +84,12 @@ def _expected(report: Report) -> Iterator[Finding]:
             yield _finding("error", ("expect", glob), message, paths=names, advice=advice)
 
 
-def is_minor_runtime(runtime: str) -> bool:
-    """PyPy and the like, and the CPythons that predate Apple Silicon."""
-    version = re.fullmatch(r"(?:cp|py)3(\d*)t?(-abi3)?", runtime)
-    return not version or (not version[2] and runtime[:2] == "cp" and int(version[1] or 9) < 9)
-
-
 def _wheel_gaps(wheels: Sequence[Artifact], mistagged: set[str]) -> Iterator[Finding]:
     targets = [(t, t.apple_silicon or a.id in mistagged) for a in wheels for t in a.targets]
     served = {target.runtime for target, native in targets if native}
     missing = {
         runtime: is_minor_runtime(runtime)
-        for runtime in sorted({target.runtime for target, _ in targets}, key=lambda r: (len(r), r))
+        for runtime in in_order(target.runtime for target, _ in targets)
         if not any(installs_on(built, runtime) for built in served)
     }
     for minor in (False, True):
@@ -101,7 +99,7 @@ def _wheel_gaps(wheels: Sequence[Artifact], mistagged: set[str]) -> Iterator[Fin
         platforms = listing(sorted({t.platform for t, _ in targets if t.runtime in pythons}))
         yield _finding(
             "warning" if minor else "error",
-            (wheels[0].project, *pythons),
+            (wheels[0].project, "minor" if minor else "major"),
             f"{name} has no macOS arm64 wheel for {', '.join(pythons)}",
             paths=tuple(a.name for a in wheels if any(t.runtime in pythons for t in a.targets)),
             details=(
@@ -114,40 +112,58 @@ def _wheel_gaps(wheels: Sequence[Artifact], mistagged: set[str]) -> Iterator[Fin
 
 
 def _platform_gaps(
-    family: Sequence[Artifact], mistagged: set[str], recheck_jars: bool
+    release: Sequence[Artifact], mistagged: set[str], recheck: Collection[str]
 ) -> Iterator[Finding]:
-    def serves(artifact: Artifact) -> bool:
-        native = any(t.apple_silicon and t.platform != "any" for t in artifact.targets)
-        return native or bool(artifact.arm64_files) or artifact.id in mistagged
+    def covers(group: Sequence[Artifact]) -> bool:
+        return any(serves(artifact) or artifact.id in mistagged for artifact in group)
 
     def for_others(artifact: Artifact) -> bool:
-        counts = artifact.skipped or (recheck_jars and artifact.format == "jar")
+        counts = artifact.skipped or (artifact.format == "jar" and artifact.id in recheck)
         return counts and any(not target.apple_silicon for target in artifact.targets)
 
-    groups = [list(family)]
-    if any(map(serves, family)):
+    unpublished = list(filter(_is_unpublished, release))
+    yield from map(_unpublished, unpublished)
+    groups = [group for group in by_line(release).values() if not set(group) & set(unpublished)]
+    if covers(release) or unpublished:
         # Some parts of a release are for Linux by nature, but one built for Intel Macs is not.
-        projects = defaultdict(list)
-        for artifact in family:
-            if artifact.project and not platform_of(artifact.project):
-                projects[artifact.project].append(artifact)
-        groups = [
-            group
-            for group in projects.values()
-            if any(names_mac(target.platform) for a in group for target in a.targets)
-        ]
+        groups = list(filter(_names_a_mac, groups))
+    else:
+        groups = [list(release)]
     for group in groups:
-        if any(map(serves, group)) or not (rest := list(filter(for_others, group))):
+        if covers(group) or not (rest := list(filter(for_others, group))):
             continue
         name = rest[0].project if len({a.project for a in rest}) == 1 else ""
         platforms = listing(sorted({target.platform for a in rest for target in a.targets}))
+        # Without its loader, nothing says whether a jar needs its Linux natives on a Mac.
+        certain = any(artifact.skipped for artifact in rest) or _names_a_mac(rest)
         yield _finding(
-            "error",
-            (rest[0].format, name),
+            "error" if certain else "warning",
+            (family(rest[0].format), name.rpartition(":")[2]),
             f"{name or 'the release'} is built for {platforms}, and not for macOS on arm64",
             paths=tuple(artifact.name for artifact in rest),
             advice=f"Build and publish one for Apple Silicon. {_PARTIAL}",
         )
+
+
+def _names_a_mac(group: Sequence[Artifact]) -> bool:
+    return any(names_mac(target.platform) for artifact in group for target in artifact.targets)
+
+
+def _is_unpublished(artifact: Artifact) -> bool:
+    """The registry's source lists, with no target, a platform package that it could not find."""
+    listed = artifact.format == "npm" and artifact.skipped and not artifact.sha256
+    return listed and not artifact.targets
+
+
+def _unpublished(child: Artifact) -> Finding:
+    return _finding(
+        "error",
+        ("unpublished", child.project),
+        f"{child.project} {child.version} is listed for Apple Silicon, and is not published",
+        paths=(child.name,),
+        details=(Detail("users see", "an install that succeeds, then Cannot find module"),),
+        advice="Publish each platform's package before the one that lists it.",
+    )
 
 
 RULE = Rule(

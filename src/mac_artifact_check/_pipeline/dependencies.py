@@ -1,0 +1,157 @@
+"""Downloads the requirements that unverified links point to, and judges against each end."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache, partial
+from typing import NamedTuple
+
+from mac_artifact_check._errors import SourceError
+from mac_artifact_check._formats.context import Context
+from mac_artifact_check._formats.package import Claims, Package, Requirement
+from mac_artifact_check._loaders.symbols import Binder, Reason
+from mac_artifact_check._model import Finding, NotChecked
+from mac_artifact_check._pipeline.dependency_specs import NoSpecError, ends_of
+from mac_artifact_check._pipeline.examine import Outcome
+from mac_artifact_check._pipeline.failure import contained
+from mac_artifact_check._pipeline.intake import take_in
+from mac_artifact_check._rules.links import absent_companions
+from mac_artifact_check._rules.requirements import installs_beside, requirements_of
+from mac_artifact_check._rules.subject import Subject
+from mac_artifact_check._rules.version_mismatch import blame, spelled
+from mac_artifact_check._settings import Settings
+from mac_artifact_check._sources.purl import UnknownPackageError
+from mac_artifact_check._sources.specs import display, resolve
+
+Examine = Callable[[Sequence[Package]], Outcome]
+_OLDEST, _NEWEST = 0, -1
+_MOST_STEPS = 5
+
+
+class _Trial(NamedTuple):
+    fetched: list[tuple[Requirement, Package]]
+    outcome: Outcome
+
+
+class Fetcher:
+    def __init__(self, settings: Settings, context: Context) -> None:
+        self._settings, self._context = settings, context
+        self._ends = cache(partial(ends_of, settings=settings))
+        self._open = lru_cache(maxsize=8)(self._download)
+        self.seen: list[Claims] = []  # of everything that was fetched
+
+    def examine(self, examine: Examine) -> Outcome:
+        """`examine` judges one artifact with these packages added to its companions."""
+        alone = examine(())
+        gaps: list[NotChecked] = []
+        trials = [self._try(_OLDEST, alone, examine, gaps)]
+        user = alone.subject.package
+        if gaps or any(len(self._ends(need, user)) > 1 for need, _ in trials[0].fetched):
+            trials.append(self._try(_NEWEST, alone, examine, gaps))
+        gaps += [gap for trial in trials for gap in trial.outcome.not_checked]
+        return Outcome(trials[-1].outcome.subject, _findings(alone, trials), gaps)
+
+    def _try(self, end: int, alone: Outcome, examine: Examine, gaps: list[NotChecked]) -> _Trial:
+        """One link that resolves can bring the next to light, so this takes a few steps."""
+        trial, asked = _Trial([], alone), {alone.subject.package.claims.project}
+        for _ in range(_MOST_STEPS):
+            needs = [(need, end) for need in _wanted(trial.outcome.subject, gaps)]
+            if _consequences(alone, trial.outcome):
+                needs += [(n, _NEWEST) for _, package in trial.fetched for n in _parts(package)]
+            fetched = list(trial.fetched)
+            for need, which in needs:
+                if need.name not in asked:
+                    asked.add(need.name)
+                    fetched += [(need, p) for p in self._fetch(need, which, alone.subject, gaps)]
+            if fetched == trial.fetched:
+                break
+            trial = _Trial(fetched, examine([package for _, package in fetched]))
+        return trial
+
+    def _fetch(
+        self, need: Requirement, end: int, subject: Subject, gaps: list[NotChecked]
+    ) -> list[Package]:
+        with contained(subject.artifact, gaps):
+            try:
+                spec = self._ends(need, subject.package)[end]
+                fitting = [p for p in self._open(spec) if _fits(p, subject.package)]
+                if not fitting:
+                    raise NoSpecError(f"{display(spec)} has no build that installs beside it")
+            except (NoSpecError, UnknownPackageError) as why:
+                gaps.append(NotChecked(subject.artifact, f"{spelled(need)} was not fetched: {why}"))
+            except SourceError as error:
+                raise SourceError(f"cannot fetch {spelled(need)}: {error}") from None
+            else:
+                self.seen.append(fitting[0].claims)
+                return fitting[:1]
+        return []
+
+    def _download(self, spec: str) -> list[Package]:
+        resolve(spec, self._settings)  # raises for a version that was never published
+        intake = take_in([spec], self._settings, self._context)
+        if intake.failures:
+            raise SourceError(f"{intake.failures[0].artifact}: {intake.failures[0].reason}")
+        return [file.package for file in intake.judged]
+
+
+def _fits(fetched: Package, user: Package) -> bool:
+    """Only a conda spec leaves the Python open."""
+    return user.format != "conda" or installs_beside(fetched, user)
+
+
+def _wanted(subject: Subject, gaps: list[NotChecked]) -> Iterator[Requirement]:
+    """Only what the metadata declares: a name guessed from an import may be anyone's package."""
+    names = list(absent_companions(subject))
+    flat = (each for each in Binder(subject.prediction).unbound() if each.reason is Reason.NOWHERE)
+    for image in {each.importer.path: each.importer.image for each in flat}.values():
+        imports = image.imports if image else ()
+        names += subject.absent_providers(tuple(i.name for i in imports if i.ordinal < 0))
+    declared = requirements_of(subject.package) if names else ()
+    for name in dict.fromkeys(names):
+        lines = [each for each in declared if each.name == name]
+        if binding := [each.versions for each in lines if not each.optional]:
+            yield Requirement(name, ",".join(filter(None, binding)))
+        elif lines:
+            yield lines[0]
+        elif subject.package.format == "wheel":
+            reason = f"{name} was not fetched: the metadata does not require it."
+            gaps.append(NotChecked(subject.artifact, reason))
+
+
+def _parts(package: Package) -> list[Requirement]:
+    """The requirements that a wheel is split into, as `foo` may be into `foo-libs`."""
+    stem = package.claims.project.partition("-")[0]
+    needs = requirements_of(package) if package.format == "wheel" else ()
+    return [need for need in needs if not need.optional and stem in need.name.split("-")]
+
+
+def _consequences(alone: Outcome, outcome: Outcome) -> list[Finding]:
+    """The missing symbols and libraries that only showed once the requirements were there."""
+    known = {finding.fingerprint for finding in alone.findings}
+    return [
+        finding
+        for finding in outcome.findings
+        if finding.rule in ("missing-symbol", "unresolved-library")
+        and finding.severity != "note"
+        and finding.fingerprint not in known
+    ]
+
+
+def _findings(alone: Outcome, trials: Sequence[_Trial]) -> list[Finding]:
+    """What both ends show alike is reported once."""
+    everywhere = set.intersection(*({f.fingerprint for f in t.outcome.findings} for t in trials))
+    findings: list[Finding] = []
+    for fetched, outcome in trials:
+        earlier = {(f.fingerprint, f.paths, f.symbols) for f in findings}
+        consequences = _consequences(alone, outcome)
+        for finding in outcome.findings:
+            always = finding.fingerprint in everywhere
+            if finding in consequences and not _is_own_fault(finding, always):
+                finding = blame(finding, fetched, at_every_end=always)
+            if (finding.fingerprint, finding.paths, finding.symbols) not in earlier:
+                findings.append(finding)
+    return findings
+
+
+def _is_own_fault(finding: Finding, always: bool) -> bool:
+    """No version is to blame where each has the library, or another package is still absent."""
+    misplaced = always and any(detail.label == "shipped as" for detail in finding.details)
+    return misplaced or "--fetch-dependencies" in finding.advice
