@@ -108,3 +108,8 @@ def test_one_finding_covers_every_file_and_shows_the_chain():
     assert found.paths == ("demo/libs/libb.dylib", "demo/more/ext.so")
     assert found.chain == (EXT, "demo/libs/libb.dylib", "@rpath/liba.dylib")
     assert dict(found.details)["users see"] == "Library not loaded: @rpath/liba.dylib"
+
+
+def test_no_command_is_given_where_only_the_library_is_lacking():
+    found = finding({EXT: linking("@loader_path/liba.dylib")})
+    assert (found.commands, found.advice.startswith("Ship the library")) == ((), True)

@@ -61,7 +61,7 @@ def _message(subject: Subject, faults: Faults) -> str:
         case "made-later":
             return f"{needs} {leaves}: {subject.plan.made_at_install(first.miss.link.name)}"
         case "rescued":
-            return f"{needs} {leaves}; dyld falls back to the system's only for an SDK below 14"
+            return f"{needs} {leaves}; the system's copy stands in, but only for an SDK below 14"
     name = first.miss.link.name
     spared = "; the rest of the package may work" if first.kind == "optional" else ""
     if since := _added_in(first):
@@ -88,7 +88,9 @@ def _details(subject: Subject, faults: Faults) -> tuple[Detail, ...]:
     if first.shipped:
         details.append(Detail("shipped as", first.shipped.name))
     if first.kind in ("missing", "optional", "made-later"):
-        details.append(Detail("users see", f"Library not loaded: {names[0]}"))
+        aborts = status(names[0]).reason.startswith("aborts")
+        seen = "loading libcrypto in an unsafe way" if aborts else f"Library not loaded: {names[0]}"
+        details.append(Detail("users see", seen))
     details += [Detail("also links", name) for name in names[1:]]
     if first.kind == "optional":
         details.append(Detail("decided by", "the `required` and `optional` settings"))
@@ -148,6 +150,8 @@ def _remedy(subject: Subject, faults: Faults) -> dict[str, object]:
             prevention = "To prevent it, have the package at the wheel's root before delocate runs."
     elif first.miss.system_copy:
         advice = f"Link the system's {first.miss.system_copy}, or ship your own copy."
+    elif not commands:
+        advice, files = "Ship the library at the place that the link names.", []
     else:
         several = len({basename(fault.data.miss.link.name) for fault in faults}) > 1
         advice = (
@@ -174,4 +178,5 @@ def _relink(subject: Subject, broken: BrokenLink) -> Iterator[str]:
     elif name.startswith("/") and not is_system_path(name) and _LIBRARY_FILE.search(name):
         yield f"cp {shell_word(name)} {folder}"
     change = f"-change {shell_word(name)} {shell_word(target)}"
-    yield f"install_name_tool {change} {operands([importer])}"
+    if target != name:
+        yield f"install_name_tool {change} {operands([importer])}"

@@ -61,7 +61,7 @@ def _linked_bundles(subject: Subject) -> Iterator[Finding]:
         yield subject.finding(
             RULE.id,
             group,
-            message=f"{who(group, 'is', 'are')} linked to, and only a dylib can be",
+            message=f"{who(group, 'is', 'are')} linked to, but not built as a dylib",
             details=(Detail("users see", "cannot link against bundle"),),
             advice=f"Build {it(group)} with -dynamiclib (CMake: SHARED, not MODULE).",
         )

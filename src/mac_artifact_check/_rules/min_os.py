@@ -41,7 +41,7 @@ def _check(subject: Subject) -> Iterator[Finding]:
             message=f"{who(group, 'is', 'are')} built for macOS {versions}, but {against}",
             macos=(MacOSRange(subject.claimed.first, newest.previous()),),
             details=(_SEEN,) if group[0].severity == "error" else (_SEEN, _DECIDED),
-            advice=f"Build every part for macOS {floor}, or claim {newest} as the minimum.",
+            advice=f"Build every part for macOS {floor}, or raise the claim to cover {newest}.",
             prevention="To prevent it, set MACOSX_DEPLOYMENT_TARGET (CMake: "
             "CMAKE_OSX_DEPLOYMENT_TARGET), and bundle no Homebrew builds: they target their host.",
         )

@@ -3,6 +3,7 @@ from posixpath import dirname, join, normpath
 
 from mac_artifact_check._formats.members import MAX_PATH
 from mac_artifact_check._formats.package import Content, File
+from mac_artifact_check._loaders.plan import Role
 from mac_artifact_check._model import Detail, Finding
 from mac_artifact_check._rules.refused import refused_files
 from mac_artifact_check._rules.rule import Rule
@@ -53,6 +54,8 @@ def _check(subject: Subject) -> Iterator[Finding]:
             yield subject.finding(RULE.id, group, message=message)
             continue
         seen = "slice is not valid mach-o file"
+        if any(e.file is first and e.role is Role.EXECUTABLE for e in subject.plan.entries):
+            seen = "cannot execute binary file"
         if first.arm64:
             seen = f"incompatible platform (have '{first.arm64.platforms[0]}', need 'macOS')"
         elif first.name.endswith((".pyd", "-gnu.so", "-musl.so")):
