@@ -97,13 +97,21 @@ def _fits(fetched: Package, user: Package) -> bool:
     return user.format != "conda" or installs_beside(fetched, user)
 
 
+def _providers(subject: Subject) -> Iterator[str]:
+    """The absent packages that its links, and the symbols that nothing defines, point to."""
+    yield from absent_companions(subject)
+    unbound = Binder(subject.prediction).unbound()
+    clues = {each.symbol.name for each in unbound if each.reason is Reason.NOWHERE}
+    # A conda package's links into its prefix are taken on trust while a dependency is absent.
+    images = (file.arm64 for file in subject.prediction.files if file.arm64)
+    links = (link.name for image in images for link in image.links)
+    if clues := clues.union(filter(subject.plan.host_provides, links)):
+        yield from subject.absent_providers(tuple(sorted(clues)))
+
+
 def _wanted(subject: Subject, gaps: list[NotChecked]) -> Iterator[Requirement]:
     """Only what the metadata declares: a name guessed from an import may be anyone's package."""
-    names = list(absent_companions(subject))
-    flat = (each for each in Binder(subject.prediction).unbound() if each.reason is Reason.NOWHERE)
-    for image in {each.importer.path: each.importer.image for each in flat}.values():
-        imports = image.imports if image else ()
-        names += subject.absent_providers(tuple(i.name for i in imports if i.ordinal < 0))
+    names = list(_providers(subject))
     declared = requirements_of(subject.package) if names else ()
     for name in dict.fromkeys(names):
         lines = [each for each in declared if each.name == name]
