@@ -15,6 +15,9 @@ def main(argv: list[str] | None = None) -> int:
         print(VERSION_LINE)
         return 0
     try:
+        import gc
+
+        gc.set_threshold(200_000)  # a check makes many small records and hardly any cycles
         from mac_artifact_check._cli.commands import dispatch
 
         return dispatch(arguments)

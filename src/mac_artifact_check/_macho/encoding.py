@@ -7,11 +7,13 @@ class MalformedError(Exception):
 
 def read_uleb(data: bytes, offset: int) -> tuple[int, int]:
     """The unsigned LEB128 number at `offset`, and the offset after it."""
-    value = 0
-    for index, byte in enumerate(data[offset : offset + 10]):
-        value |= (byte & 0x7F) << (7 * index)
+    value = shift = 0
+    for byte in data[offset : offset + 10]:
+        offset += 1
         if byte < 0x80:
-            return value, offset + index + 1
+            return value | byte << shift, offset
+        value |= (byte & 0x7F) << shift
+        shift += 7
     raise MalformedError("a number in a table does not end")
 
 

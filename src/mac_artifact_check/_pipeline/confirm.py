@@ -10,7 +10,7 @@ from mac_artifact_check._errors import UsageError
 from mac_artifact_check._formats.package import Package
 from mac_artifact_check._loaders.plan import Plan
 from mac_artifact_check._model import NotChecked, Report, Run
-from mac_artifact_check._rules.runtime_failure import Judge
+from mac_artifact_check._rules.runtime_findings import Judge
 from mac_artifact_check._rules.runtime_verdict import weigh
 from mac_artifact_check._runtime.host import Host, this_host
 from mac_artifact_check._runtime.job import Job

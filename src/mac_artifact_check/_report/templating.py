@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, Template
 
 from mac_artifact_check import __version__
 from mac_artifact_check._text import count
@@ -25,6 +25,7 @@ def load_template(
 ) -> Template:
     environment = Environment(
         loader=FileSystemLoader(_TEMPLATES),
+        bytecode_cache=FileSystemBytecodeCache(pattern=f"mac-artifact-check-{__version__}-%s"),
         autoescape=name.endswith(".html.j2"),
         undefined=StrictUndefined,
         finalize=finalize,

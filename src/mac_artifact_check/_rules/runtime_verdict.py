@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mac_artifact_check._model import Finding, Run, Severity
 from mac_artifact_check._rules import runtime_evidence as evidence
-from mac_artifact_check._rules.runtime_failure import Judge, one_for_each_cause
+from mac_artifact_check._rules.runtime_findings import Judge, one_for_each_cause
 from mac_artifact_check._runtime.observation import Kind, Observation, Trial
 from mac_artifact_check._text import count
 
