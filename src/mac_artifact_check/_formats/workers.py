@@ -15,6 +15,13 @@ _Result = TypeVar("_Result")
 _WORTH_A_POOL_BYTES = 24 << 20  # less than this is read before a pool could start
 
 
+def _ignore_interrupts() -> None:
+    """Ctrl-C is the main process's to report."""
+    import signal
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
 class Workers:
     def __init__(self, count: int) -> None:
         self._count = count
@@ -27,7 +34,7 @@ class Workers:
             from multiprocessing import get_context
 
             method = "fork" if sys.platform == "linux" else "spawn"
-            self._pool = ProcessPoolExecutor(self._count, get_context(method))
+            self._pool = ProcessPoolExecutor(self._count, get_context(method), _ignore_interrupts)
             self._pool.submit(int)
 
     def map(

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from enum import Enum, auto
 
-from mac_artifact_check._macho.facts import Image
 from mac_artifact_check._macos import symbols as system
 
 _CXX_RUNTIME = ("___cxa_", "__Unwind_", "___gxx_personality")
@@ -27,7 +26,7 @@ class Chance(Enum):
     SURE = auto()
 
 
-def system_chance(name: str, importer: Image, linked: set[str], nearby: Iterable[str]) -> Chance:
+def system_chance(name: str, linked: set[str], nearby: Iterable[str], *, all_flat: bool) -> Chance:
     """`linked` holds the system libraries in this load; `nearby`, those in the package's others."""
     if system.exported_by_system(name) or name == "dyld_stub_binder":
         return Chance.SURE
@@ -47,8 +46,7 @@ def system_chance(name: str, importer: Image, linked: set[str], nearby: Iterable
     opaque = frameworks or any(
         path.startswith("/usr/lib/") and not path.startswith(_FULLY_KNOWN) for path in linked
     )
-    all_flat = opaque and all(each.ordinal <= 0 for each in importer.imports)
-    return Chance.SOME if all_flat else Chance.NONE
+    return Chance.SOME if all_flat and opaque else Chance.NONE
 
 
 def _exports(library: str, name: str) -> bool:

@@ -71,15 +71,16 @@ class Binder:
                 continue
             # Flat lookups mean something only in a load that gets as far as binding.
             load = max(self._prediction.loads_of(file), key=lambda load: load.succeeds)
-            providers = load.providers[file.path]
+            providers, binds = load.providers[file.path], load.succeeds
+            all_flat = all(symbol.ordinal <= 0 for symbol in file.arm64.imports)
             for symbol in file.arm64.imports:
                 if symbol.weak:
                     continue
                 failure = None
                 if symbol.ordinal > 0:
                     failure = self._two_level(load, file, symbol, providers[symbol.ordinal - 1])
-                elif symbol.ordinal in (FLAT_ORDINAL, EXECUTABLE_ORDINAL) and load.succeeds:
-                    failure = self._flat(load, file, symbol)
+                elif symbol.ordinal in (FLAT_ORDINAL, EXECUTABLE_ORDINAL) and binds:
+                    failure = self._flat(load, file, symbol, all_flat)
                 if failure:
                     yield failure
 
@@ -126,7 +127,7 @@ class Binder:
                 pending += [(target, name) for link, target in links if link.reexport]
         return False
 
-    def _flat(self, load: Load, file: File, symbol: Import) -> Unbound | None:
+    def _flat(self, load: Load, file: File, symbol: Import, all_flat: bool) -> Unbound | None:
         name = symbol.name
         if load.entry.role is not Role.EXECUTABLE and self._plan.host_exports(name):
             return None
@@ -134,8 +135,9 @@ class Binder:
             return None
         if version := system.introduced_anywhere(name):
             return Unbound(load, file, symbol, Reason.TOO_NEW, introduced=version)
-        assert file.image
-        chance = system_chance(name, file.image, load.system_libraries, self._system_libraries)
+        chance = system_chance(
+            name, load.system_libraries, self._system_libraries, all_flat=all_flat
+        )
         return None if chance is Chance.SURE else Unbound(load, file, symbol, _REASONS[chance])
 
     @cached_property

@@ -42,6 +42,7 @@ class Subject:
         self.claimed = MacOSRange(self.package.claims.min_macos or FIRST_ARM64)
         self.gate = settings.gate(self.package.claims.min_macos)
         self._usage: dict[str, Usage] = {}
+        self._file_usage: dict[str, Usage] = {}
         self.absent_providers = cache(plan.absent_providers)
 
     def usage(self, entry: EntryPoint) -> Usage:
@@ -57,6 +58,11 @@ class Subject:
 
     def file_usage(self, file: File) -> Usage:
         """The surest usage among the entry points that reach the file."""
+        if file.path not in self._file_usage:
+            self._file_usage[file.path] = self._surest_usage(file)
+        return self._file_usage[file.path]
+
+    def _surest_usage(self, file: File) -> Usage:
         if (declared := self.declared_usage(file)) is not None:
             return declared
         usages = (self.usage(load.entry) for load in self.prediction.loads_of(file))
