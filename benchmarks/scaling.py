@@ -59,7 +59,7 @@ def seconds(build, count):
         times = []
         for _ in range(3):
             start = time.process_time()
-            api.check([f"{folder}/*.whl"])
+            api.check(f"{folder}/*.whl")
             times.append(time.process_time() - start)
     return min(times)
 
