@@ -1,5 +1,6 @@
 import pytest
 
+from mac_artifact_check import api
 from mac_artifact_check._versions import MacOS
 from tests.jvm.jars import ELF, OTHERS, RIGHT, WRONG, classes
 from tests.release.support import (
@@ -186,6 +187,16 @@ def test_history(old, new, compare, before, after, history, mended):
     assert [finding.history for finding in report.findings] == history
     assert len(report.mended) == mended
     assert report.verdict == ("fail" if history else "pass")
+
+
+def test_a_comparison_survives_being_stored(tmp_path, old, new, compare):
+    wheels(old, tag(), tag("cp313"), files=BROKEN)
+    wheels(new, tag("cp312", "macosx_14_0_arm64"), tag("cp313", LINUX), version="2.0")
+    report, stored = compare(), tmp_path / "report.json"
+    stored.write_text(api.render(report, "json"))
+    assert api.load_report(stored) == report
+    for format in ("text", "markdown", "html", "sarif"):
+        assert "has lost the macOS arm64 wheel" in api.render(report, format)
 
 
 def test_leaving_a_wheel_out_mends_nothing(old, new, compare):

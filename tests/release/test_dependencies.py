@@ -73,8 +73,9 @@ def test_an_allowed_version_that_does_not_fit(user, engine, fetching, oldest, ne
     assert finding.symbols == (("_a",) if newest else ())
 
 
-def test_a_link_that_misses_in_every_version_is_no_mismatch(user, engine, fetching):
-    engine("1.0", path="engine/lib/liba.dylib")
+@pytest.mark.parametrize("path", ["engine/lib/liba.dylib", "engine/libother.dylib"])
+def test_a_link_that_misses_in_every_version_is_no_mismatch(user, engine, fetching, path):
+    engine("1.0", path=path)
     assert faults(fetching(user("engine"))) == ["error:unresolved-library"]
 
 
@@ -90,6 +91,21 @@ def test_a_requirement_that_is_split_in_two_is_followed(user, engine, fetching):
     engine("1.0", None, requires=["engine-libs==1.0", "numpy"])
     engine("1.0", name="engine_libs")
     assert faults(fetching(user("engine"))) == []
+
+
+def test_a_part_of_the_same_project_is_fetched_though_no_link_names_it(user, engine, fetching):
+    engine("1.0", name="demo_essentials", path="shared/liba.dylib")
+    wheel = user("demo-essentials>=1", extension=linking("@loader_path/shared"))
+    assert faults(fetching(wheel)) == []
+
+
+def test_versions_that_rule_each_other_out_are_not_paired(user, engine, fetching):
+    engine("1.0", EMPTY)
+    engine("2.0")
+    engine("1.0", None, name="wrapper", requires=["engine>=2"])
+    extension = linking("@loader_path/engine", "@loader_path/wrapper")
+    assert faults(fetching(user("engine", extension=extension))) == MISMATCH
+    assert faults(fetching(user("engine", "wrapper", extension=extension))) == []
 
 
 def test_each_python_gets_its_own_wheel(user, engine, fetching):

@@ -14,7 +14,7 @@ from mac_artifact_check._pipeline.examine import Outcome
 from mac_artifact_check._pipeline.failure import contained
 from mac_artifact_check._pipeline.intake import take_in
 from mac_artifact_check._rules.links import absent_companions
-from mac_artifact_check._rules.requirements import installs_beside, requirements_of
+from mac_artifact_check._rules.requirements import installs_beside, requirements_of, unmet
 from mac_artifact_check._rules.subject import Subject
 from mac_artifact_check._rules.version_mismatch import blame, spelled
 from mac_artifact_check._settings import Settings
@@ -22,12 +22,13 @@ from mac_artifact_check._sources.purl import UnknownPackageError
 from mac_artifact_check._sources.specs import display, resolve
 
 Examine = Callable[[Sequence[Package]], Outcome]
+Fetched = list[tuple[Requirement, Package]]
 _OLDEST, _NEWEST = 0, -1
 _MOST_STEPS = 5
 
 
 class _Trial(NamedTuple):
-    fetched: list[tuple[Requirement, Package]]
+    fetched: Fetched
     outcome: Outcome
 
 
@@ -36,7 +37,7 @@ class Fetcher:
         self._settings, self._context = settings, context
         self._ends = cache(partial(ends_of, settings=settings))
         self._open = lru_cache(maxsize=8)(self._download)
-        self.seen: list[Claims] = []  # of everything that was fetched
+        self.seen: list[Claims] = []  # of everything that an artifact was judged beside
 
     def examine(self, examine: Examine) -> Outcome:
         """`examine` judges one artifact with these packages added to its companions."""
@@ -46,6 +47,7 @@ class Fetcher:
         user = alone.subject.package
         if gaps or any(len(self._ends(need, user)) > 1 for need, _ in trials[0].fetched):
             trials.append(self._try(_NEWEST, alone, examine, gaps))
+        self.seen += (package.claims for trial in trials for _, package in trial.fetched)
         gaps += [gap for trial in trials for gap in trial.outcome.not_checked]
         return Outcome(trials[-1].outcome.subject, _findings(alone, trials), gaps)
 
@@ -54,7 +56,8 @@ class Fetcher:
         trial, asked = _Trial([], alone), {alone.subject.package.claims.project}
         for _ in range(_MOST_STEPS):
             needs = [(need, end) for need in _wanted(trial.outcome.subject, gaps)]
-            if _consequences(alone, trial.outcome):
+            if any(map(_is_unmet, trial.outcome.findings)):
+                needs += [(need, end) for need in _parts(alone.subject.package)]
                 needs += [(n, _NEWEST) for _, package in trial.fetched for n in _parts(package)]
             fetched = list(trial.fetched)
             for need, which in needs:
@@ -63,8 +66,22 @@ class Fetcher:
                     fetched += [(need, p) for p in self._fetch(need, which, alone.subject, gaps)]
             if fetched == trial.fetched:
                 break
+            fetched = [*self._reconciled(fetched, end, alone.subject, gaps)]
             trial = _Trial(fetched, examine([package for _, package in fetched]))
         return trial
+
+    def _reconciled(
+        self, fetched: Fetched, end: int, subject: Subject, gaps: list[NotChecked]
+    ) -> Iterator[tuple[Requirement, Package]]:
+        """No installer would pair two wheels of which one rules the other out."""
+        wheels = (package for _, package in fetched if package.format == "wheel")
+        demands = [each for wheel in wheels for each in requirements_of(wheel) if not each.optional]
+        for need, package in fetched:
+            if stricter := unmet(demands, package):
+                both = need._replace(versions=f"{need.versions},{stricter.versions}".strip(","))
+                yield from ((need, each) for each in self._fetch(both, end, subject, gaps))
+            else:
+                yield need, package
 
     def _fetch(
         self, need: Requirement, end: int, subject: Subject, gaps: list[NotChecked]
@@ -80,7 +97,6 @@ class Fetcher:
             except SourceError as error:
                 raise SourceError(f"cannot fetch {spelled(need)}: {error}") from None
             else:
-                self.seen.append(fitting[0].claims)
                 return fitting[:1]
         return []
 
@@ -125,41 +141,35 @@ def _wanted(subject: Subject, gaps: list[NotChecked]) -> Iterator[Requirement]:
 
 
 def _parts(package: Package) -> list[Requirement]:
-    """The requirements that a wheel is split into, as `foo` may be into `foo-libs`."""
+    """The requirements that a wheel is split into or from, as `foo-libs` is from `foo`."""
     stem = package.claims.project.partition("-")[0]
     needs = requirements_of(package) if package.format == "wheel" else ()
     return [need for need in needs if not need.optional and stem in need.name.split("-")]
 
 
-def _consequences(alone: Outcome, outcome: Outcome) -> list[Finding]:
-    """The missing symbols and libraries that only showed once the requirements were there."""
-    known = {finding.fingerprint for finding in alone.findings}
-    return [
-        finding
-        for finding in outcome.findings
-        if finding.rule in ("missing-symbol", "unresolved-library")
-        and finding.severity != "note"
-        and finding.fingerprint not in known
-    ]
+def _is_unmet(finding: Finding) -> bool:
+    return finding.rule in ("missing-symbol", "unresolved-library") and finding.severity != "note"
 
 
 def _findings(alone: Outcome, trials: Sequence[_Trial]) -> list[Finding]:
     """What both ends show alike is reported once."""
     everywhere = set.intersection(*({f.fingerprint for f in t.outcome.findings} for t in trials))
+    known = {finding.fingerprint for finding in alone.findings}
     findings: list[Finding] = []
     for fetched, outcome in trials:
         earlier = {(f.fingerprint, f.paths, f.symbols) for f in findings}
-        consequences = _consequences(alone, outcome)
         for finding in outcome.findings:
             always = finding.fingerprint in everywhere
-            if finding in consequences and not _is_own_fault(finding, always):
+            if fetched and _depends_on_version(finding, always, finding.fingerprint in known):
                 finding = blame(finding, fetched, at_every_end=always)
             if (finding.fingerprint, finding.paths, finding.symbols) not in earlier:
                 findings.append(finding)
     return findings
 
 
-def _is_own_fault(finding: Finding, always: bool) -> bool:
-    """No version is to blame where each has the library, or another package is still absent."""
-    misplaced = always and any(detail.label == "shipped as" for detail in finding.details)
-    return misplaced or "--fetch-dependencies" in finding.advice
+def _depends_on_version(finding: Finding, at_every_end: bool, when_alone: bool) -> bool:
+    """A library that no version supplies may never have been the requirement's to supply."""
+    still_unverified = "--fetch-dependencies" in finding.advice
+    if still_unverified or not _is_unmet(finding):
+        return False
+    return not at_every_end or (finding.rule == "missing-symbol" and not when_alone)
