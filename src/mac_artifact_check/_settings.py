@@ -55,7 +55,7 @@ class Settings:
 
     def gate(self, claimed: MacOS | None = None) -> MacOSRange:
         """The versions on which a failure is an error, given the minimum an artifact claims."""
-        last = self.max_macos or NEWEST_KNOWN
+        last = self.max_macos or max(NEWEST_KNOWN, claimed or NEWEST_KNOWN)
         first = self.min_macos or (
             DEFAULT_GATE_START if last >= DEFAULT_GATE_START else MacOS(last.major)
         )

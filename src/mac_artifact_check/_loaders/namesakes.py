@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
-from posixpath import basename
+from posixpath import basename, dirname
 
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.dyld import runs_on_mac
@@ -18,6 +18,12 @@ _PLATFORM_WORDS = re.compile(
 def _bare_name(file: File) -> str:
     stem = basename(file.path).lower().partition(".")[0]
     return re.sub(r"[-_]", "", _PLATFORM_WORDS.sub("", stem))
+
+
+def bare_path(file: File) -> str:
+    """Its folder and name, but for their platform words."""
+    folder = _PLATFORM_WORDS.sub("", dirname(file.name).lower())
+    return re.sub(r"[-_/]", "", folder) + "/" + _bare_name(file)
 
 
 class Namesakes:

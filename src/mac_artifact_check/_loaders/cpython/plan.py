@@ -14,7 +14,7 @@ from mac_artifact_check._loaders.cpython.extensions import Extension, as_extensi
 from mac_artifact_check._loaders.cpython.preload import Preloads
 from mac_artifact_check._loaders.cpython.providers import Providers
 from mac_artifact_check._loaders.dyld import runs_on_mac
-from mac_artifact_check._loaders.namesakes import Namesakes
+from mac_artifact_check._loaders.namesakes import Namesakes, bare_path
 from mac_artifact_check._loaders.plan import EntryPoint, Plan, Role, Usage
 from mac_artifact_check._loaders.tree import Tree
 from mac_artifact_check._macho.facts import FileType
@@ -30,9 +30,9 @@ class WheelPlan(Plan):
         code = {package: PythonCode(package) for package in (wheel, *companions)}
         self._code, self._preloads = code[wheel], Preloads(self, code)
         self._providers = Providers(wheel, companions, self._code)
-        self._namesakes = Namesakes(wheel.files.values())
         self.modules: dict[str, list[Extension]] = defaultdict(list)  # each one's builds
         self.entries = list(self._entries())
+        self._namesakes = Namesakes([e.file for e in self.entries if e.role is not Role.MODULE])
         if wheel.claims.arm64 and not self.entries and not wheel.nested:
             self.not_checked.append(
                 "It holds no native code; anything that it downloads or builds later was not seen."
@@ -94,7 +94,7 @@ class WheelPlan(Plan):
                 not extension.named_for_mac or any(r.abi > extension.abi for r in rivals)
             ):
                 return Usage.FOREIGN
-            if self._namesakes.serve(file) and not rivals:
+            if not rivals and self._has_counterpart(file):
                 return Usage.FOREIGN
         importance = self._code.importance(extension.module)
         top_level = "." not in extension.module and importance is not Importance.GUARDED
@@ -109,6 +109,13 @@ class WheelPlan(Plan):
     @cached_property
     def _has_native_module(self) -> bool:
         return any(runs_on_mac(b.file) for builds in self.modules.values() for b in builds)
+
+    def _has_counterpart(self, module: File) -> bool:
+        """A module of the same name in another package is another module."""
+        builds = [build.file for builds in self.modules.values() for build in builds]
+        if names_other_platform(module.name):
+            return Namesakes(builds).serve(module)
+        return bare_path(module) in map(bare_path, filter(runs_on_mac, builds))
 
     def _foreign_module_usage(self, extension: Extension, certain: bool) -> Usage:
         """A Mac passes over a Linux or Windows suffix, so what matters is who needs the module."""

@@ -10,7 +10,7 @@ from mac_artifact_check._errors import LimitError
 from mac_artifact_check._formats.package import File, Package
 from mac_artifact_check._loaders.cpython.code import PythonCode
 from mac_artifact_check._loaders.cpython.extensions import as_extension
-from mac_artifact_check._loaders.dyld import Dyld, Load
+from mac_artifact_check._loaders.dyld import Dyld, Load, runs_on_mac
 from mac_artifact_check._loaders.plan import EntryPoint, Plan, Role
 from mac_artifact_check._macho.facts import FileType
 
@@ -39,7 +39,7 @@ class Preloads:
     def _by_install_name(self) -> dict[str, list[File]]:
         files = defaultdict(list)
         for file in self._plan.tree.binaries:
-            if file.arm64 and file.arm64.install_name:
+            if file.arm64 and file.arm64.install_name and runs_on_mac(file):
                 files[file.arm64.install_name].append(file)
         return files
 
