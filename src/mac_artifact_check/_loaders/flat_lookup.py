@@ -1,7 +1,6 @@
 """Judges a flat import that no file in the tree exports: may a system library have it?"""
 
 import re
-from collections.abc import Iterable
 from enum import Enum, auto
 
 from mac_artifact_check._macos import symbols as system
@@ -21,12 +20,12 @@ _FULLY_KNOWN = ("/usr/lib/libSystem", "/usr/lib/libc++", "/usr/lib/libobjc")
 
 class Chance(Enum):
     NONE = auto()
-    SOME = auto()  # a framework that is linked may bring it in
+    SOME = auto()  # a framework, or the host, may bring it in
     GOOD = auto()  # only Apple's frameworks use such names
     SURE = auto()
 
 
-def system_chance(name: str, linked: set[str], nearby: Iterable[str], *, all_flat: bool) -> Chance:
+def system_chance(name: str, linked: set[str], nearby: set[str], *, all_flat: bool) -> Chance:
     """`linked` holds the system libraries in this load; `nearby`, those in the package's others."""
     if system.exported_by_system(name) or name == "dyld_stub_binder":
         return Chance.SURE
@@ -35,7 +34,7 @@ def system_chance(name: str, linked: set[str], nearby: Iterable[str], *, all_fla
     if any(_exports(path, name) for path in nearby):
         return Chance.SURE
     if _APPLE_NAME.match(name):
-        return Chance.GOOD
+        return Chance.GOOD if any(".framework/" in path for path in nearby) else Chance.SOME
     frameworks = [p for p in linked if ".framework/" in p and not _PLAIN_FRAMEWORK.search(p)]
     if frameworks and (
         _FRAMEWORK_STYLE_NAME.match(name)

@@ -48,6 +48,12 @@ class Prediction:
         return [own[path] for path in sorted(self._loads_by_path) if path in own]
 
     @cached_property
+    def awaited(self) -> set[str]:
+        """The paths of libraries that a module counts on something having opened first."""
+        modules = (load for load in self.loads if load.entry.role is Role.MODULE)
+        return {file.path for load in modules for file in load.presumed.values()}
+
+    @cached_property
     def core_loads(self) -> bool:
         """Whether some module finds all its libraries by path, with nothing presumed."""
         return any(

@@ -105,6 +105,8 @@ def _breaks_the_package(
         return bool(shipped) or not link.startswith("@rpath/")
     if role is Role.EXECUTABLE:
         return not prediction.core_loads
+    if is_fixed(link) and load.entry.file.path in prediction.awaited:
+        return True  # the module that waits for this library fails with it
     spare = prediction.core_loads and usage is Usage.UNMENTIONED
     return link.startswith("@loader_path") and not spare
 
