@@ -133,6 +133,11 @@ def test_ordinary_text_is_left_alone():
     )
 
 
+def test_a_placeholder_stays_in_one_piece_and_an_architecture_is_a_word():
+    sentence = "i386 and x86_64 code in <install folder>/lib"
+    assert markdown_text(sentence) == "i386 and x86_64 code in `<install folder>/lib`"
+
+
 def test_a_defused_command_means_the_same_to_a_shell():
     name = "a##[error]<!-- marker -->.so"
     line = shell_line(f"codesign {shell_word(name)}")

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from mac_artifact_check._errors import UsageError
-from mac_artifact_check._model import NotChecked, Report, Run
+from mac_artifact_check._model import Detail, NotChecked, Report, Run
 from mac_artifact_check._report import demangle
 from mac_artifact_check._report.render import render
 from tests.report.markup import parse_html, parse_markdown
@@ -59,6 +59,21 @@ def test_a_fault_in_twelve_wheels_is_shown_once(read):
     assert read(Report(artifacts=wheels, findings=findings)).count("a clean Mac lacks") == 1
 
 
+@pytest.mark.parametrize("projects", [("a", "b"), ("", "")])
+def test_unrelated_packages_keep_their_own_faults_though_their_fingerprints_agree(read, projects):
+    artifacts = tuple(artifact(n, project=p) for n, p in zip("ab", projects, strict=True))
+    findings = tuple(finding(artifact=name, paths=(f"lib{name}.dylib",)) for name in "ab")
+    words = read(Report(artifacts=artifacts, findings=findings))
+    assert "liba.dylib" in words and "libb.dylib" in words
+
+
+@pytest.mark.parametrize("format", ["markdown", "html"])
+def test_a_fold_counts_warnings_as_the_verdict_does(format):
+    wheels = (wheel("cp311"), wheel("cp312"))
+    findings = tuple(finding(artifact=each.id, severity="warning") for each in wheels)
+    assert "2 warnings, 1 distinct" in render(Report(artifacts=wheels, findings=findings), format)
+
+
 def test_two_faults_of_one_artifact_stay_apart_though_their_fingerprints_agree(read):
     words = read(Report(findings=(finding(message="needs one"), finding(message="needs two"))))
     assert "needs one" in words and "needs two" in words
@@ -89,6 +104,67 @@ def test_a_run_on_linux_confirms_nothing(read):
     words = read(Report(artifacts=(ran,), findings=(finding(evidence="confirmed"),)))
     assert "failed on Linux x86_64 (no evidence for Apple Silicon)" in words
     assert words.count("confirmed") == words.count("none confirmed on a Mac") == 1
+
+
+def test_a_run_of_a_linux_wheel_is_neither_skipped_nor_about_macos(read):
+    ran = artifact(skipped=True, runs=(Run("Linux x86_64", None, "failed"),))
+    report = Report(artifacts=(ran,), findings=(finding(evidence="observed"),))
+    words = read(report)
+    assert "1 error; 1 artifact run, which is no evidence for Apple Silicon" in words
+    assert "skipped" not in words.lower()
+    assert "every macOS" not in words + render(report, "sarif")
+
+
+def test_other_platforms_files_share_one_line(read):
+    others = tuple(
+        wheel("cp312", platform, skipped=True, skip_reason=f"for {platform}")
+        for platform in ("win32", "win_amd64", "linux_i686")
+    )
+    words = read(Report(artifacts=others, findings=(finding(artifact=""),)))
+    assert "1 error; no Apple Silicon build to check; 3 files skipped" in words
+    assert words.count("for other platforms") == 1 and "for win32" not in words
+
+
+def test_a_partial_report_says_so(read):
+    assert "a missing arm64 build is no finding" in read(Report(partial=True))
+    assert "a missing arm64 build" not in read(Report())
+
+
+def test_a_pass_by_ignoring_does_not_claim_that_no_fault_was_found(read):
+    words = read(Report(artifacts=(artifact(),), ignored=full_report().ignored))
+    assert "1 finding ignored" in words and "no faults found" not in words.lower()
+
+
+@pytest.mark.parametrize(
+    ("built", "lines"),
+    [
+        ({"a.jar": "ABCDE"}, ["A; B; C; and 2 more"]),
+        ({"a.jar": "A", "b.jar": "A"}, ["A"]),
+        ({"a.jar": "A", "b.jar": ""}, ["A (a.jar)"]),
+        ({"a-1-py3.whl": "A", "b-1-py3.whl": "B"}, ["A (a-1-py3.whl)", "B (b-1-py3.whl)"]),
+        (
+            {"a-1-cp310-cp310.whl": "AB", "a-1-cp39-cp39.whl": "AB", "a-1-cp311-abi3.whl": "B"},
+            ["A; B (cp39, cp310)", "B (cp311-abi3)"],
+        ),
+    ],
+)
+def test_toolchains_name_their_artifacts_briefly(built, lines):
+    artifacts = tuple(artifact(name, toolchains=tuple(tools)) for name, tools in built.items())
+    assert re.findall("Built with: (.*)", render(Report(artifacts=artifacts), "text")) == lines
+
+
+@pytest.mark.parametrize(("format", "code"), [("markdown", "`%s`"), ("html", "<code>%s</code>")])
+def test_flags_commands_and_error_messages_are_code_and_descriptions_are_not(format, code):
+    details = (("command", "make test"), ("users see", "Killed: 9"), ("users see", "a long wait"))
+    advised = finding(
+        details=tuple(Detail(*detail) for detail in details),
+        advice="Pass --partial, or run `lipo -create`.",
+    )
+    rendered = render(Report(findings=(advised,)), format)
+    assert all(
+        code % t in rendered for t in ("make test", "Killed: 9", "--partial", "lipo -create")
+    )
+    assert "a long wait" in rendered and code % "a long wait" not in rendered
 
 
 def test_text_hides_notes_and_colour_until_asked():

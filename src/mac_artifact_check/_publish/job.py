@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mac_artifact_check._model import Finding, Report
 from mac_artifact_check._report.escape import log_safe
+from mac_artifact_check._report.faults import same_faults
 from mac_artifact_check._report.verdict import gap_line
 from mac_artifact_check._text import count, printable
 
@@ -34,12 +35,9 @@ def annotate(level: str, message: str, title: str = "mac-artifact-check") -> Non
 def annotate_report(report: Report) -> None:
     """One annotation for each fault, however many artifacts have it."""
     unread = [(printable(gap_line(gap)), "Not checked") for gap in report.not_checked if gap.fatal]
+    faults = same_faults(report.findings, report.artifacts)
     for level, notes in (("error", unread), ("warning", [])):
-        faults: dict[tuple[str, str], list[Finding]] = {}
-        for finding in report.findings:
-            if finding.severity == level:
-                faults.setdefault((finding.rule, finding.fingerprint), []).append(finding)
-        notes += [(_describe(findings), rule) for (rule, _), findings in faults.items()]
+        notes += [(_describe(same), same[0].rule) for same in faults if same[0].severity == level]
         if len(notes) > _ANNOTATIONS_PER_LEVEL:
             rest = count(len(notes) - _ANNOTATIONS_PER_LEVEL + 1, f"more {level}")
             notes[_ANNOTATIONS_PER_LEVEL - 1 :] = [(f"{rest}: see the job summary", "More")]

@@ -33,7 +33,7 @@ def coverage(artifacts: Sequence[Artifact]) -> Coverage | None:
     runtimes = {runtime for platform in platforms.values() for runtime in platform.runtimes}
     if sum(bool(artifact.targets) for artifact in artifacts) < 2 or len(runtimes) > _MOST_COLUMNS:
         return None
-    return Coverage(sorted(runtimes, key=_natural), [platforms[key] for key in sorted(platforms)])
+    return Coverage(sorted(runtimes, key=natural), [platforms[key] for key in sorted(platforms)])
 
 
 def _names(platform: str) -> set[str]:
@@ -42,5 +42,5 @@ def _names(platform: str) -> set[str]:
     return {_OS_VERSION.sub("", tag) for tag in platform.split(".")}
 
 
-def _natural(text: str) -> str:
+def natural(text: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(6), text)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 
 from mac_artifact_check._text import printable
 
@@ -9,10 +10,12 @@ _LOG_COMMAND = re.compile(r"^([^\S\n]*:)(?=:)|(##)(?=\[)", re.MULTILINE)
 # What a job log, or a search for our hidden comment marker, would act on even within code.
 _ACTIVE = re.compile(r"(##(?=\[)|<(?=!--))")
 _CODE_SPAN = re.compile(r"(?:(?<!\S)|(?<=\s\())`([^`]+)`(?=[).,;:]*(?:\s|$))")
+_TOKEN = re.compile(r"((?:<[a-z ]{1,30}>|\S)+)")  # a <place holder> stays in one piece
 _WORD = re.compile(r"""(\(?)(.+?)([.,;:!?]?\)?[.,;:]?)""")
 # Words and version numbers. GitHub makes links of "GH-1" and of a commit's hexadecimal digits.
 _PLAIN = re.compile(
-    r"""(?!.*[0-9a-f]{7})["']?(?:[a-z0-9]+(?:['-][a-z][a-z0-9]*)*|[0-9]+(?:[.,][0-9x]+)+|e\.g)["']?""",
+    r"""(?!.*[0-9a-f]{7})["']?"""
+    r"""(?:[a-z0-9]+(?:['-][a-z][a-z0-9]*)*|[0-9]+(?:[.,][0-9x]+)+|e\.g|x86_64)["']?""",
     re.IGNORECASE | re.ASCII,
 )
 
@@ -36,9 +39,14 @@ def shell_line(command: str) -> str:
     return _ACTIVE.sub(r"\1''", printable(command))
 
 
-def split_code(text: str) -> list[str]:
-    """Prose and the `code spans` within it, by turns."""
-    return _CODE_SPAN.split(printable(text))
+def split_code(text: str) -> Iterator[tuple[str, bool]]:
+    """A sentence's pieces, and whether each is code: a `span`, or anything but a plain word."""
+    for index, part in enumerate(_CODE_SPAN.split(printable(text))):
+        if index % 2:
+            yield part, True
+        else:
+            for word in _TOKEN.split(part):
+                yield from _word_pieces(word)
 
 
 def markdown_code(text: str) -> str:
@@ -53,10 +61,7 @@ def markdown_code(text: str) -> str:
 
 def markdown_text(text: str) -> str:
     """A sentence in which all but plain words, so every path and symbol, is set as code."""
-    marked = "".join(
-        markdown_code(part) if index % 2 else re.sub(r"\S+", _markdown_word, part)
-        for index, part in enumerate(split_code(text))
-    )
+    marked = "".join(markdown_code(part) if code else part for part, code in split_code(text))
     return re.sub(r"^([0-9]+)([.)])(?!\S)", r"\1\\\2", marked.strip())  # or it would open a list
 
 
@@ -74,18 +79,17 @@ def markdown_block(text: str, language: str = "") -> str:
     return f"{fence}{language}\n{lines}\n{fence}"
 
 
-def _markdown_word(match: re.Match[str]) -> str:
-    word = match[0]
-    if not word.strip("().,;:"):
-        return word
+def _word_pieces(word: str) -> list[tuple[str, bool]]:
+    if not word.strip(" ().,;:"):
+        return [(word, False)]
     parts = _WORD.fullmatch(word)
     assert parts
     opening, core, closing = parts.groups()
     if _PLAIN.fullmatch(core):
-        return word
+        return [(word, False)]
     if "(" in core and closing.startswith(")"):
         core, closing = core + ")", closing[1:]
-    return opening + markdown_code(core) + closing
+    return [(opening, False), (core, True), (closing, False)]
 
 
 def _ticks(text: str, least: int) -> str:

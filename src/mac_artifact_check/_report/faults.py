@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mac_artifact_check._model import SEVERITIES, Artifact, Detail, Finding
 from mac_artifact_check._report.demangle import demangle_all, with_readable_names
+from mac_artifact_check._text import count
 from mac_artifact_check._versions import union
 
 _MOST_SYMBOLS_DEMANGLED = 200  # of one finding
@@ -21,7 +22,7 @@ _ELSEWHERE = "from a run that is no evidence for Apple Silicon"
 class Fault(NamedTuple):
     finding: Finding  # that of the first artifact, with readable names
     artifacts: tuple[str, ...]
-    macos: str
+    macos: str  # empty for what was seen only in a run that was not on a Mac
     marks: tuple[str, ...]  # its history and evidence, in our own words
     paths: tuple[str, ...]  # the finding's, unless its text names them all
     symbols: tuple[str, ...]  # likewise
@@ -30,23 +31,38 @@ class Fault(NamedTuple):
 
 def gather(
     findings: Iterable[Finding],
-    artifacts: Iterable[Artifact] = (),
+    artifacts: Sequence[Artifact] = (),
     *,
     across_artifacts: bool = True,
 ) -> list[Fault]:
     """Worst first, and within a severity by component."""
-    groups = _same_faults(findings) if across_artifacts else [[finding] for finding in findings]
+    groups = same_faults(findings, artifacts) if across_artifacts else [[f] for f in findings]
     groups.sort(key=lambda group: (SEVERITIES.index(group[0].severity), group[0].component))
     names = demangle_all(text for first, *_ in groups for text in _texts(first))
     ran_on_mac = {a.id for a in artifacts if any(run.macos for run in a.runs)}
     return [_fault(group, names, ran_on_mac) for group in groups]
 
 
-def _same_faults(findings: Iterable[Finding]) -> list[list[Finding]]:
+def tally(faults: Sequence[Fault], noun: str) -> str:
+    """Counts as the verdict does: once for each artifact that has the fault."""
+    total = sum(len(fault.artifacts) or 1 for fault in faults)
+    return count(total, noun) + (f", {len(faults)} distinct" if len(faults) < total else "")
+
+
+def is_quotation(label: str, text: str) -> bool:
+    """Whether a detail is a command or an error message, rather than a description of one."""
+    return label == "command" or (label == "users see" and not text.startswith(("a ", "an ")))
+
+
+def same_faults(findings: Iterable[Finding], artifacts: Sequence[Artifact]) -> list[list[Finding]]:
+    """Group the findings that are one fault in several artifacts."""
+    projects = {artifact.id: artifact.project for artifact in artifacts}
     groups: dict[object, list[Finding]] = {}
     seen: Counter[object] = Counter()
     for finding in findings:
-        cause = (finding.rule, finding.severity, finding.fingerprint, finding.component)
+        # A fingerprint need not name a file, so unrelated packages can have the same one.
+        owner = projects.get(finding.artifact, "unknown") or finding.paths
+        cause = (finding.rule, finding.severity, finding.fingerprint, finding.component, owner)
         # Two findings of one artifact are two faults, even where their fingerprints agree.
         seen[cause, finding.artifact] += 1
         groups.setdefault((cause, seen[cause, finding.artifact]), []).append(finding)
@@ -73,10 +89,11 @@ def _fault(group: Sequence[Finding], names: dict[str, str], ran_on_mac: set[str]
         ),
     )
     said = " ".join([readable.message, *(detail.text for detail in readable.details)])
+    on_macs = (f for f in group if f.evidence != "observed" or f.artifact in ran_on_mac)
     return Fault(
         finding=readable,
         artifacts=tuple(finding.artifact for finding in group if finding.artifact),
-        macos=", ".join(map(str, union(span for finding in group for span in finding.macos))),
+        macos=", ".join(map(str, union(span for finding in on_macs for span in finding.macos))),
         marks=_marks(group, ran_on_mac),
         paths=_unless_said(first.paths, said),
         symbols=_unless_said(tuple(names.get(name, name) for name in first.symbols), said),

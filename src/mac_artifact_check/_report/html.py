@@ -29,6 +29,6 @@ def _printable(value: object) -> str:
 
 def _prose(text: str) -> Markup:
     return Markup().join(
-        Markup("<code>{}</code>").format(part) if index % 2 else escape(part)
-        for index, part in enumerate(split_code(text))
+        Markup("<code>{}</code>").format(part) if code else escape(part)
+        for part, code in split_code(text)
     )

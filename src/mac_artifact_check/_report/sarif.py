@@ -99,7 +99,7 @@ def _lines(fault: Fault) -> list[str]:
     lists = {"files": fault.paths, "symbols": fault.symbols}
     lines = [
         finding.message,
-        f"in {finding.artifact or 'this release'}, on {fault.macos}",
+        f"in {finding.artifact or 'this release'}" + (fault.macos and f", on {fault.macos}"),
         *(f"{label}: {text}" for label, text in finding.details),
         *(f"{label}: {_some(items)}" for label, items in lists.items() if items),
         finding.advice and f"fix: {finding.advice}",

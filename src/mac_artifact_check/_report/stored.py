@@ -34,8 +34,9 @@ def load_report(path: str | os.PathLike[str]) -> Report:
     except UsageError as failure:
         raise UsageError(f"{path}: {failure}") from None
     except (ValueError, RecursionError) as failure:
+        cause = "it is not text" if isinstance(failure, UnicodeDecodeError) else failure
         raise UsageError(
-            f"{path} is not a JSON report ({failure}); write one with `check --format json`"
+            f"{path} is not a JSON report ({cause}); write one with `check --format json`"
         ) from None
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, Template
 
 from mac_artifact_check import __version__
+from mac_artifact_check._report.faults import is_quotation, tally
 from mac_artifact_check._text import count
 
 _TEMPLATES = Path(__file__).parents[1] / "_templates"
@@ -34,5 +35,8 @@ def load_template(
         keep_trailing_newline=True,
         optimized=False,  # a template is rendered once, so compiling it is most of its cost
     )
-    environment.filters.update(filters, counted=count, clip=clip, upper_first=_upper_first)
-    return environment.get_template(name, globals={"version": __version__})
+    environment.filters.update(
+        filters, counted=count, tally=tally, clip=clip, upper_first=_upper_first
+    )
+    shared = {"version": __version__, "is_quotation": is_quotation}
+    return environment.get_template(name, globals=shared)

@@ -27,7 +27,7 @@ class _Painted(str):
 
 def render_text(report: Report, *, verbose: bool = False, colour: bool = False) -> str:
     most = sys.maxsize if verbose else 5
-    text = _template(colour).render(vars(View(report)), verbose=verbose, most=most)
+    text = _template(colour).render(vars(View(report, verbose=verbose)), verbose=verbose, most=most)
     return without_log_commands(text)
 
 

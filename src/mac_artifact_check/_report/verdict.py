@@ -9,6 +9,11 @@ def checked_artifacts(report: Report) -> list[Artifact]:
     return [a for a in report.artifacts if not a.skipped and a.id not in unread]
 
 
+def only_run(artifact: Artifact) -> bool:
+    """Another system's build, which the static rules skip and `--runtime host` ran."""
+    return artifact.skipped and any(run.outcome != "not-run" for run in artifact.runs)
+
+
 def verdict_line(report: Report) -> str:
     return f"{report.verdict.upper()}: {verdict_summary(report)}"
 
@@ -17,18 +22,21 @@ def verdict_summary(report: Report) -> str:
     checked = len(checked_artifacts(report))
     unread = sum(gap.fatal for gap in report.not_checked)
     gaps = len(report.not_checked) - unread
-    skipped = sum(artifact.skipped for artifact in report.artifacts)
+    ran = sum(map(only_run, report.artifacts))
+    skipped = sum(artifact.skipped for artifact in report.artifacts) - ran
     faults = " and ".join(count(n, kind) for kind in SEVERITIES[:2] if (n := report.count(kind)))
     if report.verdict == "fail" and not report.count("error"):
         faults += " (this gate fails on warnings)"
     clauses = (
         unread and f"{count(unread, 'input')} could not be checked",
-        faults or (checked and "no faults found"),
+        faults or ((checked or ran) and not report.ignored and "no faults found"),
         report.ignored and f"{count(len(report.ignored), 'finding')} ignored",
         checked and f"{count(checked, 'artifact')} checked for {report.gate}",
-        not checked and not unread and "nothing was checked",
+        ran and f"{count(ran, 'artifact')} run, which is no evidence for Apple Silicon",
+        not (checked or ran or unread)
+        and ("no Apple Silicon build to check" if faults else "nothing was checked"),
         not checked and skipped and f"{count(skipped, 'file')} skipped",
-        checked and gaps and f"{count(gaps, 'thing')} not checked",
+        (checked or ran) and gaps and f"{count(gaps, 'thing')} not checked",
     )
     return "; ".join(str(clause) for clause in clauses if clause)
 

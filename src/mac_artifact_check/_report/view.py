@@ -3,11 +3,18 @@
 from collections import Counter
 from typing import NamedTuple
 
-from mac_artifact_check._model import Report, Severity
+from mac_artifact_check._model import Artifact, Report, Severity
 from mac_artifact_check._report import matrix
-from mac_artifact_check._report.coverage import coverage
+from mac_artifact_check._report.coverage import coverage, natural
 from mac_artifact_check._report.faults import Fault, gather
-from mac_artifact_check._report.verdict import checked_artifacts, gap_line, verdict_summary
+from mac_artifact_check._report.verdict import (
+    checked_artifacts,
+    gap_line,
+    only_run,
+    verdict_summary,
+)
+
+_MOST_TOOLCHAINS = 3  # of one artifact
 
 
 class Shared(NamedTuple):
@@ -18,7 +25,7 @@ class Shared(NamedTuple):
 
 
 class View:
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report, *, verbose: bool = False) -> None:
         self.report = report
         self.summary = verdict_summary(report)
         # A pass that vouches for nothing is not shown in green.
@@ -52,15 +59,59 @@ class View:
         self.disagreements = _shared(
             [(text, row.artifact.id) for row in self.rows for text in row.disagreements]
         )
-        self.toolchains = _shared([(t, a.id) for a in report.artifacts for t in a.toolchains])
+        self.toolchains = _toolchains(report, verbose)
         self.runs = _shared(_runs(report))
-        self.skipped = _shared([(a.skip_reason, a.id) for a in report.artifacts if a.skipped])
+        self.skipped = _skipped(report)
         self.unread = [gap_line(gap) for gap in report.not_checked if gap.fatal]
         self.gaps = _shared([(g.reason, g.artifact) for g in report.not_checked if not g.fatal])
 
 
 def _of_severity(faults: list[Fault], severity: Severity) -> list[Fault]:
     return [fault for fault in faults if fault.finding.severity == severity]
+
+
+def _toolchains(report: Report, verbose: bool) -> list[Shared]:
+    """One entry for the artifacts that were built alike, which names none if that is all."""
+
+    def tools(artifact: Artifact) -> str:
+        shown = artifact.toolchains[: None if verbose else _MOST_TOOLCHAINS]
+        more = len(artifact.toolchains) - len(shown)
+        return "; ".join(shown) + (f"; and {more} more" if more else "")
+
+    entries = _shared([(tools(a), a.id) for a in report.artifacts if a.toolchains])
+    ids = [artifact.id for artifact in report.artifacts if not artifact.skipped]
+    if len(entries) == 1 and entries[0].artifacts == ids:
+        return [Shared(entries[0].text, [])]
+    if not (short := _differences(ids)):
+        return entries
+    return [
+        Shared(text, [", ".join(sorted((short.get(name, name) for name in names), key=natural))])
+        for text, names in entries
+    ]
+
+
+def _differences(names: list[str]) -> dict[str, str]:
+    """What tells one project's wheels apart, such as "cp312". Empty for any other files."""
+    if not all(name.endswith(".whl") for name in names):
+        return {}
+    fields = [name.removesuffix(".whl").split("-") for name in names]
+    if len({(each[0], len(each)) for each in fields}) > 1:
+        return {}
+    varying = [i for i, column in enumerate(zip(*fields, strict=True)) if len(set(column)) > 1]
+    return {
+        name: "-".join(dict.fromkeys(each[i] for i in varying))
+        for name, each in zip(names, fields, strict=True)
+    }
+
+
+def _skipped(report: Report) -> list[Shared]:
+    """Other platforms' files share one entry, since the coverage table tells them apart."""
+    skipped = [a for a in report.artifacts if a.skipped and not only_run(a)]
+    foreign = {a.id for a in skipped if a.targets and not any(t.apple_silicon for t in a.targets)}
+    together = foreign if len(foreign) > 1 else set()
+    return _shared(
+        [("for other platforms" if a.id in together else a.skip_reason, a.id) for a in skipped]
+    )
 
 
 def _runs(report: Report) -> list[tuple[str, str]]:
