@@ -10,14 +10,13 @@ from mac_artifact_check._action.inputs import CheckInputs, PublishInputs
 from mac_artifact_check._action.reports import merge_reports
 from mac_artifact_check._action.trust import refuse_unsafe_use
 from mac_artifact_check._config.options import build_settings
+from mac_artifact_check._errors import UsageError
 from mac_artifact_check._model import NotChecked, Report
 from mac_artifact_check._pipeline.check import run
 from mac_artifact_check._publish import job
 from mac_artifact_check._report.escape import log_safe
-from mac_artifact_check._report.render import render
+from mac_artifact_check._report.render import render, save
 from mac_artifact_check._settings import Settings
-
-_FORMAT_OF_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html", ".sarif": "sarif"}
 
 
 def main(handed_over: str = "") -> int:
@@ -63,13 +62,10 @@ def _install_extras(inputs: CheckInputs, publishing: PublishInputs, settings: Se
 def _show(report: Report, inputs: CheckInputs) -> Report:
     """Write the log and the `output` file. Failing to write that file does not lose the report."""
     if inputs.output:
-        path = Path(inputs.output)
-        format = inputs.format or _FORMAT_OF_SUFFIX.get(path.suffix.lower(), "text")
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(render(report, format, verbose=inputs.verbose), encoding="utf-8")
-        except OSError as failure:
-            gap = NotChecked("", f"cannot write {path}: {failure.strerror}", fatal=True)
+            save(report, Path(inputs.output), inputs.format, verbose=inputs.verbose)
+        except UsageError as failure:
+            gap = NotChecked("", str(failure), fatal=True)
             report = replace(report, not_checked=(*report.not_checked, gap))
     format = "text" if inputs.output else inputs.format or "text"
     print(log_safe(render(report, format, verbose=inputs.verbose)), flush=True)
@@ -80,7 +76,7 @@ def _record(report: Report, exit_code: int) -> None:
     folder = _new_folder()
     paths = {format: folder / f"report.{format}" for format in ("json", "sarif", "html")}
     for format, path in paths.items():
-        path.write_text(render(report, format), encoding="utf-8")
+        save(report, path, format)
     job.set_outputs(
         {
             "verdict": report.verdict,
