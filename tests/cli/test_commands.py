@@ -84,6 +84,8 @@ def test_render_judges_coverage_over_the_whole_unless_it_is_partial(cli, tmp_pat
         assert cli("check", intel, "--partial", "--output", leg).code == 0
     assert "error[missing-artifact]" in cli("render", *legs).out
     assert cli("render", *legs, "--partial").out.startswith("PASS: nothing was checked")
+    alone = cli("render", legs[0]).out
+    assert alone.startswith("PASS") and "Partial: a missing arm64 build is no finding" in alone
 
 
 @pytest.mark.parametrize("event", ["workflow_run", "pull_request_target"])
@@ -100,6 +102,8 @@ def test_no_code_is_run_on_a_privileged_event(cli, sound, monkeypatch, event):
         (["chek"], "invalid choice: 'chek'"),
         (["check"], "required: SPEC"),
         (["check", "a", "--min", "14"], "unrecognized arguments: --min"),
+        (["check", "a", "--basline", "b"], "unknown flag --basline; did you mean --baseline?"),
+        (["check", "a", "--min_macos=14"], "did you mean --min-macos?"),
         (["check", "a", "--format", "pdf"], "invalid choice: 'pdf'"),
         (["check", "a", "--ignore", "minos"], "did you mean 'min-os'"),
         (["check", "a", "--config", "x\n::error::##[y]"], "cannot read the config"),

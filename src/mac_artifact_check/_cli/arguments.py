@@ -1,5 +1,6 @@
 """The commands and their flags. The values of `check` are read by `_config`."""
 
+import re
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from typing import NoReturn
 
@@ -21,6 +22,12 @@ _PARTIAL = "the files are only part of a release, so a missing arm64 build is no
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        if typo := re.match(r"unrecognized arguments: (--[^\s=]+)", message):
+            from difflib import get_close_matches
+
+            flags = re.findall(r"--[a-z0-9-]+", self.format_help())
+            if nearest := get_close_matches(typo[1].lower(), flags, n=1, cutoff=0.7):
+                raise UsageError(f"unknown flag {typo[1]}; did you mean {nearest[0]}?")
         raise UsageError(f"{message} (see `{self.prog} --help`)")
 
 
