@@ -3,6 +3,10 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from mac_artifact_check._pipeline import failure
+
+failure.RAISE_BUGS = True
+
 settings.register_profile(
     "seeded",
     derandomize=True,

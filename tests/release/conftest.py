@@ -1,11 +1,8 @@
 import pytest
 
 from mac_artifact_check._clients import http
-from mac_artifact_check._pipeline import failure
 from tests.support.builders import check
 from tests.support.registry import Registry
-
-failure.RAISE_BUGS = True
 
 
 @pytest.fixture

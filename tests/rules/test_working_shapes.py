@@ -56,6 +56,11 @@ CASES = {
         {EXT: linking("@rpath/libengine.dylib")} | IMPORTED,
         {"requires": ["demob==1.0"]},
     ),
+    "a library in a pinned sibling": (
+        ["warning:unresolved-library"],
+        {EXT: linking("@rpath/libengine.dylib")} | IMPORTED,
+        {"name": "demo_addons", "requires": ["demo-essentials==1.0"]},
+    ),
     "libraries that another package opens in order": (
         ["warning:unresolved-library"],
         {"demo/liba.dylib": LIBA, "demo/libb.dylib": fixture("libb-norpath.dylib")},

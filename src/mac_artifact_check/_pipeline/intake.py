@@ -1,9 +1,13 @@
 """Specs to opened packages. Later downloads go on while earlier files are read."""
 
+import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import NamedTuple
 
+from mac_artifact_check._errors import CheckError
+from mac_artifact_check._formats.bundle import carried
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.detect import described_by_name, open_file
 from mac_artifact_check._formats.package import Origin, Package
@@ -57,10 +61,14 @@ def take_in(specs: Sequence[str], settings: Settings, context: Context) -> Intak
             hashes[offer.name] = offer.sha256
             package = _listed(offer) if files is not None else _unread(offer.name)
             intake.files.append(Opened(offer.name, offer.sha256, package, spec, files is not None))
-        for file in files or ():
-            if artifact := _identify(file, hashes):
-                package, readable = _open(artifact, file, context, intake.unopened)
-                intake.files.append(Opened(artifact, file.sha256, package, spec, readable))
+        for outer in files or ():
+            inner = _carried(outer, context)
+            if inner and (artifact := _identify(outer, hashes)):
+                intake.files.append(Opened(artifact, outer.sha256, _wrapper(outer), spec))
+            for file in inner or [outer]:
+                if artifact := _identify(file, hashes):
+                    package, readable = _open(artifact, file, context, intake.unopened)
+                    intake.files.append(Opened(artifact, file.sha256, package, spec, readable))
     return intake
 
 
@@ -77,6 +85,26 @@ def _started(offers: list[Offer], context: Context) -> Iterator[Callable[[], Seq
         yield from [future.result for future in map(threads.submit, fetches)]
     finally:
         threads.shutdown(cancel_futures=True)
+
+
+def _carried(file: LocalFile, context: Context) -> list[LocalFile]:
+    """The files in a Maven Central bundle or a zip of packages."""
+    try:
+        origins = carried(Origin(file.path, file.name), context)
+    except (CheckError, OSError):
+        return []  # opening it reports the cause
+    return [LocalFile(o.path, o.name, _sha256(o.path), has_modes=False) for o in origins]
+
+
+def _wrapper(file: LocalFile) -> Package:
+    """Listed with its own sha256, since that is what a draft release is matched by."""
+    reason = "its contents are checked one by one"
+    return Package(origin=Origin(file.path, file.name), format="other", skip_reason=reason)
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _identify(file: LocalFile, hashes: dict[str, str | None]) -> str | None:

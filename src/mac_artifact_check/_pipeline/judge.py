@@ -1,11 +1,13 @@
 """Judges opened packages, each with what is installed beside it, and starts the report."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.package import Claims, Package
+from mac_artifact_check._formats.wheel import read_requirements
 from mac_artifact_check._loaders.plan import Plan
 from mac_artifact_check._model import Finding, NotChecked, Report
 from mac_artifact_check._pipeline.describe import describe
@@ -30,6 +32,12 @@ class Judgement:
         self._settings = settings
         self._given = [file.package for file in inputs.judged]
         self._companions = [file.package for file in beside.judged]
+        self._by_project: dict[str, list[Package]] = defaultdict(list)
+        for package in self._given:
+            self._by_project[package.claims.project].append(package)
+        # Another platform's jar shows whether the loader was read right.
+        skipped = (f for f in (*inputs.files, *beside.files) if f.package.skip_reason)
+        self._witnesses = [file.package for file in skipped if file.package.files]
         self._fetcher = None
         if settings.fetch_dependencies:
             from mac_artifact_check._pipeline.dependencies import Fetcher
@@ -74,7 +82,7 @@ class Judgement:
     def _plan_jars(self, jars: Sequence[Opened]) -> tuple[dict[str, Plan], list[NotChecked]]:
         failures: list[NotChecked] = []
         with contained("", failures):
-            plans = plan_class_path([jar.package for jar in jars], self._companions)
+            plans = plan_class_path([j.package for j in jars], self._companions + self._witnesses)
             return {jar.id: plan for jar, plan in zip(jars, plans, strict=True)}, []
         return {}, [failures[0]._replace(artifact=jar.id) for jar in jars]
 
@@ -83,11 +91,12 @@ class Judgement:
         if package.format == "other":
             self._gaps += [NotChecked(file.id, gap) for gap in package.not_checked]
             return
-        chosen = companions_of(package, self._given, self._companions)
+        siblings = self._siblings(package)
+        chosen = companions_of(package, siblings, self._companions)
         examine_with = partial(self._examine, file, chosen)
         self._record(self._fetcher.examine(examine_with) if self._fetcher else examine_with(()))
         named = [each for each in chosen if each in self._companions]
-        self._findings += version_mismatch.check_ranges(file.id, package, named, self._given)
+        self._findings += version_mismatch.check_ranges(file.id, package, named, siblings)
         self._gaps += [
             NotChecked(file.id, gap) for gap in left_out(package, named, self._companions)
         ]
@@ -97,6 +106,14 @@ class Judgement:
             jar = plan.package.origin.name
             self._findings += [_within_jar(finding, jar) for finding in findings]
             self._gaps += [gap._replace(reason=f"{jar}: {gap.reason}") for gap in gaps]
+
+    def _siblings(self, package: Package) -> list[Package]:
+        """The other artifacts that may bear on it: for a wheel, only those that it requires."""
+        if package.format != "wheel":
+            return self._given
+        required = read_requirements(package) if len(self._by_project) > 1 else ()
+        names = dict.fromkeys(requirement.name for requirement in required)
+        return [each for name in names for each in self._by_project.get(name, ())]
 
     def _examine(self, file: Opened, chosen: list[Package], fetched: Sequence[Package]) -> Outcome:
         return examine(file.id, plan_package(file.package, [*chosen, *fetched]), self._settings)

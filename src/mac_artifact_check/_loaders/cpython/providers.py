@@ -61,9 +61,10 @@ class Providers:
         return tuple(names)
 
     def _is_split_off(self, requirement: Requirement) -> bool:
-        """A part of this project, in a wheel of its own."""
+        """A part of the same project, in a wheel of its own."""
         pinned = requirement.versions.startswith("==") and not requirement.optional
-        return pinned and requirement.name.startswith(self._wheel.claims.project)
+        family = self._wheel.claims.project.partition("-")[0]
+        return pinned and len(family) > 2 and requirement.name.startswith(family)
 
     def _has_symbols(self, requirement: Requirement, symbols: Sequence[str]) -> bool:
         """C++ names spell their project out; C names start with it, or with a contraction."""
