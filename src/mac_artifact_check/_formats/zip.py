@@ -69,7 +69,8 @@ def _list_members(path: Path, context: Context) -> tuple[dict[str, Member], dict
         with zipfile.ZipFile(path) as archive:
             entries, directory_offset = archive.infolist(), archive.start_dir
     except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError, struct.error) as error:
-        raise UnreadableError(f"it is truncated or not a zip archive ({error})") from None
+        cause = "" if "not a zip file" in str(error) else f" ({error})"
+        raise UnreadableError(f"it is truncated or not a zip archive{cause}") from None
     unpacked = sum(entry.file_size for entry in entries)
     context.enforce_size(path.stat().st_size, unpacked, len(entries))
     starts = sorted({entry.header_offset for entry in entries})

@@ -105,7 +105,7 @@ def _previous(
             if not releases:
                 found[display(spec)] = None
     notes = [
-        f"No release before {name} was found to compare with; --baseline SPEC names one."
+        f"No release before {name} was found to compare with; `--baseline SPEC` names one."
         for name, spec in found.items()
         if not spec
     ]

@@ -55,7 +55,7 @@ def _check(subject: Subject) -> Iterator[Finding]:
                 Detail("decided by", "a --test-command that uses both in one process"),
             ),
             advice=f"Link {others[0].name} and drop your copy, or build without OpenMP.",
-            prevention="To prevent it, pass delocate-wheel --exclude libomp.",
+            prevention="To prevent it, run `delocate-wheel --exclude libomp`.",
         )
 
 

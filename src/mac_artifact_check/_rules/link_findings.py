@@ -21,7 +21,7 @@ _DATA_SCHEME = re.compile(r"[^/]+(\.data/\w+/)")
 _LIBRARY_FILE = re.compile(r"\.(?:dylib|so|jnilib)$")
 _WHEEL_PREVENTION = (
     "To prevent it, repair the wheel with delocate-wheel (cibuildwheel's repair-wheel-command "
-    "does by default), or with maturin's --auditwheel repair."
+    "does by default), or with maturin's `--auditwheel repair`."
 )
 _CMAKE_PREVENTION = (
     "To prevent it, link statically, or ship the library and set CMAKE_INSTALL_RPATH to a path "
@@ -131,7 +131,7 @@ def _remedy(subject: Subject, faults: Faults) -> dict[str, object]:
     name = first.miss.link.name
     if _PYTHON_ITSELF.search(name) and subject.package.format == "wheel" and not first.shipped:
         return {
-            "advice": "Do not link Python itself: build with -undefined dynamic_lookup.",
+            "advice": "Do not link Python itself: build with `-undefined dynamic_lookup`.",
             "prevention": "To prevent it, link CMake's Python::Module, not Python::Python.",
         }
     if since := _added_in(first):

@@ -7,7 +7,7 @@ from mac_artifact_check._rules.subject import Fault, Subject
 from mac_artifact_check._rules.wording import listing, who
 from mac_artifact_check._versions import MacOS, MacOSRange
 
-_SEEN = Detail("users see", "Symbol not found, if the code uses anything that their macOS lacks")
+_SEEN = Detail("users see", "a `Symbol not found` error, if the code uses what their macOS lacks")
 _DECIDED = Detail("decided by", "a run on the older macOS; --min-macos makes it an error")
 
 

@@ -15,7 +15,7 @@ from mac_artifact_check._versions import EVERY_MACOS, FIRST_ARM64, MacOSRange
 Faults = Sequence[Fault[Unbound]]
 
 _XCODE_14 = (
-    "it has chained fixups, the default since Xcode 14, so -undefined dynamic_lookup no longer "
+    "it has chained fixups, the default since Xcode 14, so `-undefined dynamic_lookup` no longer "
     "defers a lookup until the first call; -Wl,-no_fixup_chains restores that"
 )
 
@@ -131,7 +131,7 @@ def _wording(subject: Subject, first: Unbound, providers: Sequence[str]) -> tupl
     return (
         f"that neither the artifact, {subject.plan.host} nor macOS defines",
         "Link the library that defines them. The linker skips a library built for another "
-        "architecture with only a warning, and -undefined dynamic_lookup hides the result.",
+        "architecture with only a warning, and `-undefined dynamic_lookup` hides the result.",
         "To prevent it, link with -Wl,-fatal_warnings.",
     )
 

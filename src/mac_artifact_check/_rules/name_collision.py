@@ -34,7 +34,7 @@ def _check(subject: Subject) -> Iterator[Finding]:
             group,
             message=f"{listing(fault.file.name for fault in group)} cannot all be unpacked: "
             "a Mac takes names that differ only in letter case or Unicode form for the same",
-            details=(Detail("users see", "whichever was unpacked last, under both names"),),
+            details=(Detail("users see", "a single file under both names: the last unpacked"),),
             advice="Give each file a name of its own, or ship only one.",
         )
 

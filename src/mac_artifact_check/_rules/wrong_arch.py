@@ -9,10 +9,10 @@ from mac_artifact_check._rules.subject import Fault, Subject
 from mac_artifact_check._rules.wording import it, listing, who
 
 _PREVENTION = (
-    "To prevent it, set CMAKE_OSX_ARCHITECTURES=arm64 (Rust and maturin: --target "
-    "aarch64-apple-darwin), for vendored libraries too."
+    "To prevent it, set CMAKE_OSX_ARCHITECTURES=arm64 (Rust and maturin: "
+    "`--target aarch64-apple-darwin`), for vendored libraries too."
 )
-_WHEEL_PREVENTION = " delocate-wheel --require-archs arm64 then fails a build that ignores it."
+_WHEEL_PREVENTION = " `delocate-wheel --require-archs arm64` then fails a build that ignores it."
 
 
 def _lacks_arm64(file: File) -> bool:
@@ -61,7 +61,7 @@ def _arm64e_only(subject: Subject) -> Iterator[Finding]:
             RULE.id,
             group,
             message=f"{who(group, 'has', 'have')} only arm64e code, which macOS may refuse",
-            details=(Detail("decided by", "a run on a Mac: --runtime auto"),),
+            details=(Detail("decided by", "a run on a Mac: `--runtime auto`"),),
             advice=f"Build {it(group)} for arm64.",
         )
 
