@@ -41,7 +41,7 @@ jobs:
         with:
           persist-credentials: false
       - id: broken
-        uses: ./
+        uses: ./ # zizmor: ignore[self-repository] actionlint checks inputs only in this form
         with:
           artifacts: pkg:maven/com.microsoft.onnxruntime/onnxruntime@1.12.0
           fail-on: never
@@ -51,7 +51,7 @@ jobs:
           VERDICT: ${{ steps.broken.outputs.verdict }}
         run: test "$VERDICT" = fail
       - name: The mended release passes
-        uses: ./
+        uses: ./ # zizmor: ignore[self-repository] actionlint checks inputs only in this form
         with:
           artifacts: pkg:maven/com.microsoft.onnxruntime/onnxruntime@1.12.1
           comment: never
