@@ -4,13 +4,17 @@ import zipfile
 import pytest
 
 from mac_artifact_check._loaders.jvm import classpath
+from mac_artifact_check._loaders.jvm.classpath import ClassPath
+from mac_artifact_check._loaders.jvm.survey import Survey
 from mac_artifact_check._loaders.plan import Usage
-from tests.jvm.jars import ARM, ELF, INTEL, OTHERS, RIGHT, WRONG, classes, plan
+from tests.jvm.jars import ARM, ELF, INTEL, OTHERS, RIGHT, WRONG, classes, open_jar, plan
 from tests.support.builders import check, faults, fixture, make_zip
 from tests.support.tools import need
 
 PLAIN = classes("Plain")
 SOUND, MISPLACED = PLAIN | OTHERS | {RIGHT: ARM}, PLAIN | OTHERS | {WRONG: ARM}
+
+LINUX = {"native/linux-amd64/liba.so": ELF}
 
 
 @pytest.fixture
@@ -56,6 +60,12 @@ def jar(tmp_path):
         (OTHERS, ["error:missing-artifact"]),
         ({"jni/Darwin/liba.jnilib": INTEL}, ["error:wrong-arch"]),
         ({"libbox64.dylib": INTEL, "libboxarm64.dylib": ARM}, []),
+        ({"com/intel/tool/liba.dylib": INTEL}, ["error:wrong-arch"]),
+        (classes("Blind") | {"lib/liba.so": ELF}, ["warning:wrong-platform"]),
+        (classes("Blind") | {"lib/liba.so": INTEL}, ["error:wrong-arch"]),
+        (classes("LinuxMinded") | LINUX, ["warning:missing-artifact"]),
+        (classes("LinuxMinded") | LINUX | {"a.dll": b"MZ\x90\0"}, ["error:missing-artifact"]),
+        (classes("Quiet") | OTHERS, ["error:missing-artifact"]),
     ],
 )
 def test_verdicts(jar, members, expected):
@@ -80,9 +90,23 @@ def test_an_arm64_classifier_must_hold_arm64_code(jar):
     assert faults(check(mislabelled)) == ["error:wrong-arch"]
 
 
-def test_another_jars_mac_library_is_no_excuse(jar):
-    linux_only = jar(PLAIN | {"native/linux-amd64/liba.so": ELF})
-    report = check(linux_only, jar({"libother.dylib": ARM}, "other-2.0.jar"))
+@pytest.mark.parametrize(
+    ("members", "path"),
+    [
+        (classes("Suffixed") | {"native/liba.dylib": INTEL}, "asks for native/libav8.dylib"),
+        (classes("Quiet") | OTHERS, RIGHT),
+        (OTHERS, RIGHT),
+        ({"osx-x64/liba.dylib": INTEL, "linux-arm64/liba.so": ELF}, "osx-arm64/liba.dylib"),
+    ],
+)
+def test_a_missing_library_is_given_its_path(jar, members, path):
+    (finding,) = check(jar(members)).findings
+    assert path in finding.message + finding.advice
+
+
+@pytest.mark.parametrize("members", [PLAIN | LINUX, OTHERS])
+def test_another_jars_mac_library_is_no_excuse(jar, members):
+    report = check(jar(members), jar({"libother.dylib": ARM}, "other-2.0.jar"))
     assert faults(report) == ["error:missing-artifact"]
 
 
@@ -105,10 +129,9 @@ def test_a_hostile_loader_is_not_understood(jar):
 def test_the_loader_may_be_in_another_jar(jar):
     natives = jar({WRONG: ARM}, "demo-1.0-osx-aarch_64.jar")
     assert faults(check(natives)) == []
-    linux = jar({"native/linux-amd64/liba.so": ELF}, "demo-1.0-linux-x86_64.jar")
+    linux = jar(LINUX, "demo-1.0-linux-x86_64.jar")
     assert faults(check(jar(PLAIN), natives)) == ["warning:loader-path"]
-    (fault,) = plan(natives, jar(PLAIN), linux).faults
-    assert (fault.miss.present, fault.miss.witness) == (WRONG, "native/linux-amd64/liba.so")
+    assert faults(check(jar(PLAIN), natives, linux)) == ["error:loader-path"]
 
 
 @pytest.mark.parametrize("other", ["demo-1.0-shaded.jar", "demo-1.1.jar", "renamed.jar"])
@@ -184,3 +207,8 @@ def test_a_jar_that_loads_nothing_is_not_parsed(jar, monkeypatch):
 
 def test_a_loader_without_its_libraries_is_not_passed_in_silence(jar):
     assert "demo.Plain" in plan(jar(PLAIN)).not_checked[0]
+
+
+def test_a_system_library_is_evaluated_for_one_platform(jar):
+    survey = Survey(ClassPath([open_jar(jar(classes("Direct") | {"libother.dylib": ARM}))]))
+    assert [each.elsewhere for loader in survey.loaders for each in loader.evaluations] == [()]

@@ -102,7 +102,7 @@ def _read(
         files[path] = File(path, path, path, file.size, file.content, macho=file.macho)
         readers[path] = partial(contents.read_member, file.member)
         if file.content is Content.ZIP and file.path.lower().endswith((".jar", ".war")):
-            inside = context.inside(path)
+            inside = context.inside(file.path)
             try:
                 nested = _read(
                     Origin(contents.spool(file.member), path), inside, path + NESTED, totals

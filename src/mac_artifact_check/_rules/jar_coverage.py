@@ -4,10 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from posixpath import basename
 
-from mac_artifact_check._formats.package import File
+from mac_artifact_check._formats.jar import is_native
+from mac_artifact_check._formats.package import Content, File
 from mac_artifact_check._loaders.jvm.components import Component
+from mac_artifact_check._loaders.jvm.library_names import arm64_twin, has_arm64
 from mac_artifact_check._loaders.jvm.plan import Fault, JarPlan
 from mac_artifact_check._loaders.jvm.unexplained import Unserved
+from mac_artifact_check._loaders.jvm.verdict import Miss
 from mac_artifact_check._model import Finding
 from mac_artifact_check._rules.jar_wording import jar_finding, java_name
 from mac_artifact_check._rules.subject import Subject
@@ -49,13 +52,7 @@ def _is_wanted_and_absent(fault: Fault, serves_macs: bool) -> bool:
 
 
 def _asked_for(subject: Subject, faults: Sequence[Fault]) -> Finding:
-    miss, _, component = faults[0]
-    doubt = ""
-    is_on_intel = miss.host is not None and miss.host.is_mac
-    if miss.partly_loads or not (miss.failure or (is_on_intel and miss.asked)):
-        doubt = "the loader carries on without it"
-    elif not (is_on_intel or miss.asked):
-        doubt = "the loader turns every Mac away, perhaps by design"
+    miss, file, component = faults[0]
     wanted = miss.asked[0] if miss.asked else ""
     served = miss.host.label if miss.host else "other platforms"
     return jar_finding(
@@ -64,7 +61,7 @@ def _asked_for(subject: Subject, faults: Sequence[Fault]) -> Finding:
         [fault.file for fault in faults],
         component,
         cause=miss.loader,
-        doubt=doubt,
+        doubt=_doubt(subject, miss),
         message=f"the jar has a native library for {served}, and none for Apple Silicon"
         + (f": its loader asks for {wanted}" if wanted else ""),
         details={
@@ -73,8 +70,35 @@ def _asked_for(subject: Subject, faults: Sequence[Fault]) -> Finding:
             "jar has": listing(fault.file.name for fault in faults),
             "users see": miss.symptom,
         },
-        advice=_advice(component.name, f"at {wanted}" if wanted else "and teach the loader of it"),
+        advice=_advice(
+            component.name,
+            f"at {wanted}" if wanted else f"and teach the loader of it{_guess(subject, file)}",
+        ),
     )
+
+
+def _doubt(subject: Subject, miss: Miss) -> str:
+    files = subject.package.files.values()
+    is_on_intel = miss.host is not None and miss.host.is_mac
+    # A loader that swallows its failure often leaves the first native call to throw.
+    is_needed = is_on_intel and (miss.asked or not any(map(has_arm64, files)))
+    if miss.partly_loads or not (miss.failure or is_needed):
+        return "the loader carries on without it"
+    if is_on_intel:
+        return ""
+    if not miss.asked:
+        return "the loader turns every Mac away, perhaps by design"
+    if all(name.endswith(".so") for name in miss.asked) and not any(
+        file.content is Content.PE for file in files
+    ):
+        return "only Linux is served and the loader knows no Mac name, perhaps by design"
+    return ""
+
+
+def _guess(subject: Subject, file: File) -> str:
+    natives = (each.path for each in subject.package.files.values() if is_native(each))
+    twin = arm64_twin(file.path, natives) if file.macho else ""
+    return f" (going by the Intel build's path, {twin})" if twin else ""
 
 
 def _by_name(subject: Subject, unserved: Unserved) -> Finding:
@@ -90,7 +114,7 @@ def _by_name(subject: Subject, unserved: Unserved) -> Finding:
         doubt="" if certain else "it is not known whether Apple Silicon needs this file",
         message=f"the jar has {names} for {served}, and not for Apple Silicon",
         details={"jar has": listing(file.name for file in files)},
-        advice=_advice(component.name, "where the loader looks for it"),
+        advice=_advice(component.name, f"where the loader looks for it{_guess(subject, files[0])}"),
     )
 
 

@@ -51,19 +51,18 @@ def uses_jni(owner: ClassFile) -> bool:
 
 
 def _may_load(data: bytes) -> bool:
-    return any(
-        any(name in data for name in names) and owner in data and descriptor in data
-        for owner, names, descriptor in _SIGNS
-    )
+    for owner, names, descriptor in _SIGNS:
+        if owner in data and descriptor in data and any(name in data for name in names):
+            return True
+    return False
 
 
 class CallGraph:
     def __init__(self, class_path: ClassPath, budget: Budget) -> None:
         self._class_path, self._budget = class_path, budget
         self._callers: dict[Member, dict[Method, None]] = defaultdict(dict)
-        self._mentions: dict[str, list[str]] = {}
+        self._mentions = {b"": class_path.class_bytes}
         self._indexed: set[str] = set()
-        self._size = sum(map(len, class_path.class_bytes.values()))
 
     def loading_classes(self) -> Iterator[ClassFile]:
         """The classes that call for a native library to be loaded, or refer to such a method."""
@@ -84,7 +83,9 @@ class CallGraph:
         targets = [
             Member(c.name, name, descriptor) for c in declaring if (name, descriptor) in c.methods
         ]
-        if name.startswith("<"):
+        if name == "<clinit>":  # only the JVM calls it
+            return []
+        if name == "<init>":
             targets = [method.member]
         elif name in _CALLBACKS and "$" in owner and (found := self._class_path.find_class(owner)):
             targets += [m.member for m in found.methods.values() if m.member.name == "<init>"]
@@ -98,16 +99,22 @@ class CallGraph:
         self._budget.spend(len(self._class_path.class_bytes[name]) // 8)
         return self._class_path.find_class(name)
 
+    def _mentioning(self, owner: str) -> dict[str, bytes]:
+        """Narrowed by project and then by package, so that few searches cover every class."""
+        parts = owner.encode(errors="surrogatepass").split(b"/")[:-1]
+        classes = self._mentions[b""]
+        for text in (b"/".join(parts[:2]), b"/".join(parts), _constant(owner)):
+            if text not in self._mentions:
+                self._budget.spend(sum(map(len, classes.values())) // 4096)
+                self._mentions[text] = {n: data for n, data in classes.items() if text in data}
+            classes = self._mentions[text]
+        return classes
+
     def _index_callers_of(self, target: Member) -> None:
-        classes = self._class_path.class_bytes
-        if target.owner not in self._mentions:
-            self._budget.spend(self._size // 4096)
-            owner = _constant(target.owner)
-            self._mentions[target.owner] = [name for name, data in classes.items() if owner in data]
-        wanted = _constant(target.name)
-        self._budget.spend(4 * len(self._mentions[target.owner]))
-        for name in self._mentions[target.owner]:
-            if name not in self._indexed and wanted in classes[name]:
+        classes, wanted = self._mentioning(target.owner), _constant(target.name)
+        self._budget.spend(4 * len(classes))
+        for name, data in classes.items():
+            if name not in self._indexed and wanted in data:
                 self._indexed.add(name)
                 found = self._parse(name)
                 for method in found.methods.values() if found else ():

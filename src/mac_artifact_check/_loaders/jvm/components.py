@@ -10,19 +10,7 @@ from mac_artifact_check._formats.package import File, Package
 from mac_artifact_check._loaders.jvm.classpath import ClassPath, resource_name
 from mac_artifact_check._loaders.jvm.library_names import library_key
 
-_COMMON_WORDS = {
-    "all",
-    "api",
-    "app",
-    "core",
-    "java",
-    "jdbc",
-    "jni",
-    "lib",
-    "native",
-    "shaded",
-    "uber",
-}
+_COMMON_WORD = re.compile(r"all|api|app|core|java|jdbc|jni|lib|native|shaded|uber")
 _RELOCATED = re.compile(r"^.*?/(?:shaded?|shadow|repackaged|relocated|third_?party|vendor)/")
 _SHARED_ROOT = re.compile(r"(?:(?:com|io)/github|org/(?:apache|eclipse)|com/(?:google|sun))/")
 _POM = re.compile(r"META-INF/maven/([^/]+)/([^/]+)/pom\.properties")
@@ -44,7 +32,7 @@ class Components:
     def __init__(self, package: Package, class_path: ClassPath, *, bundled: bool) -> None:
         self._package, self._class_path, self._bundled = package, class_path, bundled
         words = re.findall(r"[a-z][a-z0-9]{2,}", package.claims.project.rpartition(":")[2].lower())
-        self._words = set(words) - _COMMON_WORDS
+        self._words = {word for word in words if not _COMMON_WORD.fullmatch(word)}
         self._used: dict[str, bool] = {}
 
     def of(self, file: File, loader: str = "") -> Component:
@@ -88,6 +76,11 @@ class Components:
             if self._is_named(r) or any(f"{g}/".startswith(f"{r}/") for g in groups)
         }
 
+    @cached_property
+    def _is_fat(self) -> bool:
+        projects = sum(map(bool, map(_POM.fullmatch, self._package.files)))
+        return projects > 1 or "main-class" in manifest(self._package)
+
     def _is_named(self, text: str) -> bool:
         return any(word in text.lower() for word in self._words)
 
@@ -102,8 +95,7 @@ class Components:
             path = resource_name(file)
             if self._is_named(path) and not _RELOCATED.match(path):
                 return False
-            projects = sum(map(bool, map(_POM.fullmatch, self._package.files)))
-            return projects > 1 or "main-class" in manifest(self._package)
+            return self._is_fat
         if self._application:
             return _root(loader) not in self._application
         return self._roots[_root(loader)] * 2 < self._roots.total()

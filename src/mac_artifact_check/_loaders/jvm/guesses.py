@@ -17,6 +17,7 @@ class Guesses:
 
     def __init__(self) -> None:
         self._taken: Counter[tuple[Site, int]] = Counter()
+        self._ways: dict[Site, int] = {}
         self._this_run: dict[Site, int] = {}
         self._random = Random(0)
         self._runs = 0
@@ -24,6 +25,14 @@ class Guesses:
     @property
     def made(self) -> bool:
         return bool(self._this_run)
+
+    @property
+    def ways_taken(self) -> int:
+        return len(self._taken)
+
+    @property
+    def ways_left(self) -> int:
+        return sum(self._ways.values()) - len(self._taken)
 
     def start_run(self) -> None:
         self._this_run = {}
@@ -43,7 +52,7 @@ class Guesses:
                 self._random.shuffle(order)
             choice = min(order, key=lambda way: self._taken[site, way])
             self._taken[site, choice] += 1
-            self._this_run[site] = choice
+            self._this_run[site], self._ways[site] = choice, len(targets)
         return targets[(self._this_run[site] + passes) % len(targets)]
 
 

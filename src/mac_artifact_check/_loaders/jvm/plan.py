@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from mac_artifact_check._classfile.reader import Access
 from mac_artifact_check._formats.jar import is_native
-from mac_artifact_check._formats.package import File, Package
+from mac_artifact_check._formats.package import Content, File, Package
 from mac_artifact_check._loaders.jvm.classpath import ClassPath, resource_name
 from mac_artifact_check._loaders.jvm.components import Component, Components
 from mac_artifact_check._loaders.jvm.grouping import class_paths
 from mac_artifact_check._loaders.jvm.layout import Layout
 from mac_artifact_check._loaders.jvm.library_names import (
     has_arm64,
+    has_mac_name,
     is_for_macos,
     library_key,
 )
@@ -148,10 +149,20 @@ class JarPlan(Plan):
             if file := self._own(resource):
                 self._traced.add(file.name)
                 here, component = evaluation.here, self._components.of(file, verdict.loader)
-                if resource in here.loaded or resource in here.refused or not here.loaded:
+                if self._is_for_another_system(file):
+                    self._add(file, Usage.OPTIONAL, component)
+                elif resource in here.loaded or resource in here.refused or not here.loaded:
                     self._add(file, Usage.CERTAIN, component)
                 elif not self._layout.is_linked(file):
                     self._add(file, Usage.OPTIONAL, component, Role.LIBRARY)
+
+    def _is_for_another_system(self, file: File) -> bool:
+        """A helper for one system, whose loader tries it on all: its callers expect the failure."""
+        if file.content not in (Content.ELF, Content.PE) or self.package.claims.arm64:
+            return False
+        key, natives = library_key(file.path), self.class_path.natives.values()
+        kinds = {each.content for each in natives if library_key(each.path) == key}
+        return len(kinds) == 1 and not has_mac_name(file)
 
     def _add_faults(self, verdict: Verdict) -> None:
         reported = {fault.file.name for fault in self.faults}
@@ -200,10 +211,13 @@ class JarPlan(Plan):
             )
         ]
         entries, unserved = sort_out(rest, self.package, self.class_path)
-        unsure = []
+        unsure, traced_folders = [], {dirname(file.path) for file in traced}
         for file, usage in entries:
-            beside_traced = any(dirname(file.path) == dirname(other.path) for other in traced)
-            if beside_traced and self._layout.is_linked(file) and not self.faults:
+            if (
+                dirname(file.path) in traced_folders
+                and self._layout.is_linked(file)
+                and not self.faults
+            ):
                 continue
             is_spare = library_key(file.path) in keys
             self._add(

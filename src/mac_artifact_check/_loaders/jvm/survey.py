@@ -11,6 +11,7 @@ from mac_artifact_check._loaders.jvm.bounds import Budget, ExhaustedError
 from mac_artifact_check._loaders.jvm.callers import CallGraph, uses_jni
 from mac_artifact_check._loaders.jvm.classpath import ClassPath
 from mac_artifact_check._loaders.jvm.hosts import APPLE_SILICON, INTEL_MAC, LINUX
+from mac_artifact_check._loaders.jvm.library_names import library_key
 from mac_artifact_check._loaders.jvm.trace import Trace, trace_entry
 
 _LEVELS_PAST_AN_ANSWER = 2  # a caller may add a fallback, or a guard
@@ -59,10 +60,12 @@ class Survey:
         self._graph = CallGraph(class_path, self._budget)
         self._evaluations: dict[Method, Evaluation] = {}
         self._on_the_way: set[Member] = set()
+        self._keys = set(map(library_key, class_path.natives))
         self.loaders: list[Loader] = []
         self.exhausted = False
         try:
-            for owner in list(self._graph.loading_classes()):
+            # JNA's users come last: there may be hundreds, nearly all of system libraries.
+            for owner in sorted(self._graph.loading_classes(), key=lambda c: not uses_jni(c)):
                 self.loaders.append(Loader(owner.name, uses_jni(owner)))
                 if class_path.natives:
                     self._explore(self.loaders[-1], owner)
@@ -104,12 +107,20 @@ class Survey:
         budget.spend(len(self._class_path.natives))  # its requests are compared with each
         if entry not in self._evaluations:
             here = trace_entry(self._class_path, entry, APPLE_SILICON, budget, self._on_the_way)
-            hosts = () if _settles(here) and not here.misses else (INTEL_MAC, LINUX)
+            is_settled = self._is_for_the_system(here) if here.misses else _settles(here)
+            hosts = () if is_settled else (INTEL_MAC, LINUX)
             others = (
                 trace_entry(self._class_path, entry, h, budget, self._on_the_way) for h in hosts
             )
             self._evaluations[entry] = Evaluation(entry, here, tuple(others))
         return self._evaluations[entry]
+
+    def _is_for_the_system(self, trace: Trace) -> bool:
+        """Whether all that it misses is what JNA goes on to find among the system's libraries."""
+        return not (trace.failure or trace.templates) and all(
+            name in trace.asked_by_jna and library_key(name) not in self._keys
+            for name in trace.misses
+        )
 
 
 def takes_nothing(method: Method) -> bool:

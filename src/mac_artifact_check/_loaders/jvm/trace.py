@@ -22,6 +22,7 @@ class Trace:
     refused: dict[str, None] = field(default_factory=dict)
     extracted: dict[str, str] = field(default_factory=dict)  # the resource in each file
     bindings: dict[Binding, None] = field(default_factory=dict)
+    asked_by_jna: set[str] = field(default_factory=set)
     entered: set[Member] = field(default_factory=set)
     properties_read: set[str] = field(default_factory=set)
     failure: str = ""  # the exception that ended the first run, if every run ended in one
@@ -46,6 +47,7 @@ class Trace:
         self.refused |= dict.fromkeys(world.refused)
         self.extracted |= world.extracted
         self.bindings |= dict.fromkeys(world.bindings)
+        self.asked_by_jna |= world.asked_by_jna
         self.entered |= machine.entered
         self.properties_read |= world.properties_read
         self.guessed |= machine.guesses.made
@@ -59,6 +61,7 @@ def trace_entry(
 ) -> Trace:
     """Run the entry, and again with other guesses while that might show more."""
     trace, guesses, failures = Trace(host), Guesses(), []
+    progress = []
     for run in range(RUNS):
         guesses.start_run()
         allowance = Budget(RUN_STEPS)
@@ -74,7 +77,9 @@ def trace_entry(
         trace.absorb(machine)
         budget.spend(RUN_STEPS - allowance.left + 100)
         succeeded = machine.world.loaded and not failures[-1]
-        if not guesses.made or allowance.left < 0 or (run and succeeded):
+        progress.append((guesses.ways_taken, len(trace.requests), len(trace.loaded)))
+        is_stale = progress.count(progress[-1]) > (2 if guesses.ways_left else 1)
+        if not guesses.made or allowance.left < 0 or (run and succeeded) or is_stale:
             break
     trace.failure = failures[0] if all(failures) else ""
     return trace

@@ -9,6 +9,7 @@ from mac_artifact_check._loaders.jvm.classpath import ClassPath
 from mac_artifact_check._loaders.jvm.components import Component
 from mac_artifact_check._loaders.jvm.library_names import (
     has_arm64,
+    has_mac_name,
     is_for_macos,
     library_key,
     names_arm,
@@ -27,22 +28,26 @@ class Unserved(NamedTuple):
     component: Component = Component()
 
 
-def _claims_apple_silicon(file: File, package: Package) -> bool:
+def _claims_apple_silicon(file: File, package: Package, has_macho: bool) -> bool:
     if names_intel(file.path) and not names_arm(file.path):
         return False
     if file.content is Content.OTHER and file.size:  # a symbolic link, zipped as text
         return False
     if is_for_macos(file):
         return package.claims.arm64 or bool(names_arm(file.path))
-    is_mac_name = names_mac(file.path) or file.path.endswith((".dylib", ".jnilib"))
     if file.macho:  # for iOS or its like
         return bool(names_mac(file.path)) or package.claims.arm64
-    is_alone = not any(other.macho for other in package.files.values())
-    return bool(is_mac_name and names_arm(file.path)) or (package.claims.arm64 and is_alone)
+    return bool(has_mac_name(file) and names_arm(file.path)) or (
+        package.claims.arm64 and not has_macho
+    )
 
 
 def _is_program(file: File) -> bool:
     return file.image is not None and file.image.file_type is FileType.EXECUTABLE
+
+
+def _is_sibling(other: Package, package: Package) -> bool:
+    return other is package or other.claims.project == package.claims.project
 
 
 def sort_out(
@@ -50,9 +55,12 @@ def sort_out(
 ) -> tuple[list[tuple[File, Usage]], list[Unserved]]:
     """The files to check, and those whose arm64 build is missing."""
     served = {library_key(name) for name, file in class_path.natives.items() if has_arm64(file)}
+    has_macho = any(file.macho for file in package.files.values())
+    project = (each for each in class_path.packages if _is_sibling(each, package))
+    has_own_arm64 = any(has_arm64(file) for each in project for file in each.files.values())
     entries, intel = [], []
     for file in files:
-        if _claims_apple_silicon(file, package):
+        if _claims_apple_silicon(file, package, has_macho):
             entries.append((file, Usage.CERTAIN))
         elif has_arm64(file) or (file.macho and file.macho.damage and not names_intel(file.path)):
             entries.append((file, Usage.OPTIONAL if names_intel(file.path) else Usage.CERTAIN))
@@ -65,7 +73,7 @@ def sort_out(
             by_library.setdefault(key, []).append(file)
     unserved = []
     for builds in by_library.values():
-        certain = not served and not _is_program(builds[0])
+        certain = not has_own_arm64 and not _is_program(builds[0])
         if mislabelled := [
             file
             for file in builds

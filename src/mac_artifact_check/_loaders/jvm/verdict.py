@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from posixpath import basename, dirname
+from posixpath import basename, dirname, splitext
 from typing import NamedTuple
 
 from mac_artifact_check._formats.package import Content
@@ -152,9 +152,16 @@ def _asked_for(key: str, witness: str, here: Trace, class_path: ClassPath) -> tu
             name = next(
                 (f"{dirname(name)}/{leaf}" for leaf in leaves if fits(basename(name), leaf)), name
             )
-        if HOLE not in name and library_key(name) == key and name not in class_path.natives:
+        if HOLE not in name and name not in class_path.natives:
             asked.append(name)
-    return tuple(dict.fromkeys(asked))
+    # A name may hold an architecture in words of the loader's own.
+    exact = [name for name in asked if library_key(name) == key]
+    alike = [n for n in asked if key and library_key(n).startswith(key) and _is_like(n, witness)]
+    return tuple(dict.fromkeys(exact or alike))
+
+
+def _is_like(path: str, other: str) -> bool:
+    return (dirname(path), splitext(path)[1]) == (dirname(other), splitext(other)[1])
 
 
 def _likeness(path: str, others: list[str]) -> float:

@@ -35,6 +35,7 @@ class World:
         self.loaded: list[str] = []  # resources that the host accepted, in order
         self.refused: list[str] = []  # resources given to a host that cannot load them
         self.bindings: list[Binding] = []
+        self.asked_by_jna: set[str] = set()  # of the requests
         self.loads_unseen = False  # something was loaded that cannot be traced to a resource
         self.writes_unseen = False  # files may have been extracted that are not in `extracted`
         self.lost_platform = False  # os.name or os.arch went into a call that has no model

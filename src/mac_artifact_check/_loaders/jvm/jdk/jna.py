@@ -54,6 +54,7 @@ def _extract(call: Call, name: Value, *loader: Value) -> Instance:
         candidates = [folder + leaf for folder in folders]
     path = f"{TEMPORARY}/jna{world.random_name()}.tmp"
     answers = []
+    world.asked_by_jna.update(candidates)
     for resource in candidates:
         answers.append(world.request(resource))
         if answers[-1] is True:

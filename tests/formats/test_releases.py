@@ -1,0 +1,59 @@
+"""Whole releases, as they lie before they are uploaded."""
+
+import pytest
+
+from tests.formats.support import gaps, make_tar
+from tests.jvm.jars import ARM, ELF, OTHERS, RIGHT, WRONG, classes
+from tests.support.builders import check, faults, fixture, make_wheel, make_zip
+
+
+def staging_folder(root, arm64_path):
+    folder = root / "org" / "example" / "demo" / "1.0"
+    folder.mkdir(parents=True)
+    jars = {
+        "": classes("Plain"),
+        "-osx-aarch_64": {arm64_path: ARM},
+        "-linux-x86_64": {"native/linux-amd64/liba.so": ELF},
+        "-sources": {"demo/Plain.java": ""},
+    }
+    for classifier, members in jars.items():
+        make_zip(folder / f"demo-1.0{classifier}.jar", members)
+    for suffix in (".pom", ".pom.asc", ".jar.sha1", ".module"):
+        (folder / f"demo-1.0{suffix}").write_text("text")
+    return root
+
+
+def central_bundle(root, arm64_path):
+    files = filter(lambda path: path.is_file(), staging_folder(root, arm64_path).rglob("*"))
+    return make_zip(
+        root / "bundle.zip", {f.relative_to(root).as_posix(): f.read_bytes() for f in files}
+    )
+
+
+@pytest.mark.parametrize("release", [staging_folder, central_bundle])
+@pytest.mark.parametrize(("path", "expected"), [(RIGHT, []), (WRONG, ["error:loader-path"])])
+def test_a_maven_release_is_one_class_path(tmp_path, release, path, expected):
+    report = check(release(tmp_path, path))
+    assert (faults(report), gaps(report)) == (expected, "")
+    judged = {artifact.name for artifact in report.artifacts if not artifact.skipped}
+    assert judged == {"demo-1.0.jar", "demo-1.0-osx-aarch_64.jar"}
+
+
+def test_a_jar_inside_a_wheel_is_checked(tmp_path):
+    jar = make_zip(tmp_path / "demo.jar", classes("Plain") | OTHERS | {WRONG: ARM})
+    wheel = make_wheel(tmp_path, {"demo/demo.jar": jar.read_bytes()}, tag="py3-none-any")
+    (finding,) = check(wheel).findings
+    assert (finding.rule, finding.paths) == ("loader-path", (f"demo/demo.jar!/{WRONG}",))
+
+
+def test_mixed_assets_are_checked_whole(tmp_path):
+    make_tar(tmp_path / "tool-1.0-aarch64-apple-darwin.tar.gz", {"tool": fixture("tool")})
+    make_tar(tmp_path / "tool-1.0-x86_64-linux.tar.gz", {"tool": ELF})
+    for name in ("SHA256SUMS", "tool.sig", "Tool-1.0-arm64.dmg", "Tool-1.0-x64.dmg"):
+        (tmp_path / name).write_text(name)
+    report = check(tmp_path)
+    assert (report.verdict, faults(report)) == ("pass", [])
+    assert {gap.artifact for gap in report.not_checked} == {
+        "Tool-1.0-arm64.dmg",
+        "tool-1.0-aarch64-apple-darwin.tar.gz",
+    }
