@@ -21,7 +21,8 @@ def resolve(spec: str, settings: Settings) -> Resolution:
     matches = _matches(spec)
     if not matches:
         missing = "no file matches" if re.search(r"[*?[]", spec) else "no such file or folder:"
-        raise SourceError(f"{missing} {printable(spec)}")
+        hint = "; for a published package, write pkg:pypi/NAME" if spec.isidentifier() else ""
+        raise SourceError(f"{missing} {printable(spec)}{hint}")
     offers: dict[Path, Offer] = {}
     for match in matches:
         for path in _files(match):
