@@ -212,3 +212,10 @@ def test_a_loader_without_its_libraries_is_not_passed_in_silence(jar):
 def test_a_system_library_is_evaluated_for_one_platform(jar):
     survey = Survey(ClassPath([open_jar(jar(classes("Direct") | {"libother.dylib": ARM}))]))
     assert [each.elsewhere for loader in survey.loaders for each in loader.evaluations] == [()]
+
+
+def test_a_program_may_be_started_with_another_jars_library(jar):
+    program = jar({"tool/bin/tool": fixture("tool-rpath")})
+    assert faults(check(program, jar({"other/liba.dylib": ARM}, "other-2.0.jar"))) == [
+        "warning:unresolved-library"
+    ]

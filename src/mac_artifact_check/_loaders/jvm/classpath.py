@@ -54,6 +54,7 @@ class ClassPath:
         self._classes: dict[str, ClassFile | None] = {}
         self._code: dict[Method, dict[int, Instruction]] = {}
         self._lineages: dict[str, list[str]] = {}
+        self._methods: dict[tuple[str, str, str], Method | None] = {}
 
     def owner(self, resource: str) -> Package:
         return self._owners[resource]
@@ -117,5 +118,7 @@ class ClassPath:
 
     def find_method(self, owner: str, name: str, descriptor: str) -> Method | None:
         """The method that a call reaches, inherited or not; an abstract one only if no other."""
-        found = [m for c in self.ancestors(owner) if (m := c.methods.get((name, descriptor)))]
-        return next((method for method in found if method.code), found[0] if found else None)
+        if (call := (owner, name, descriptor)) not in self._methods:
+            found = [m for c in self.ancestors(owner) if (m := c.methods.get((name, descriptor)))]
+            self._methods[call] = min(found, key=lambda method: not method.code, default=None)
+        return self._methods[call]

@@ -131,6 +131,13 @@ class JarPlan(Plan):
                     )
         return list(mappings.values())
 
+    @cached_property
+    def _links_another_jar(self) -> bool:
+        own = [file.arm64 for file in self.package.files.values() if file.arm64]
+        others = (f.arm64 for name, f in self.class_path.natives.items() if not self._own(name))
+        links = {link.name for image in own for link in image.links}
+        return any(image.install_name in links for image in others if image)
+
     def _own(self, resource: str) -> File | None:
         file = self.class_path.natives.get(resource)
         return file if file and self.class_path.owner(resource) is self.package else None
@@ -140,6 +147,8 @@ class JarPlan(Plan):
     ) -> None:
         if file.image and file.image.file_type is FileType.EXECUTABLE:
             role = Role.EXECUTABLE
+            if self._links_another_jar:  # whatever starts it brings them together, unseen
+                usage = min(usage, Usage.OPTIONAL)
         usage = min(usage, Usage.OPTIONAL) if component.may_go_unused else usage
         entry = EntryPoint(self._layout.place(file), role, component.name)
         self._entries.setdefault(file.name, (entry, usage))

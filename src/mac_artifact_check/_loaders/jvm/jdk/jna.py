@@ -23,7 +23,8 @@ def unshaded(name: str) -> str:
 def is_public_api(member: Member, caller: str) -> bool:
     """Whether this is a call from outside JNA that makes it load a library."""
     return (
-        member.name in LOADS.get(unshaded(member.owner), ())
+        "/jna/" in member.owner
+        and member.name in LOADS.get(unshaded(member.owner), ())
         and caller.rpartition("/")[0] != member.owner.rpartition("/")[0]
     )
 
