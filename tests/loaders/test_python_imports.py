@@ -26,6 +26,11 @@ BROKEN = CORE | {EXT: fixture("ext-norpath.so")}
         ("# from . import ext", "warning"),
         ("from other import ext", "warning"),
         ("from . import ext (", "warning"),
+        ("from . import ext\nx = 'import'\ny = (", "error"),
+        ("from . import ext\nx = '''import\ny'''", "error"),
+        ("try:\n import demo.ext\nexcept ImportError:\n raise\nx = 1", "error"),
+        pytest.param("from . import ext\n" + "x = 1\n" * 400_000, "error", id="huge"),
+        pytest.param(f"with {'a+' * 900}a:\n from . import ext", "error", id="deep"),
     ],
 )
 def test_only_an_unguarded_import_makes_a_module_essential(source, expected):

@@ -7,7 +7,7 @@ from tests.rules.wheels import (
     outcome,
 )
 from tests.support import macho_edit as edit
-from tests.support.builders import fixture
+from tests.support.builders import check, fixture, make_zip
 
 FAT = {"demo/ext.so": edit.make_fat(fixture("ext-x86_64.so"), fixture("ext.so"))}
 
@@ -50,3 +50,10 @@ def test_universal2_without_intel_code_is_a_warning():
 def test_the_file_name_outranks_the_wheel_file():
     stale = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: cp312-cp312-macosx_10_9_x86_64\n"
     assert outcome(CORE | {"demo-1.0.dist-info/WHEEL": stale}) == ""
+
+
+def test_a_wheel_without_metadata_installs_nowhere(tmp_path):
+    wheel = make_zip(tmp_path / "demo-1.0-py3-none-any.whl", {"demo/__init__.py": ""})
+    (found,) = check(wheel).findings
+    assert (found.rule, found.severity) == ("bad-tag", "error")
+    assert "METADATA" in found.message

@@ -30,6 +30,41 @@ CASES = {
         {EXT: importing("_mtx_solve")},
         {"requires": ["matrix"]},
     ),
+    "letters that a long requirement happens to hold": (
+        ["error:missing-symbol"],
+        {EXT: importing("_png_read_info")},
+        {"requires": ["packaging"]},
+    ),
+    "a requirement's C++ names": (
+        ["warning:missing-symbol"],
+        {EXT: importing("__ZN6matrix5solveEv")},
+        {"requires": ["matrix"]},
+    ),
+    "a requirement's word in the middle of a name": (
+        ["error:missing-symbol"],
+        {EXT: importing("_flac_metadata_read")},
+        {"requires": ["importlib-metadata"]},
+    ),
+    "a named library with a fixed path, beside a core": (
+        ["error:external-library"],
+        CORE | OPENS_LIBB | {"demo/libb.dylib": binary("libb.dylib", BREWED)},
+    ),
+    "a named library with an @rpath link, beside a core": (
+        ["warning:unresolved-library"],
+        CORE | OPENS_LIBB | {"demo/libb.dylib": fixture("libb-norpath.dylib")},
+    ),
+    "a named library beside one that nothing opens": (
+        ["error:unresolved-library"],
+        OPENS_LIBB | {"demo/libb.dylib": fixture("libb-norpath.dylib"), "demo/libx.dylib": LIBA},
+    ),
+    "a module in a test folder that the package imports": (
+        ["error:wrong-arch"],
+        CORE
+        | {
+            "demo/__init__.py": "from .test import ext",
+            "demo/test/ext.cpython-312-darwin.so": fixture("ext-x86_64.so"),
+        },
+    ),
     "an unrelated requirement": (
         ["error:missing-symbol"],
         {EXT: importing("_mtx_solve")},

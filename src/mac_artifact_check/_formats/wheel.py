@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 ANY_PYTHON = "python3.x"
 _METADATA = re.compile(r"[^/]+\.dist-info/METADATA")
+_MAX_EXTRAS = 8  # tried for one requirement, each at the cost of its whole marker
 _APPLE_SILICON = {
     "os_name": "posix",
     "sys_platform": "darwin",
@@ -62,11 +63,15 @@ def _install(file: File, python: str, project: str) -> File:
     return File(path, name, file.member, file.size, file.content, mode, None, file.macho)
 
 
+def metadata_member(wheel: Package) -> str | None:
+    return next((f.member for f in wheel.files.values() if _METADATA.fullmatch(f.member)), None)
+
+
 def read_metadata(wheel: Package) -> "RawMetadata":
     """Parsed on demand: a sound wheel never needs it, and the parser is slow to import."""
     from packaging.metadata import parse_email
 
-    member = next((f.member for f in wheel.files.values() if _METADATA.fullmatch(f.member)), None)
+    member = metadata_member(wheel)
     return parse_email(wheel.read_member(member).removeprefix(b"\xef\xbb\xbf"))[0] if member else {}
 
 
@@ -82,7 +87,7 @@ def read_requirements(wheel: Package) -> tuple[Requirement, ...]:
     for line in read_metadata(wheel).get("requires_dist", []):
         try:
             parsed = requirements.Requirement(line)
-            extras = ["", *re.findall(r'extra == "([^"]*)"', str(parsed.marker))]
+            extras = ["", *re.findall(r'extra == "([^"]*)"', str(parsed.marker))[:_MAX_EXTRAS]]
             holds = [
                 not parsed.marker or parsed.marker.evaluate(mac | {"extra": e}) for e in extras
             ]

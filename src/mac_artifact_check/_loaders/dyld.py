@@ -1,7 +1,7 @@
 """Follows one entry point's links as dyld does, on a Mac with nothing else installed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from posixpath import basename, dirname
@@ -17,6 +17,9 @@ from mac_artifact_check._versions import EVERY_MACOS, MacOS, MacOSRange
 # From macOS 13, /usr/lib is a fallback only for files built with an older SDK than this.
 _NO_FALLBACK_SDK = MacOS(14)
 _WITHOUT_FALLBACK = (MacOSRange(MacOS(13)),)
+_RELATIVE = ("@loader_path", "@executable_path")  # never matched against an install name
+_SEARCH_STEPS = 8  # what trying a path, or missing a library, costs beside a link that is settled
+_SHOWN = 64  # the most paths tried, or files in a chain, that a finding is given
 _FRAMEWORK = re.compile(r"(?:^|/)(([^/]+)\.framework/(?:Versions/[^/]+/)?\2)$")
 
 Provider = File | str | None  # a file in the tree, the system's or host's library, or nothing
@@ -27,9 +30,14 @@ class Miss(NamedTuple):
 
     importer: File
     link: Link
-    tried: tuple[str, ...]  # those in the tree start with ROOT
+    places: tuple[str, ...]  # the rpaths for an @rpath link, or else its one path
     macos: tuple[MacOSRange, ...]  # empty where the system's copy stands in everywhere
     system_copy: str = ""
+
+    @property
+    def tried(self) -> list[str]:
+        """The first few paths. Those in the tree start with ROOT."""
+        return list(_candidates(self.link.name, self.places[:_SHOWN]))
 
 
 @dataclass(eq=False)
@@ -55,6 +63,8 @@ class Load:
         """The names from the entry point down to `file`."""
         files = [file]
         while parent := self.parents.get(files[-1].path):
+            if len(files) == _SHOWN:
+                return (self.entry.file.name, "...", *(each.name for each in reversed(files)))
             files.append(parent)
         return tuple(each.name for each in reversed(files))
 
@@ -68,6 +78,8 @@ class Dyld:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._find = cache(plan.tree.find)
+        self._first = cache(self._try_each)
+        self._settled: dict[tuple[str, tuple[str, ...]], list[Provider]] = {}
 
     def load(self, entry: EntryPoint, *, presume: bool = True) -> Load:
         """With `presume`, count on what the plan says is in the process already."""
@@ -83,12 +95,12 @@ class Dyld:
                 continue
             own = (self._expand(rpath, file, entry) for rpath in file.image.rpaths)
             rpaths = tuple(dict.fromkeys((*own, *inherited)))
+            self._plan.spend(2 + (len(file.image.links) + len(rpaths)) // _SEARCH_STEPS)
             load.providers[file.path] = providers = []
-            for link in file.image.links:
-                provider: Provider = None
-                if not link.name.startswith(("@loader_path", "@executable_path")):
-                    provider = by_name.get(link.name)
-                provider = provider or self._resolve(load, file, link, rpaths, presume)
+            for link, found in zip(file.image.links, self._settle(file, rpaths), strict=True):
+                provider: Provider = by_name.get(link.name)
+                if not provider or link.name.startswith(_RELATIVE):
+                    provider = found or self._resolve(load, file, link, rpaths, presume)
                 providers.append(provider)
                 if isinstance(provider, File) and provider.path not in load.images:
                     self._map(load, provider, file, link)
@@ -96,6 +108,20 @@ class Dyld:
                         by_name.setdefault(provider.image.install_name, provider)
             pending += [(each, rpaths) for each in reversed(providers) if isinstance(each, File)]
         return load
+
+    def _settle(self, file: File, rpaths: tuple[str, ...]) -> list[Provider]:
+        """What each link finds whatever the entry point is, or None. Loads share the answer."""
+        if (found := self._settled.get((file.path, rpaths))) is None:
+            assert file.image
+            found = self._settled[file.path, rpaths] = []
+            for link in file.image.links:
+                if libraries.is_system_path(link.name):
+                    found.append(None if libraries.status(link.name).absent_on else link.name)
+                else:
+                    places = self._places(link.name, file, EntryPoint(file, Role.LIBRARY), rpaths)
+                    first = self._search(link.name, places)
+                    found.append(first if _acceptable(first) else None)
+        return found
 
     @staticmethod
     def _map(load: Load, file: File, parent: File, link: Link) -> None:
@@ -109,17 +135,18 @@ class Dyld:
         self, load: Load, file: File, link: Link, rpaths: tuple[str, ...], presume: bool
     ) -> Provider:
         name = link.name
+        self._plan.spend(_SEARCH_STEPS)
         if libraries.is_system_path(name):
             absent_on = libraries.status(name).absent_on
             if absent_on and not link.weak and file.path not in load.borrowed:
                 load.misses.append(Miss(file, link, (name,), absent_on))
             return None if absent_on == EVERY_MACOS else name
-        tried = self._candidates(name, file, load.entry, rpaths)
-        found = self._search(tried)
-        if isinstance(found, str) or (found and _linkable(found)):
+        places = self._places(name, file, load.entry, rpaths)
+        found = self._search(name, places)
+        if _acceptable(found):
             return found
         # A program has no host, but a conda environment supplies whatever looks into it.
-        in_environment = self._plan.package.format == "conda" and ROOT in "".join(tried)
+        in_environment = self._plan.package.format == "conda" and ROOT in "".join(places)
         hosted = in_environment or load.entry.role is not Role.EXECUTABLE
         if hosted and self._plan.host_provides(name):
             return name
@@ -130,13 +157,20 @@ class Dyld:
             return None
         if found:
             return found  # dyld refuses it, which the rules put down to that file
-        load.misses.append(miss := _fall_back(file, link, tried))
+        load.misses.append(miss := _fall_back(file, link, places))
         return None if miss.macos else miss.system_copy
 
-    def _search(self, candidates: tuple[str, ...]) -> Provider:
+    def _search(self, name: str, places: tuple[str, ...]) -> Provider:
+        self._plan.spend(1 + len(places) // _SEARCH_STEPS)
+        return self._first(name, places)
+
+    def _try_each(self, name: str, places: tuple[str, ...]) -> Provider:
         """The first acceptable candidate, or else the first that exists."""
         refused = None
-        for path in candidates:
+        if not self._plan.tree.named(basename(name)):
+            places = tuple(place for place in places if place.startswith("/"))
+        for path in _candidates(name, places):
+            self._plan.spend(_SEARCH_STEPS)
             if not path.startswith(ROOT):
                 if _surely_in_system(path):
                     return path
@@ -149,14 +183,12 @@ class Dyld:
     def _presumed(self, name: str, entry: EntryPoint) -> File | None:
         if entry.role is Role.EXECUTABLE:
             return None
-        if not name.startswith(("@loader_path", "@executable_path")) and (
-            earlier := self._plan.already_loaded(name, entry)
-        ):
+        if not name.startswith(_RELATIVE) and (earlier := self._plan.already_loaded(name, entry)):
             return earlier
         # A library that nothing links may be a plug-in, which inherits its program's paths.
         if entry.role is Role.LIBRARY and name.startswith(("@rpath/", "@executable_path/")):
             for program, rpaths in self._programs:
-                found = self._search(self._candidates(name, entry.file, program, rpaths))
+                found = self._search(name, self._places(name, entry.file, program, rpaths))
                 if isinstance(found, File) and _linkable(found):
                     return found
         return None
@@ -170,12 +202,10 @@ class Dyld:
                 programs[dirname(entry.file.path), rpaths] = (entry, rpaths)
         return list(programs.values())
 
-    def _candidates(
+    def _places(
         self, name: str, file: File, entry: EntryPoint, rpaths: tuple[str, ...]
     ) -> tuple[str, ...]:
-        if name.startswith("@rpath/"):
-            return tuple(rpath.rstrip("/") + name.removeprefix("@rpath") for rpath in rpaths)
-        return (self._expand(name, file, entry),)
+        return rpaths if name.startswith("@rpath/") else (self._expand(name, file, entry),)
 
     def _expand(self, path: str, owner: File, entry: EntryPoint) -> str:
         token, slash, rest = path.partition("/")
@@ -184,6 +214,16 @@ class Dyld:
         elif token != "@loader_path":
             return self._plan.installed_path(path)
         return f"{ROOT}/{dirname(owner.path)}{slash}{rest}"
+
+
+def _candidates(name: str, places: Iterable[str]) -> Iterable[str]:
+    if not name.startswith("@rpath/"):
+        return places
+    return (rpath.rstrip("/") + name.removeprefix("@rpath") for rpath in places)
+
+
+def _acceptable(found: Provider) -> bool:
+    return isinstance(found, str) or (found is not None and _linkable(found))
 
 
 def _linkable(file: File) -> bool:
@@ -197,18 +237,13 @@ def _surely_in_system(path: str) -> bool:
     return status.known and not status.absent_on
 
 
-def _fall_back(file: File, link: Link, tried: tuple[str, ...]) -> Miss:
-    copy = next(filter(_surely_in_system, _fallbacks(link.name)), "")
-    if not copy:
-        return Miss(file, link, tried, EVERY_MACOS)
-    sdk = file.image and file.image.sdk
-    return Miss(
-        file, link, tried, _WITHOUT_FALLBACK if sdk and sdk >= _NO_FALLBACK_SDK else (), copy
-    )
-
-
-def _fallbacks(name: str) -> Iterator[str]:
-    if framework := _FRAMEWORK.search(name):
-        yield f"/System/Library/Frameworks/{framework[1]}"
+def _fall_back(file: File, link: Link, places: tuple[str, ...]) -> Miss:
+    if framework := _FRAMEWORK.search(link.name):
+        copy = f"/System/Library/Frameworks/{framework[1]}"
     else:
-        yield f"/usr/lib/{basename(name)}"
+        copy = f"/usr/lib/{basename(link.name)}"
+    if not _surely_in_system(copy):
+        return Miss(file, link, places, EVERY_MACOS)
+    sdk = file.image and file.image.sdk
+    macos = _WITHOUT_FALLBACK if sdk and sdk >= _NO_FALLBACK_SDK else ()
+    return Miss(file, link, places, macos, copy)

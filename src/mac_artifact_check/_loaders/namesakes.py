@@ -35,5 +35,10 @@ class Namesakes:
         return _bare_name(file) in self._native_names
 
     @cached_property
+    def paths(self) -> set[str]:
+        """The bare paths of the native files."""
+        return {bare_path(file) for file in self._files if runs_on_mac(file)}
+
+    @cached_property
     def _native_names(self) -> set[str]:
-        return {_bare_name(file) for file in self._files if file.macho and runs_on_mac(file)}
+        return {_bare_name(file) for file in self._files if runs_on_mac(file)}

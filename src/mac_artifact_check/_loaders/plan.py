@@ -5,6 +5,7 @@ from enum import Enum, IntEnum
 from typing import NamedTuple
 
 from mac_artifact_check._formats.package import File, Package
+from mac_artifact_check._limits import Limits
 from mac_artifact_check._loaders.tree import Tree
 
 
@@ -42,6 +43,14 @@ class Plan:
         self.tree = tree  # the package's files and its companions', where dyld will see them
         self.entries = entries  # a LIBRARY that another entry's links reach is passed over
         self.not_checked: list[str] = []
+        self.limits = Limits()
+        self._steps = 0
+
+    def spend(self, steps: int) -> None:
+        """Each entry point is loaded afresh, so the work can outgrow the input and is counted."""
+        self._steps += steps
+        if self._steps > self.limits.table_entries:
+            self.limits.enforce("table_entries", self._steps, "the work of following its links")
 
     def usage(self, entry: EntryPoint) -> Usage:
         """Asked only about entry points with a fault, so it may read the package's code."""

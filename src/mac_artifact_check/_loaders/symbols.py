@@ -1,6 +1,7 @@
 """Binds the imports of loaded images as dyld does, and keeps those that fail."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -10,10 +11,15 @@ from mac_artifact_check._loaders.dyld import Load, Provider
 from mac_artifact_check._loaders.flat_lookup import Chance, system_chance
 from mac_artifact_check._loaders.plan import Role
 from mac_artifact_check._loaders.prediction import Prediction
+from mac_artifact_check._macho.encoding import MalformedError
 from mac_artifact_check._macho.facts import EXECUTABLE_ORDINAL, FLAT_ORDINAL, Import
 from mac_artifact_check._macho.trie import Export, Trie
 from mac_artifact_check._macos import symbols as system
 from mac_artifact_check._versions import MacOS
+
+# Asking every file for every flat import is quadratic, so after a while small tries are listed.
+_PROBES_BEFORE_LISTING = 100_000
+_SMALL_TRIE_BYTES = 1 << 16
 
 
 class Reason(Enum):
@@ -64,6 +70,7 @@ class Binder:
         self._found: set[tuple[str, str]] = set()
         self._anywhere: dict[str, bool] = {}
         self._search_order = [file for file in self._plan.tree.binaries if file.arm64]
+        self._probes = 0
 
     def unbound(self) -> Iterator[Unbound]:
         for file in self._prediction.files:
@@ -119,6 +126,8 @@ class Binder:
             if export and not export.ordinal:
                 self._found.add((library.path, symbol))
                 return True
+            if len(visited) > 1:  # a re-exported library that lacks it too
+                self._plan.spend(2 + len(providers) // 8)
             if export:
                 forwarded = providers[export.ordinal - 1 : export.ordinal]
                 pending += [(target, export.name or name) for target in forwarded]
@@ -146,10 +155,26 @@ class Binder:
 
     def _in_any_image(self, name: str) -> bool:
         """Any image will do, linked or not: the package may have opened it beforehand."""
+        if self._probes > _PROBES_BEFORE_LISTING and name in self._listed:
+            return True
         if name not in self._anywhere:
             order = self._search_order
             index = next((i for i, f in enumerate(order) if self._exports.find(f, name)), None)
             if index:  # neighbouring imports tend to come from the same library
                 order.insert(0, order.pop(index))
+            self._probes += len(order) if index is None else index
             self._anywhere[name] = index is not None
         return self._anywhere[name]
+
+    @cached_property
+    def _listed(self) -> set[str]:
+        """The exports of the small files, which then leave the search order."""
+        names: set[str] = set()
+        unlisted = {file.path: file for file in self._search_order}
+        for file in self._search_order:
+            if file.image and len(file.image.export_trie) <= _SMALL_TRIE_BYTES:
+                with suppress(MalformedError):
+                    names.update(file.image.listed_exports, Trie(file.image.export_trie))
+                    del unlisted[file.path]
+        self._search_order = list(unlisted.values())
+        return names

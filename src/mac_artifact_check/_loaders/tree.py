@@ -11,7 +11,7 @@ from mac_artifact_check._formats.package import File
 
 # Stands for the folder that packages are installed under; no real path can start with it.
 ROOT = "\0root"
-_MAX_SYMLINKS = 32  # MAXSYMLINKS on macOS
+MAX_SYMLINKS = 32  # MAXSYMLINKS on macOS
 _PYTHON_FOLDER = re.compile(r"^lib/python3\.\d+t?(?=/|$)")
 
 
@@ -42,6 +42,10 @@ class Tree:
         """Every file with this name, in any folder."""
         return self._by_leaf.get(fold(leaf), [])
 
+    def binary_named(self, leaf: str) -> File | None:
+        """A Mach-O file with this name, and an arm64 one if there is any."""
+        return self._best_by_leaf.get(fold(leaf))
+
     def find(self, path: str) -> File | None:
         """The regular file that opening `path` reaches, through symlinks and `..`."""
         if (file := self._files.get(path)) and file.symlink is None:
@@ -60,7 +64,7 @@ class Tree:
             file = self._files.get(here) or self._folded.get(_key(here))
             if file and file.symlink is not None:
                 hops += 1
-                if hops > _MAX_SYMLINKS or file.symlink.startswith("/"):
+                if hops > MAX_SYMLINKS or file.symlink.startswith("/"):
                     return None
                 pending += file.symlink.split("/")[::-1]
             elif file and not pending:
@@ -82,6 +86,11 @@ class Tree:
             while (path := path.rpartition("/")[0]) not in folders:
                 folders.add(path)
         return folders
+
+    @cached_property
+    def _best_by_leaf(self) -> dict[str, File]:
+        images = (file for file in reversed(self._files.values()) if file.image)
+        return {fold(basename(f.path)): f for f in sorted(images, key=lambda f: bool(f.arm64))}
 
     @cached_property
     def _by_leaf(self) -> dict[str, list[File]]:

@@ -17,7 +17,7 @@ def _is_runtime(file: File) -> bool:
     return Exports().find(file, _LLVM_OPENMP_SYMBOL) is not None
 
 
-def _shares_with(subject: Subject, own: File, other: File) -> bool:
+def _shared_name(subject: Subject, own: File) -> str | None:
     """A link to an @rpath install name takes the copy that is loaded; a link by path does not."""
     links = {
         link.name
@@ -27,25 +27,30 @@ def _shares_with(subject: Subject, own: File, other: File) -> bool:
         for link, provider in zip(image.links, providers, strict=True)
         if provider is own
     }
-    names = links | {file.image and file.image.install_name for file in (own, other)}
-    return len(names) == 1 and all(link.startswith("@rpath/") for link in links)
+    name = own.image and own.image.install_name
+    return name if name and links == {name} and name.startswith("@rpath/") else None
 
 
 def _check(subject: Subject) -> Iterator[Finding]:
     tree = subject.plan.tree
     runtimes = [file for file in tree.binaries if _is_runtime(file)]
-    linked = [
+    linked = {
+        file.path
+        for file in runtimes
+        for load in subject.prediction.loads_of(file)
+        if load.entry.file is not file and load.entry.role is not Role.EXECUTABLE
+    }
+    if not (own := next((f for f in runtimes if f.path in linked and tree.owns(f)), None)):
+        return
+    shared = _shared_name(subject, own)
+    others = [
         file
         for file in runtimes
-        if any(
-            load.entry.file is not file and load.entry.role is not Role.EXECUTABLE
-            for load in subject.prediction.loads_of(file)
-        )
+        if file is not own
+        and (file.path in linked or not tree.owns(file))
+        and not (shared and file.image and file.image.install_name == shared)
     ]
-    own = next(filter(tree.owns, linked), None)
-    others = [file for file in runtimes if file in linked or not tree.owns(file)]
-    others = [f for f in others if own and f is not own and not _shares_with(subject, own, f)]
-    if own and others:
+    if others:
         yield subject.finding(
             RULE.id,
             [Fault(own, "warning", (), None)],

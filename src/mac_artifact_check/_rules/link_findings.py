@@ -102,8 +102,8 @@ def _whereabouts(broken: BrokenLink) -> str:
     if name.startswith("/"):
         return status(name).reason if is_system_path(name) else "a path on the build machine"
     if name.startswith("@rpath/"):
-        folders = [_shown(dirname(path)) for path in miss.tried]
-        return f"not in {listing(folders)}" if folders else "sought nowhere: there is no LC_RPATH"
+        folders = listing(_shown(dirname(path)) for path in miss.tried)
+        return f"not in {folders}" if folders else "sought nowhere: there is no LC_RPATH"
     if not miss.tried[0].startswith(ROOT):
         anchor = (
             "the host program" if name.startswith("@executable_path") else "the working directory"

@@ -1,6 +1,7 @@
 """Weighs and words the links that lead nowhere, for the two rules that report them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from posixpath import basename
 from typing import Literal, NamedTuple
 
@@ -31,13 +32,15 @@ def broken_links(subject: Subject, *, fixed: bool) -> list[Fault[BrokenLink]]:
     """Each broken link once, as heavy as the worst entry point that reaches it."""
     worst: dict[tuple[str, str], Fault[BrokenLink]] = {}
     for load in subject.prediction.loads:
+        absent = cache(partial(_absent_providers, subject, load)) if load.misses else tuple
         for miss in load.misses:
             link = subject.plan.installed_path(miss.link.name)
             if is_fixed(link) != fixed or not subject.plan.tree.owns(miss.importer):
                 continue
-            fault, key = _judge(subject, load, miss), (miss.importer.path, miss.link.name)
-            if key not in worst or _rank(fault) < _rank(worst[key]):
-                worst[key] = fault
+            key = (miss.importer.path, miss.link.name)
+            if key not in worst or worst[key].severity != "error":
+                fault = _judge(subject, load, miss, absent)
+                worst[key] = min(worst.get(key, fault), fault, key=_rank)
     return list(worst.values())
 
 
@@ -51,10 +54,11 @@ def _rank(fault: Fault[BrokenLink]) -> int:
     return SEVERITIES.index(fault.severity)
 
 
-def _judge(subject: Subject, load: Load, miss: Miss) -> Fault[BrokenLink]:
+def _judge(
+    subject: Subject, load: Load, miss: Miss, absent: Callable[[], tuple[str, ...]]
+) -> Fault[BrokenLink]:
     name, leaf = miss.link.name, basename(miss.link.name)
-    namesakes = [file for file in subject.plan.tree.named(leaf) if file.image]
-    shipped = max(namesakes, key=lambda file: bool(file.arm64), default=None)
+    shipped = subject.plan.tree.binary_named(leaf)
 
     def fault(
         kind: Kind, severity: Severity, *cause: str, by: tuple[str, ...] = ()
@@ -76,20 +80,20 @@ def _judge(subject: Subject, load: Load, miss: Miss) -> Fault[BrokenLink]:
         return fault("made-later", lighter)
     misplaced = shipped and (name.startswith("@loader_path") or load.entry.role is not Role.LIBRARY)
     searched = not misplaced and not is_fixed(subject.plan.installed_path(name))
-    if searched and (providers := subject.absent_providers(_clues(subject, load))):
+    if searched and (providers := absent()):
         return fault("unverified", lighter, *providers, by=providers)._replace(macos=EVERY_MACOS)
     if ceiling == "error" and not _breaks_the_package(subject, load, usage, name, shipped):
         return fault("optional", "warning")
     return fault("missing", ceiling, leaf)
 
 
-def _clues(subject: Subject, load: Load) -> tuple[str, ...]:
+def _absent_providers(subject: Subject, load: Load) -> tuple[str, ...]:
     names = (miss.link.name for miss in load.misses)
     clues = [name for name in names if not is_fixed(subject.plan.installed_path(name))]
-    for miss in load.misses:
-        assert miss.importer.image
-        clues += [rpath for rpath in miss.importer.image.rpaths if rpath.startswith("@")]
-    return tuple(dict.fromkeys(clues))
+    for file in {miss.importer.path: miss.importer for miss in load.misses}.values():
+        assert file.image
+        clues += [rpath for rpath in file.image.rpaths if rpath.startswith("@")]
+    return subject.absent_providers(tuple(dict.fromkeys(clues)))
 
 
 def _breaks_the_package(
@@ -107,6 +111,10 @@ def _breaks_the_package(
         return not prediction.core_loads
     if is_fixed(link) and load.entry.file.path in prediction.awaited:
         return True  # the module that waits for this library fails with it
+    # Only a wheel's code is read, so elsewhere every library counts as named.
+    opened = usage is Usage.NAMED and subject.package.format == "wheel"
+    if opened and (is_fixed(link) or not subject.named_file_loads):
+        return True
     spare = prediction.core_loads and usage is Usage.UNMENTIONED
     return link.startswith("@loader_path") and not spare
 

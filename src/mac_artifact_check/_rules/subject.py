@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from mac_artifact_check._formats.package import File
@@ -37,7 +37,7 @@ class Fault(NamedTuple, Generic[_Data]):
 class Subject:
     def __init__(self, artifact: str, plan: Plan, settings: Settings) -> None:
         self.artifact, self.plan, self.settings = artifact, plan, settings
-        self.package = plan.package
+        self.package, plan.limits = plan.package, settings.limits
         self.prediction = Prediction(plan)
         self.claimed = MacOSRange(self.package.claims.min_macos or FIRST_ARM64)
         self.gate = settings.gate(self.package.claims.min_macos)
@@ -67,6 +67,12 @@ class Subject:
             return declared
         usages = (self.usage(load.entry) for load in self.prediction.loads_of(file))
         return max(usages, key=lambda usage: (usage not in _CEILINGS, usage), default=Usage.FOREIGN)
+
+    @cached_property
+    def named_file_loads(self) -> bool:
+        """Whether something loads that the package's code is seen to open."""
+        loads = self.prediction.loads
+        return any(load.succeeds and self.usage(load.entry) >= Usage.NAMED for load in loads)
 
     def weigh(self, usage: Usage, macos: Sequence[MacOSRange] = EVERY_MACOS) -> Severity:
         """The severity of a sure failure, on these versions, of a file with this usage."""

@@ -4,6 +4,7 @@ from posixpath import dirname, join, normpath
 from mac_artifact_check._formats.members import MAX_PATH
 from mac_artifact_check._formats.package import Content, File
 from mac_artifact_check._loaders.plan import Role
+from mac_artifact_check._loaders.tree import MAX_SYMLINKS
 from mac_artifact_check._model import Detail, Finding
 from mac_artifact_check._rules.refused import refused_files
 from mac_artifact_check._rules.rule import Rule
@@ -23,9 +24,10 @@ def _is_not_for_macos(file: File) -> bool:
 
 def _symlink_target(subject: Subject, file: File) -> File | None:
     """The binary that a chain of flattened symlinks stood for."""
-    tree, visited = subject.plan.tree, set()
-    while file.content is Content.OTHER and file.size <= MAX_PATH and file.path not in visited:
-        visited.add(file.path)
+    tree = subject.plan.tree
+    for _ in range(MAX_SYMLINKS):
+        if file.content is not Content.OTHER or file.size > MAX_PATH:
+            break
         text = subject.package.read_member(file.member).decode(errors="replace").strip()
         target = tree.find(normpath(join(dirname(file.path), text))) if text else None
         if not target or not tree.owns(target):

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
+from functools import cache
 
-from mac_artifact_check._loaders.cpython.extensions import unserved_pythons
+from mac_artifact_check._loaders.cpython.extensions import admitted_pythons
 from mac_artifact_check._loaders.cpython.plan import WheelPlan
 from mac_artifact_check._loaders.plan import Usage
 from mac_artifact_check._model import Detail, Finding
@@ -10,9 +11,13 @@ from mac_artifact_check._rules.wording import who
 
 
 def _faults(subject: Subject, plan: WheelPlan) -> Iterator[Fault[list[str]]]:
+    admitted = cache(admitted_pythons)  # it may parse the metadata
     for builds in plan.modules.values():
         native = [build for build in builds if build.file.arm64]
-        if not native or not (unserved := unserved_pythons(subject.package, native)):
+        if not native or any(build.any_python for build in native):
+            continue
+        served = {build.python for build in native}
+        if not (unserved := [f"3.{v}" for v in admitted(subject.package) if v not in served]):
             continue
         file = native[0].file
         usage = subject.file_usage(file)

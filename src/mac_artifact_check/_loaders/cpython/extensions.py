@@ -1,7 +1,6 @@
 """Which files CPython takes for extension modules, and which Pythons can import them."""
 
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from mac_artifact_check._formats.package import File, Package
@@ -53,16 +52,8 @@ def as_extension(file: File) -> Extension | None:
     return None
 
 
-def unserved_pythons(wheel: Package, builds: Iterable[Extension]) -> list[str]:
-    """The Pythons that install the wheel and can import none of one module's builds."""
-    builds = list(builds)
-    if any(build.any_python for build in builds):
-        return []
-    served = {build.python for build in builds}
-    return [f"3.{minor}" for minor in _admitted_pythons(wheel) if minor not in served]
-
-
-def _admitted_pythons(wheel: Package) -> list[str]:
+def admitted_pythons(wheel: Package) -> list[str]:
+    """The Pythons that install the wheel, spelled as `Extension.python` is."""
     admitted = []
     for runtime in sorted(runtimes(wheel.claims.targets)):
         if exact := re.fullmatch(r"cp3(\d+t?)", runtime):

@@ -75,15 +75,19 @@ class WheelPlan(Plan):
 
     def usage(self, entry: EntryPoint) -> Usage:
         file = entry.file
-        if is_test(file.name):
+        extension = as_extension(file) if entry.role is Role.MODULE else None
+        if is_test(file.name) and not (extension and self._needed_outside_tests(extension)):
             return Usage.FOREIGN
-        if entry.role is Role.MODULE and (extension := as_extension(file)):
+        if extension:
             return self._module_usage(extension)
         if not runs_on_mac(file) and (excuse := self._excuse(file)) is not None:
             return excuse
         if _in_bin(file) and entry.role is Role.EXECUTABLE:
             return Usage.CERTAIN
         return Usage.NAMED if self._named(file) else Usage.UNMENTIONED
+
+    def _needed_outside_tests(self, extension: Extension) -> bool:
+        return self._code.importance(extension.module) is Importance.UNGUARDED
 
     def _module_usage(self, extension: Extension) -> Usage:
         file, builds = extension.file, self.modules[extension.module]
@@ -101,21 +105,20 @@ class WheelPlan(Plan):
         certain = top_level or importance is Importance.UNGUARDED
         if not (extension.named_for_mac or runs_on_mac(file)):
             return self._foreign_module_usage(extension, certain)
-        guarded = importance is Importance.GUARDED and self._has_native_module
+        guarded = importance is Importance.GUARDED and self._native_modules.paths
         if not runs_on_mac(file) and not certain and (guarded or names_other_platform(file.name)):
             return Usage.OPTIONAL
         return Usage.CERTAIN if certain else Usage.NAMED
 
     @cached_property
-    def _has_native_module(self) -> bool:
-        return any(runs_on_mac(b.file) for builds in self.modules.values() for b in builds)
+    def _native_modules(self) -> Namesakes:
+        return Namesakes([build.file for builds in self.modules.values() for build in builds])
 
     def _has_counterpart(self, module: File) -> bool:
         """A module of the same name in another package is another module."""
-        builds = [build.file for builds in self.modules.values() for build in builds]
         if names_other_platform(module.name):
-            return Namesakes(builds).serve(module)
-        return bare_path(module) in map(bare_path, filter(runs_on_mac, builds))
+            return self._native_modules.serve(module)
+        return bare_path(module) in self._native_modules.paths
 
     def _foreign_module_usage(self, extension: Extension, certain: bool) -> Usage:
         """A Mac passes over a Linux or Windows suffix, so what matters is who needs the module."""

@@ -1,9 +1,10 @@
 """Finds evidence that something loads a library before the files that link it by name."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping
-from functools import cached_property
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cache, cached_property
 from posixpath import basename
 
 from mac_artifact_check._errors import LimitError
@@ -14,7 +15,8 @@ from mac_artifact_check._loaders.dyld import Dyld, Load, runs_on_mac
 from mac_artifact_check._loaders.plan import EntryPoint, Plan, Role
 from mac_artifact_check._macho.facts import FileType
 
-_LOADS_A_LIBRARY = rb"(?i)load_?(?:op_|shared_|dynamic_)?lib|cdll|dlopen|preload"
+_LOADS_A_LIBRARY = rb"(?i:load_?(?:op_|shared_|dynamic_)?lib|cdll|dlopen|preload)"
+_ENDING = 3  # bytes of a file name, which most libraries share
 
 
 class Preloads:
@@ -22,6 +24,7 @@ class Preloads:
         self._plan, self._code = plan, code
         self._dyld = Dyld(plan)
         self._known: dict[str, File | None] = {}
+        self._launchers_naming = cache(self._find_launchers)
 
     def library(self, install_name: str) -> File | None:
         if install_name not in self._known:
@@ -46,24 +49,27 @@ class Preloads:
     def _reached_by_a_module(self, file: File) -> bool:
         """A module that misses the library itself cannot be what loads it first."""
         name = file.image and file.image.install_name
-        return any(
-            file.path in load.images and all(miss.link.name != name for miss in load.misses)
-            for load in self._module_loads
-        )
+        return any(name not in missed for missed in self._missed_beside.get(file.path, ()))
 
     @cached_property
-    def _module_loads(self) -> list[Load]:
-        extensions = filter(None, map(as_extension, self._plan.tree.binaries))
-        modules = (EntryPoint(each.file, Role.MODULE) for each in extensions if each.exports_init())
-        return [self._dyld.load(entry, presume=False) for entry in modules]
+    def _missed_beside(self) -> dict[str, list[set[str]]]:
+        """By a file's path, the links that each module which reaches it misses."""
+        found = defaultdict(list)
+        for extension in filter(None, map(as_extension, self._plan.tree.binaries)):
+            if extension.exports_init():
+                load = self._dyld.load(EntryPoint(extension.file, Role.MODULE), presume=False)
+                missed = {miss.link.name for miss in load.misses}
+                for path in load.images:
+                    found[path].append(missed)
+        return found
 
     def _opened_by_python(self, file: File) -> bool:
         stem = basename(file.path).partition(".")[0]
         code = next(code for wheel, code in self._code.items() if file.path in wheel.files)
         # The name is often put together, from a stem without its version or its "lib".
         bare = stem.removeprefix("lib")
-        opened_bare = rb"(?i)(?:%b)\w*\(\s*[\"']%b[\"']" % (
-            _LOADS_A_LIBRARY[4:],
+        opened_bare = rb"%b\w{0,64}\(\s*[\"'](?i:%b)[\"']" % (
+            _LOADS_A_LIBRARY,
             re.escape(bare).encode(),
         )
         words = {stem, re.sub(r"[-_]?\d+$", "", stem), stem.rstrip("0123456789")}
@@ -72,18 +78,24 @@ class Preloads:
 
     def _opened_by_a_program(self, file: File) -> bool:
         """A launcher may `dlopen` it: its name is then in the launcher, and not as a link."""
-        leaf = basename(file.path)
+        leaf = basename(file.path).encode()
+        launchers = self._launchers_naming(leaf[-_ENDING:]).get(leaf, ())
+        return any(launcher is not file for launcher in launchers)
+
+    def _find_launchers(self, ending: bytes) -> dict[bytes, list[File]]:
+        """By each file name with this ending, so that a launcher is not read for every name."""
+        leaves = {basename(file.path).encode() for file in self._plan.tree.binaries}
+        lengths = {len(leaf) for leaf in leaves if leaf.endswith(ending)}
+        launchers = defaultdict(list)
         for launcher in self._launcher_files:
-            assert launcher.image
-            linked = sum(link.name.endswith(leaf) for link in launcher.image.links)
-            slices = len(launcher.macho.architectures) if launcher.macho else 1
-            try:
-                mentions = self._plan.package.read(launcher.path).count(leaf.encode() + b"\0")
-            except LimitError:
-                continue
-            if launcher is not file and mentions > linked * slices:
-                return True
-        return False
+            assert launcher.macho and launcher.image
+            links = "".join(f"{link.name}\0" for link in launcher.image.links).encode()
+            linked = _string_ends(links * len(launcher.macho.architectures), ending, lengths)
+            with suppress(LimitError):
+                found = _string_ends(self._plan.package.read(launcher.path), ending, lengths)
+                for leaf in Counter(filter(leaves.__contains__, found)) - Counter(linked):
+                    launchers[leaf].append(launcher)
+        return launchers
 
     @cached_property
     def _launcher_files(self) -> list[File]:
@@ -96,3 +108,10 @@ class Preloads:
             path: file for load in loads if load.succeeds for path, file in load.images.items()
         }
         return [file for file in files.values() if self._plan.tree.owns(file)]
+
+
+def _string_ends(data: bytes, ending: bytes, lengths: set[int]) -> Iterator[bytes]:
+    """The last bytes, at each of these lengths, of every C string that ends so."""
+    for match in re.finditer(re.escape(ending) + b"\0", data):
+        end = match.end() - 1
+        yield from (data[max(end - length, 0) : end] for length in lengths)

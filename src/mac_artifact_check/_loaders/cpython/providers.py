@@ -2,8 +2,9 @@
 
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import combinations
 from posixpath import basename
 
 from mac_artifact_check._formats.package import Package, Requirement
@@ -25,11 +26,18 @@ _FILLER = {
 }
 
 
-def _words(name: str) -> set[str]:
+def _words(name: str) -> frozenset[str]:
     words = (
         re.sub(r"^(?:py|lib)(?=.{3})", "", w) for w in re.split(r"[-_.]", name) if w not in _FILLER
     )
-    return {word for word in words if len(word) >= 3}
+    return frozenset(word for word in words if len(word) >= 3)
+
+
+def _contractions(name: str) -> set[str]:
+    """A short name less some inner letters, as `npy` is for numpy. A long one has too many."""
+    inner = name[1:-1] if len(name) <= 6 else ""
+    kept = (letters for n in range(len(inner)) for letters in combinations(inner, n + 1))
+    return {name[0] + "".join(letters) + name[-1] for letters in kept}
 
 
 class Providers:
@@ -40,7 +48,7 @@ class Providers:
     def absent(self, clues: Sequence[str]) -> tuple[str, ...]:
         """The clues are link paths, or else symbols. The best kind of evidence wins."""
         if all(clue.startswith("_") and "." not in clue for clue in clues):
-            return self._not_given(r for r in self._requirements if self._has_symbols(r, clues))
+            return self._not_given(self._symbol_owners(clues))
         text = " ".join(re.sub(r"@\w+|\.dylibs?", "", clue) for clue in clues).lower()
         hinted = [each for each in self._requirements if self._hinted(each, text)]
         if sure := [r for r in hinted if all(word in text for word in _words(r.name))]:
@@ -52,11 +60,11 @@ class Providers:
 
     def _not_given(self, requirements: Iterable[Requirement]) -> tuple[str, ...]:
         """A companion that was given, and lacks the library, settles the matter."""
-        settled = [_words(companion.claims.project) for companion in self._companions]
+        settled = {_words(companion.claims.project) for companion in self._companions}
         names = []
         for requirement in sorted(requirements, key=lambda each: each.optional):
             if (words := _words(requirement.name)) not in settled:  # nor its -cpu or -macos twin
-                settled.append(words)
+                settled.add(words)
                 names.append(requirement.name)
         return tuple(names)
 
@@ -66,17 +74,15 @@ class Providers:
         family = self._wheel.claims.project.partition("-")[0]
         return pinned and len(family) > 2 and requirement.name.startswith(family)
 
-    def _has_symbols(self, requirement: Requirement, symbols: Sequence[str]) -> bool:
-        """C++ names spell their project out; C names start with it, or with a contraction."""
-        words = _words(requirement.name) - self._own_words
-        for symbol in symbols:
-            tokens = re.findall(r"[a-z]{3,}", symbol)
-            if words.intersection(tokens):
-                return True
-            prefix = re.match(r"_([a-z]{3,8})_", symbol)
-            if prefix and re.fullmatch(".*".join(prefix[1]), requirement.name[:16]):
-                return True
-        return False
+    def _symbol_owners(self, symbols: Sequence[str]) -> Iterator[Requirement]:
+        """A name starts with its project, or in C with a contraction. Later words are chance."""
+        firsts = {word[0] for symbol in symbols if (word := re.search(r"[a-z]{3,}", symbol))}
+        prefixes = {word[1] for symbol in symbols if (word := re.match(r"_([a-z]{3,})_", symbol))}
+        for each in self._requirements:
+            if (_words(each.name) - self._own_words) & firsts or _contractions(
+                each.name
+            ) & prefixes:
+                yield each
 
     @cached_property
     def _requirements(self) -> tuple[Requirement, ...]:
@@ -97,7 +103,7 @@ class Providers:
     def _undeclared(self, leaves: list[str]) -> Iterable[str]:
         for leaf in leaves:
             for word in sorted(_words(leaf.partition(".")[0].lower()) - self._installed):
-                imported = rb"(?m)^\s*(?:import|from) %b\b" % re.escape(word).encode()
+                imported = rb"(?m)^[ \t]*(?:import|from) %b\b" % re.escape(word).encode()
                 # A plug-in named after its host may link the host's own extension module.
                 extends = word in self._own_words and leaf.startswith("_") and leaf.endswith(".so")
                 if extends or self._code.mentions(word, imported):
