@@ -66,6 +66,11 @@ def jar(tmp_path):
         (classes("LinuxMinded") | LINUX, ["warning:missing-artifact"]),
         (classes("LinuxMinded") | LINUX | {"a.dll": b"MZ\x90\0"}, ["error:missing-artifact"]),
         (classes("Quiet") | OTHERS, ["error:missing-artifact"]),
+        (
+            classes("Shaded")
+            | {"native/libshaded_codec_x86_64.dylib": INTEL, "native/libcodec_aarch64.dylib": ARM},
+            ["error:loader-path"],
+        ),
     ],
 )
 def test_verdicts(jar, members, expected):
@@ -219,3 +224,8 @@ def test_a_program_may_be_started_with_another_jars_library(jar):
     assert faults(check(program, jar({"other/liba.dylib": ARM}, "other-2.0.jar"))) == [
         "warning:unresolved-library"
     ]
+
+
+def test_an_arm64_jar_whose_code_is_packed_is_not_passed_in_silence(jar):
+    packed = jar({"server.txz": b"packed"}, "server-darwin-arm64v8-16.2.jar")
+    assert "holds no Mach-O" in plan(packed).not_checked[0]

@@ -16,7 +16,9 @@ _OTHER_SYSTEM = _words(
     r"|dragonfly|sunos|solaris|illumos|aix|wasi|wasm|emscripten|pyodide|alpine|ubuntu|debian"
     r"|ios|iphoneos|iphonesimulator|tvos|watchos|visionos|xros|maccatalyst"
 )
-_ARM64 = _words(r"arm[-_]?64e?|aarch[-_]?64|armv8|apple[-_]?silicon|silicon|m1|arm(?![-_]?\d)")
+_ARM64 = _words(
+    r"arm[-_]?64(?:e|v8)?|aarch[-_]?64|armv8|apple[-_]?silicon|silicon|m1|arm(?![-_]?\d)"
+)
 _UNIVERSAL = _words(r"universal2?|fat")
 _OTHER_CPU = _words(
     r"x86[-_]?64|x86|x64|amd64|intel|i[3-6]86|386|ia32|ppc(?:64)?(?:le)?|powerpc|s390x|riscv64"

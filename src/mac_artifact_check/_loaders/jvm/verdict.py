@@ -131,7 +131,7 @@ def _misses(loader: str, evaluation: Evaluation, class_path: ClassPath) -> Itera
     for key in list(keys)[:_MOST_COMPARED]:
         witness, host = witnesses.get(key, ("", None))
         asked = _asked_for(key, witness, here, class_path)
-        twins = [name for name in unasked if library_key(name) == key][:_MOST_COMPARED]
+        twins = _twins(key, witness, unasked)[:_MOST_COMPARED]
         if any(fits(template, twin) for template in here.templates for twin in twins):
             continue
         present = max(twins, key=lambda twin: _likeness(twin, [*asked, witness]), default="")
@@ -142,6 +142,14 @@ def _misses(loader: str, evaluation: Evaluation, class_path: ClassPath) -> Itera
             yield Miss(
                 loader, asked, present, picked, witness, host, here.failure, bool(here.loaded)
             )
+
+
+def _twins(key: str, witness: str, arm64: list[str]) -> list[str]:
+    """Shading puts a prefix on each library's name, and may have passed the arm64 one over."""
+    beside = (name for name in arm64 if witness and _is_like(name, witness))
+    return [name for name in arm64 if library_key(name) == key] or [
+        name for name in beside if len(own := library_key(name)) > 4 and key.endswith(own)
+    ]
 
 
 def _asked_for(key: str, witness: str, here: Trace, class_path: ClassPath) -> tuple[str, ...]:
