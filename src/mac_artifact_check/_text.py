@@ -22,5 +22,9 @@ def shell_path(path: str) -> str:
     return shell_word(f"./{path}" if path.startswith(("-", "@")) else path)
 
 
+def sentence(clause: str) -> str:
+    return clause[:1].upper() + clause[1:] + ("" if clause.endswith((".", ":")) else ".")
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"

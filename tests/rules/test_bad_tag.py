@@ -52,8 +52,7 @@ def test_the_file_name_outranks_the_wheel_file():
     assert outcome(CORE | {"demo-1.0.dist-info/WHEEL": stale}) == ""
 
 
-def test_a_wheel_without_metadata_installs_nowhere(tmp_path):
+def test_a_wheel_without_metadata_does_not_pass_in_silence(tmp_path):
     wheel = make_zip(tmp_path / "demo-1.0-py3-none-any.whl", {"demo/__init__.py": ""})
-    (found,) = check(wheel).findings
-    assert (found.rule, found.severity) == ("bad-tag", "error")
-    assert "METADATA" in found.message
+    (gap,) = check(wheel).not_checked
+    assert "no METADATA" in gap.reason

@@ -46,7 +46,7 @@ CASES = {
         {"requires": ["importlib-metadata"]},
     ),
     "a named library with a fixed path, beside a core": (
-        ["error:external-library"],
+        ["warning:external-library"],
         CORE | OPENS_LIBB | {"demo/libb.dylib": binary("libb.dylib", BREWED)},
     ),
     "a named library with an @rpath link, beside a core": (

@@ -1,6 +1,5 @@
 from collections.abc import Iterator
 
-from mac_artifact_check._formats.wheel import metadata_member
 from mac_artifact_check._loaders.dyld import runs_on_mac
 from mac_artifact_check._model import Detail, Finding
 from mac_artifact_check._rules.rule import Rule, fingerprint
@@ -12,15 +11,6 @@ from mac_artifact_check._text import shell_path, shell_word
 def _check(subject: Subject) -> Iterator[Finding]:
     if subject.package.claims.bad_tag:
         yield _never_picked(subject)
-    if subject.package.format == "wheel" and not metadata_member(subject.package):
-        yield Finding(
-            rule=RULE.id,
-            severity="error",
-            artifact=subject.artifact,
-            message="no installer accepts it: it has no .dist-info/METADATA at its root",
-            fingerprint=fingerprint(RULE.id, "no metadata"),
-            advice="Pack it with a build backend or with `wheel pack`.",
-        )
     if subject.package.claims.universal:
         yield from _not_universal(subject)
 
@@ -69,8 +59,8 @@ RULE = Rule(
     summary="No Apple Silicon installer picks the artifact, or its contents contradict its tag.",
     cause="Installers match tags exactly. pip knows no `arm64` tag below `11_0` and no minor "
     "version from 11 on; npm's `cpu` must say `arm64`; conda's subdir must be `osx-arm64`.",
-    severity="An error when it is never picked, or is a wheel without `METADATA`. A warning when a "
-    "universal artifact has no Intel code, since Apple Silicon is unaffected.",
+    severity="An error when it is never picked. A warning when a universal artifact has no Intel "
+    "code, since Apple Silicon is unaffected.",
     remedy="Correct the tag. `wheel tags` rewrites a wheel's name and metadata together.",
     check=_check,
 )

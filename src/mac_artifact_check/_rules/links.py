@@ -113,7 +113,7 @@ def _breaks_the_package(
         return True  # the module that waits for this library fails with it
     # Only a wheel's code is read, so elsewhere every library counts as named.
     opened = usage is Usage.NAMED and subject.package.format == "wheel"
-    if opened and (is_fixed(link) or not subject.named_file_loads):
+    if opened and not subject.named_file_loads:
         return True
     spare = prediction.core_loads and usage is Usage.UNMENTIONED
     return link.startswith("@loader_path") and not spare

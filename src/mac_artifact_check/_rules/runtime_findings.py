@@ -12,7 +12,7 @@ from mac_artifact_check._rules.runtime_failure import RULE
 from mac_artifact_check._rules.subject import matches
 from mac_artifact_check._runtime.observation import UNCATCHABLE, Failure, Kind, Observation, Step
 from mac_artifact_check._settings import Settings
-from mac_artifact_check._text import count
+from mac_artifact_check._text import count, sentence
 from mac_artifact_check._versions import EVERY_MACOS, MacOS, MacOSRange
 
 _SHOWN_LINES, _SHOWN_CHARACTERS = 12, 1500
@@ -159,7 +159,7 @@ class Judge:
             symbols=symbols,
             macos=(MacOSRange(self.macos, self.macos),) if self.macos else EVERY_MACOS,
             details=tuple(Detail(label, text) for label, text in lines.items() if text),
-            advice=advice,
+            advice=sentence(advice),
             evidence="observed",
         )
 

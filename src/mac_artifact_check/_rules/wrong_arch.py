@@ -39,14 +39,14 @@ def _check(subject: Subject) -> Iterator[Finding]:
                 RULE.id, group, message=f"{message}; Apple Silicon does not need {it(group)}"
             )
             continue
-        yield subject.finding(
-            RULE.id,
-            group,
-            message=message,
-            details=(Detail("users see", seen),),
-            advice=f"Build {it(group)} for arm64, or for both architectures.",
-            prevention=_PREVENTION + _WHEEL_PREVENTION * (subject.package.format == "wheel"),
-        )
+        remedy = {
+            "advice": f"Build {it(group)} for arm64, or for both architectures.",
+            "prevention": _PREVENTION + _WHEEL_PREVENTION * (subject.package.format == "wheel"),
+        }
+        if component := subject.component(first):
+            remedy = {"advice": f"Use a release of {component} that has an arm64 Mac build."}
+        details = (Detail("users see", seen),)
+        yield subject.finding(RULE.id, group, message=message, details=details, **remedy)
     yield from _arm64e_only(subject)
 
 

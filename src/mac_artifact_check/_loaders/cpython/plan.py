@@ -9,6 +9,7 @@ from posixpath import basename
 from mac_artifact_check._errors import LimitError
 from mac_artifact_check._formats.naming import names_mac, names_other_platform
 from mac_artifact_check._formats.package import Content, File, Package
+from mac_artifact_check._formats.wheel import metadata_member
 from mac_artifact_check._loaders.cpython.code import Importance, PythonCode, is_test
 from mac_artifact_check._loaders.cpython.extensions import Extension, as_extension
 from mac_artifact_check._loaders.cpython.preload import Preloads
@@ -33,6 +34,8 @@ class WheelPlan(Plan):
         self.modules: dict[str, list[Extension]] = defaultdict(list)  # each one's builds
         self.entries = list(self._entries())
         self._namesakes = Namesakes([e.file for e in self.entries if e.role is not Role.MODULE])
+        if not metadata_member(wheel):
+            self.not_checked.append("Its requirements: it has no METADATA, which pip refuses.")
         if wheel.claims.arm64 and not self.entries and not wheel.nested:
             self.not_checked.append(
                 "It holds no native code; anything that it downloads or builds later was not seen."
