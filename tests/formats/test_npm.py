@@ -7,6 +7,7 @@ from tests.support.builders import check, faults, fixture
 MAC = {"os": ["darwin"], "cpu": ["arm64"]}
 ARM, INTEL, LINUX = fixture("liba.dylib"), fixture("liba-x86_64.dylib"), fixture("ext-linux.so")
 BUILDS = {"scripts": {"install": "node-gyp-build"}}
+GYP = {"dependencies": {"node-gyp-build": "^4"}}
 
 
 @pytest.mark.parametrize(
@@ -66,13 +67,35 @@ def test_only_bin_gets_an_exec_bit_from_npm(tmp_path, fields, expected):
     [
         ({"@demo/darwin-arm64": "1.0.0"}, []),
         ({"@demo/darwin-arm64": "0.9.0"}, ["error:bad-tag"]),
-        ({"@demo/darwin-x64": "1.0.0", "@demo/linux-x64": "1.0.0"}, ["error:bad-tag"]),
+        (
+            {"@demo/darwin-x64": "1.0.0", "@demo/linux-x64": "1.0.0"},
+            ["error:bad-tag", "warning:missing-artifact"],
+        ),
     ],
 )
 def test_a_platform_package_must_match_its_parents_pin(tmp_path, pins, expected):
     parent = make_npm(tmp_path, {}, name="parent", optionalDependencies=pins)
     child = make_npm(tmp_path, {"a.node": ARM}, name="@demo/darwin-arm64", **MAC)
     assert faults(check(parent, child)) == expected
+
+
+@pytest.mark.parametrize(
+    ("files", "fields", "expected"),
+    [
+        ({"a.node": ARM}, MAC | {"main": "./a.node"}, []),
+        ({}, MAC | {"main": "a.node"}, ["error:missing-artifact"]),
+        ({}, MAC | BUILDS | {"main": "a.node"}, []),
+        ({"prebuilds/darwin-arm64/a.node": ARM}, GYP, []),
+        ({"prebuilds/darwin-x64+arm64/a.node": ARM}, GYP, []),
+        ({"prebuilds/darwin-aarch64/a.node": ARM}, {}, []),
+        ({"prebuilds/darwin-aarch64/a.node": ARM}, GYP, ["error:missing-artifact"]),
+        ({"prebuilds/darwin-aarch64/a.node": ARM}, GYP | BUILDS, ["warning:missing-artifact"]),
+        ({}, {"optionalDependencies": {"a-darwin-x64": "1"}}, ["warning:missing-artifact"]),
+        ({}, {"optionalDependencies": {"a-darwin-x64": "1", "a-darwin-universal": "1"}}, []),
+    ],
+)
+def test_node_must_find_an_addon(tmp_path, files, fields, expected):
+    assert faults(check(make_npm(tmp_path, files, **fields))) == expected
 
 
 def test_a_parent_alone_names_what_was_not_seen(tmp_path):

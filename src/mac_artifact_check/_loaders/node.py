@@ -23,22 +23,22 @@ class NodePlan(ShippedPlan):
     host = "Node"
 
     def __init__(self, package: Package, companions: Sequence[Package]) -> None:
-        self._manifest = read_manifest(package)
+        self.manifest = read_manifest(package)
         manifests = {c: read_manifest(c) for c in companions if c.files}
         self._given = {name_in(manifest) for manifest in manifests.values()}
         pins = {name_in(m): table(m.get("optionalDependencies")) for m in manifests.values()}
         if not package.claims.bad_tag and (reason := self._why_passed_over(package, pins)):
             package = replace(package, claims=package.claims._replace(bad_tag=reason))
-        scripts = table(self._manifest.get("scripts"))
-        self._install_script = " ".join(filter(None, map(scripts.get, _INSTALL_HOOKS)))
+        scripts = table(self.manifest.get("scripts"))
+        self.install_script = " ".join(filter(None, map(scripts.get, _INSTALL_HOOKS)))
         if any(file.name == "binding.gyp" for file in package.files.values()):
-            self._install_script = self._install_script or "node-gyp rebuild"
+            self.install_script = self.install_script or "node-gyp rebuild"
         super().__init__(package, list(manifests))
         self.not_checked += self._gaps()
 
     def _why_passed_over(self, package: Package, pins: dict[str, dict[str, str]]) -> str:
         """npm skips, without a word, a platform's package that its parent misnames."""
-        name, claims = name_in(self._manifest), package.claims
+        name, claims = name_in(self.manifest), package.claims
         for parent, pinned in pins.items() if claims.arm64 else ():
             family = [each for each in pinned if named_claims(each).project == claims.project]
             for_mac = [each for each in family if named_claims(each).arm64]
@@ -51,14 +51,11 @@ class NodePlan(ShippedPlan):
         return ""
 
     def _gaps(self) -> Iterator[str]:
-        optional = table(self._manifest.get("optionalDependencies"))
-        for_mac = [name for name in optional if names_mac(name)]
-        usable = [name for name in for_mac if not names_other_platform(name)]
+        optional = table(self.manifest.get("optionalDependencies"))
+        usable = [name for name in optional if names_mac(name) and not names_other_platform(name)]
         if absent := [name for name in usable if name not in self._given]:
             yield f"The code in {', '.join(absent)}, which it installs on a Mac: check that too."
-        elif for_mac and not usable:
-            yield f"What it does on Apple Silicon, where nothing stands in for {for_mac[0]}."
-        if self._install_script and not self.has_mac_code:
+        if self.install_script and not self.has_mac_code:
             yield "Whatever its install script builds or downloads."
         elif not self.has_mac_code and any(map(self.is_module, self.package.files.values())):
             yield "What it does on Apple Silicon, for which it holds no addon."
@@ -73,7 +70,7 @@ class NodePlan(ShippedPlan):
         if usage is Usage.FOREIGN and file.macho and not file.arm64:
             # An Intel prebuild with no counterpart: the package may build one, or do without.
             return Usage.FOREIGN if self._has_arm64_addon else Usage.OPTIONAL
-        rebuilt = self._install_script and file.name.startswith("build/")
+        rebuilt = self.install_script and file.name.startswith("build/")
         return min(usage, Usage.OPTIONAL) if rebuilt else usage
 
     @cached_property
@@ -91,7 +88,7 @@ class NodePlan(ShippedPlan):
         return tuple(n for n in names if n not in self._given and basename(n) in folders)
 
     def made_at_install(self, link: str) -> str:
-        if not self._install_script or link.startswith("/"):
+        if not self.install_script or link.startswith("/"):
             return ""
         if self._says(self.package, (".js", ".cjs", ".mjs", ".json", ".sh"), basename(link)):
             return "its install script may make it, but pnpm, Bun and --ignore-scripts run none"
@@ -102,9 +99,9 @@ class NodePlan(ShippedPlan):
 
     @cached_property
     def _calls_chmod(self) -> bool:
-        name = name_in(self._manifest)
+        name = name_in(self.manifest)
         users = [c for c in self.companions if any(r.name == name for r in c.claims.requirements)]
-        return "chmod" in self._install_script or any(
+        return "chmod" in self.install_script or any(
             self._says(each, (".js", ".cjs", ".mjs", ".sh"), "chmod")
             for each in (self.package, *users)
         )

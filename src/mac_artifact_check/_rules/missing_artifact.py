@@ -22,6 +22,10 @@ def _check(subject: Subject) -> Iterator[Finding]:
         from mac_artifact_check._rules import jar_coverage
 
         yield from jar_coverage.check(subject)
+    elif subject.package.format == "npm":
+        from mac_artifact_check._rules import npm_coverage
+
+        yield from npm_coverage.check(subject)
 
 
 def check_release(report: Report, *, recheck: Collection[str] = ()) -> Iterator[Finding]:
