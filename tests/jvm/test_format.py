@@ -1,3 +1,4 @@
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -46,3 +47,11 @@ def test_nested_jars_are_read_within_the_limits(tmp_path):
         open_jar(path, nesting=1)
     with pytest.raises(LimitError, match="members"):
         open_jar(path, members=3)
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+def test_a_fat_jar_may_repeat_its_licences(tmp_path):
+    path = make_zip(tmp_path / "demo-1.0.jar", {"META-INF/LICENSE": "one"})
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("META-INF/LICENSE", "another")
+    assert list(open_jar(path).files) == ["META-INF/LICENSE"]

@@ -1,5 +1,6 @@
 """Lists a zip archive and reads the facts of every Mach-O file in it."""
 
+import re
 import stat
 import struct
 import zipfile
@@ -21,6 +22,12 @@ from mac_artifact_check._formats.package import Content, File, Origin
 from mac_artifact_check._formats.zip_stream import METHODS, Member
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._macho.facts import MachO
+
+# Gradle's fat jars hold one of these from each dependency.
+_MAY_REPEAT = re.compile(
+    r"(?:META-INF/(?:versions/\d+/)?)?module-info\.class|META-INF/services/[^/]+"
+    r"|META-INF/(?:(?:LICENSE|NOTICE|DEPENDENCIES)[^/]*|INDEX\.LIST|[^/]+\.properties)"
+)
 
 
 def read_zip(origin: Origin, context: Context) -> Contents:
@@ -94,7 +101,8 @@ def _list_members(path: Path, context: Context) -> tuple[dict[str, Member], dict
             entry.file_size,
             entry.CRC,
         )
-        if (twin := members.get(name)) and (twin.size, twin.crc) != (member.size, member.crc):
+        twin = None if _MAY_REPEAT.fullmatch(name) else members.get(name)
+        if twin and (twin.size, twin.crc) != (member.size, member.crc):
             raise UnreadableError(f"it holds two different members named {name}")
         members[name] = member
         modes[name] = entry.external_attr >> 16 or None
