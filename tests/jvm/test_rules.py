@@ -80,7 +80,7 @@ def test_verdicts(jar, members, expected):
 @pytest.mark.parametrize("present", [WRONG, "native/liba-arm64.dylib", "liba.jnilib"])
 def test_the_fix_mends_it(jar, tmp_path, present):
     (finding,) = check(broken := jar(PLAIN | OTHERS | {present: ARM})).findings
-    assert RIGHT in finding.message
+    assert (finding.details[1].label, RIGHT in finding.details[1].text) == ("asks for", True)
     assert present in finding.message
     folder = tmp_path / "unpacked"
     with zipfile.ZipFile(broken) as archive:
@@ -165,9 +165,9 @@ def test_a_shaded_dependency_is_named(jar):
     assert (finding.severity, finding.component) == ("warning", "demo")
 
 
-def test_a_jar_inside_another_package_may_go_unused(jar):
+def test_the_sole_jar_inside_another_package_is_used(jar):
     planned = plan(jar(SOUND), bundled=True)
-    assert [planned.usage(entry) for entry in planned.entries] == [Usage.OPTIONAL]
+    assert [planned.usage(entry) for entry in planned.entries] == [Usage.CERTAIN]
 
 
 @pytest.mark.parametrize(("flag", "expected"), [("true", []), ("false", ["error:loader-path"])])

@@ -43,7 +43,7 @@ def check(subject: Subject) -> Iterator[Finding]:
                     "lacks": listing(missing),
                     "users see": f"UnsatisfiedLinkError: Error looking up function '{missing[0]}'",
                 },
-                advice="build the Mac library from the same release of the sources as the classes",
+                advice="Build the Mac library from the same sources as the classes.",
             )
 
 

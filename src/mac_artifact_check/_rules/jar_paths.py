@@ -54,7 +54,7 @@ def _finding(subject: Subject, faults: Sequence[Fault]) -> Finding:
         cause=dirname(miss.present) or miss.present,
         doubt=doubt,
         message=f"{what} in the jar, but not where its loader looks"
-        + (f": it asks for {destination}, and the jar has {miss.present}" if destination else ""),
+        + (_contrast(destination, miss.present) if destination else ""),
         details={
             "loader": java_name(miss.loader),
             "asks for": ", then ".join(miss.asked) or ("" if miss.picked else "nothing"),
@@ -66,6 +66,15 @@ def _finding(subject: Subject, faults: Sequence[Fault]) -> Finding:
         advice=advice,
         commands=_moves(subject, faults) if destination and NESTED not in file.path else (),
     )
+
+
+def _contrast(asked: str, present: str) -> str:
+    """Only the parts of the two paths that differ."""
+    ours, theirs = asked.split("/"), present.split("/")
+    differing = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
+    if len(ours) == len(theirs) and len(differing) == 1:
+        asked, present = differing[0]
+    return f": it asks for {asked}, not {present}"
 
 
 def _destination(fault: Fault) -> str:

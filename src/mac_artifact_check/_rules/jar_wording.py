@@ -9,6 +9,7 @@ from mac_artifact_check._loaders.plan import Usage
 from mac_artifact_check._model import Detail, Finding
 from mac_artifact_check._rules.rule import fingerprint
 from mac_artifact_check._rules.subject import Subject
+from mac_artifact_check._text import sentence
 
 
 def jar_finding(
@@ -20,6 +21,7 @@ def jar_finding(
     cause: str,
     doubt: str,
     details: dict[str, str],
+    advice: str,
     **fields: Any,
 ) -> Finding:
     """An error, unless `doubt`, the config or the file's place in a fat jar excuses it."""
@@ -39,6 +41,7 @@ def jar_finding(
         component=component.name,
         details=tuple(Detail(label, text) for label, text in lines.items() if text),
         paths=tuple(file.name for file in files),
+        advice=sentence(advice),
         **fields,
     )
 

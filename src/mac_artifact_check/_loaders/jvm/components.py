@@ -29,7 +29,11 @@ def _root(class_name: str) -> str:
 
 
 class Components:
-    def __init__(self, package: Package, class_path: ClassPath, *, bundled: bool) -> None:
+    def __init__(
+        self, package: Package, class_path: ClassPath, *, bundled: bool, sole: bool
+    ) -> None:
+        """The `sole` jar in another package is what that package is there to run."""
+        self._own = Component(may_go_unused=bundled and not sole)
         self._package, self._class_path, self._bundled = package, class_path, bundled
         words = re.findall(r"[a-z][a-z0-9]{2,}", package.claims.project.rpartition(":")[2].lower())
         self._words = {word for word in words if not _COMMON_WORD.fullmatch(word)}
@@ -43,7 +47,7 @@ class Components:
         elif self._is_shaded_in(file, loader):
             name = _root(loader).replace("/", ".") if loader else library_key(file.path)
         else:
-            return Component(may_go_unused=self._bundled)
+            return self._own
         return Component(name, self._bundled or not (loader and self._is_used(_root(loader))))
 
     @cached_property

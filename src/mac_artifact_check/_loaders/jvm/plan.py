@@ -60,10 +60,10 @@ class _Analysis:
 class JarPlan(Plan):
     host = "the JVM"
 
-    def __init__(self, package: Package, analysis: _Analysis, *, bundled: bool) -> None:
+    def __init__(self, package: Package, analysis: _Analysis, *, bundled: bool, sole: bool) -> None:
         self.class_path = analysis.class_path
         self._analysis, self._layout = analysis, analysis.layout
-        self._components = Components(package, self.class_path, bundled=bundled)
+        self._components = Components(package, self.class_path, bundled=bundled, sole=sole)
         self._entries: dict[str, tuple[EntryPoint, Usage]] = {}  # by File.name
         self._traced: set[str] = set()
         super().__init__(package, self._layout.tree(package), [])
@@ -281,6 +281,6 @@ def plan_jars(
     paths = class_paths(packages, [each for each in companions if each.format == "jar"])
     analyses = {path: _Analysis(path) for path in dict.fromkeys(paths)}
     return [
-        JarPlan(package, analyses[path], bundled=bundled)
+        JarPlan(package, analyses[path], bundled=bundled, sole=len(packages) == 1)
         for package, path in zip(packages, paths, strict=True)
     ]
