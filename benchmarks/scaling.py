@@ -5,6 +5,7 @@ Usage: python benchmarks/scaling.py
 Needs clang-19 and lld-19, to build binaries with many symbols.
 """
 
+import gc
 import subprocess
 import tempfile
 import time
@@ -65,6 +66,7 @@ def seconds(build, count):
 
 
 def main():
+    gc.set_threshold(200_000)  # as the command line does
     print("| Input | From | To | Cost |\n|---|---|---|---|")
     for build, count in ((wheels, 50), (members, 5000), (broken_binaries, 200), (symbols, 10_000)):
         ratio = seconds(build, 10 * count) / seconds(build, count)

@@ -81,7 +81,7 @@ def test_verdicts(jar, members, expected):
 def test_the_fix_mends_it(jar, tmp_path, present):
     (finding,) = check(broken := jar(PLAIN | OTHERS | {present: ARM})).findings
     assert (finding.details[1].label, RIGHT in finding.details[1].text) == ("asks for", True)
-    assert present in finding.message
+    assert finding.paths == (present,)
     folder = tmp_path / "unpacked"
     with zipfile.ZipFile(broken) as archive:
         archive.extractall(folder)

@@ -20,7 +20,10 @@ def main(argv: list[str] | None = None) -> int:
         gc.set_threshold(200_000)  # a check makes many small records and hardly any cycles
         from mac_artifact_check._cli.commands import dispatch
 
-        return dispatch(arguments)
+        status = dispatch(arguments)
+        if argv is None:
+            gc.freeze()  # the process is about to end, so spare it the last collection
+        return status
     except KeyboardInterrupt:
         print(f"{PROGRAM}: interrupted", file=sys.stderr)
         return 130

@@ -4,6 +4,7 @@ import re
 import stat
 import struct
 import zipfile
+from collections.abc import Iterable
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -22,6 +23,8 @@ from mac_artifact_check._formats.package import Content, File, Origin
 from mac_artifact_check._formats.zip_stream import METHODS, Member
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._macho.facts import MachO
+
+_BATCH_BYTES = 2 << 20
 
 # Gradle's fat jars hold one of these from each dependency.
 _MAY_REPEAT = re.compile(
@@ -42,22 +45,18 @@ def read_zip(origin: Origin, context: Context) -> Contents:
         with members[name].open() as stream:
             return context.spool(stream)
 
-    with origin.path.open("rb") as archive:
-        contents = {name: sniff(each.head(archive, HEAD_BYTES)) for name, each in members.items()}
-    binaries = [members[name] for name, content in contents.items() if content is Content.MACHO]
-    binaries.sort(key=lambda member: -member.size)  # so that no worker ends on the longest task
-    size = sum(member.size for member in binaries)
-    results = context.workers.map(partial(_read_binary, context.limits), binaries, size)
-    facts = {member.name: macho for member, macho in zip(binaries, results, strict=True)}
+    batches = _batches(members.values())
+    size = sum(member.size for member in members.values())
+    results = context.workers.map(partial(_examine, context.limits), batches, size)
+    native = {name: facts for batch in results for name, facts in batch.items()}
 
     files = []
     for name, member in members.items():
         mode = modes[name]
         is_link = mode is not None and stat.S_ISLNK(mode) and member.size <= MAX_PATH
         target = read_member(name).decode(errors="replace") if is_link else None
-        files.append(
-            File(name, name, name, member.size, contents[name], mode, target, facts.get(name))
-        )
+        content, macho = native.get(name, (Content.OTHER, None))
+        files.append(File(name, name, name, member.size, content, mode, target, macho))
     vet_layout(files)
     return Contents(files, read_member, spool)
 
@@ -66,8 +65,31 @@ def member_names(path: Path, context: Context) -> list[str]:
     return list(_list_members(path, context)[0])
 
 
-def _read_binary(limits: Limits, member: Member) -> MachO:
-    return read_binary(member.name, member.open, member.size, limits)
+def _batches(members: Iterable[Member]) -> list[list[Member]]:
+    """Largest first, so that no worker ends on the longest task; small ones share a task."""
+    batches: list[list[Member]] = []
+    room = 0
+    for member in sorted(members, key=lambda member: -member.size):
+        if room <= 0:
+            batches.append([])
+            room = _BATCH_BYTES
+        batches[-1].append(member)
+        room -= member.size
+    return batches
+
+
+def _examine(limits: Limits, batch: list[Member]) -> dict[str, tuple[Content, MachO | None]]:
+    """What each member is, leaving out the many that are nothing of note."""
+    found: dict[str, tuple[Content, MachO | None]] = {}
+    with batch[0].archive.open("rb") as archive:
+        for member in batch:
+            content = sniff(member.head(archive, HEAD_BYTES))
+            if content is Content.MACHO:
+                macho = read_binary(member.name, member.open, member.size, limits)
+                found[member.name] = content, macho
+            elif content is not Content.OTHER:
+                found[member.name] = content, None
+    return found
 
 
 def _list_members(path: Path, context: Context) -> tuple[dict[str, Member], dict[str, int | None]]:
