@@ -13,7 +13,7 @@ from mac_artifact_check._pipeline.intake import Intake, take_in
 from mac_artifact_check._pipeline.judge import Judgement
 from mac_artifact_check._rules.comparison import Comparison, Release
 from mac_artifact_check._rules.lineage import natives_of
-from mac_artifact_check._rules.missing_artifact import check_release
+from mac_artifact_check._rules.missing_artifact import with_release_findings
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.specs import display, previous, published_before
 
@@ -36,7 +36,7 @@ def compare(
     gaps += [_of_baseline(gap, fatal=useless) for gap in earlier.unopened]
     if any(file.readable for file in earlier.files):
         old = Judgement(earlier, beside, replace(settings, expect=()), context).report
-        old = replace(old, findings=(*old.findings, *check_release(old)))
+        old = with_release_findings(old)
         gaps += [_of_baseline(gap, fatal=False) for gap in old.not_checked if gap.fatal]
         whole = not (settings.partial or inputs.failures)
         comparison = Comparison(_release(old, earlier), _release(report, inputs), whole=whole)

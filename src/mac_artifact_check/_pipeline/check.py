@@ -15,7 +15,7 @@ from mac_artifact_check._pipeline.ignores import apply_ignores, stale_settings
 from mac_artifact_check._pipeline.intake import Intake, take_in
 from mac_artifact_check._pipeline.judge import Judgement
 from mac_artifact_check._rules.lineage import family
-from mac_artifact_check._rules.missing_artifact import NOTHING_FOR_MAC, check_release
+from mac_artifact_check._rules.missing_artifact import NOTHING_FOR_MAC, with_release_findings
 from mac_artifact_check._settings import Settings
 
 
@@ -53,7 +53,7 @@ def _check(inputs: Intake, beside: Intake, settings: Settings, context: Context)
         companions = [file.package for file in beside.files if file.readable]
         with contained("", failures):
             report = confirm(report, packages, companions, judgement.plans, settings)
-    report = replace(report, findings=(*report.findings, *check_release(report)))
+    report = with_release_findings(report)
     if settings.baseline:
         from mac_artifact_check._pipeline.baseline import compare
 

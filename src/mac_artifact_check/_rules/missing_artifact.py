@@ -1,5 +1,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from mac_artifact_check._formats.naming import names_mac
@@ -11,6 +12,7 @@ from mac_artifact_check._rules.subject import Subject
 from mac_artifact_check._rules.wording import listing
 
 NOTHING_FOR_MAC = NotChecked("", "No file that was given is meant for Apple Silicon.")
+NO_CHILD = "no platform package"
 _PARTIAL = "If these files are only part of a release, pass --partial."
 _WHEEL_PREVENTION = (
     "To prevent it, run cibuildwheel on macos-latest, or set CIBW_ARCHS_MACOS=arm64."
@@ -26,6 +28,15 @@ def _check(subject: Subject) -> Iterator[Finding]:
         from mac_artifact_check._rules import npm_coverage
 
         yield from npm_coverage.check(subject)
+
+
+def with_release_findings(report: Report) -> Report:
+    """An npm parent's warning gives way to the error that its platform packages establish."""
+    found, kept = tuple(check_release(report)), report.findings
+    npm = {artifact.name for artifact in report.artifacts if artifact.format == "npm"}
+    if any(npm.intersection(finding.paths) for finding in found):
+        kept = tuple(each for each in kept if each.fingerprint != fingerprint(RULE.id, NO_CHILD))
+    return replace(report, findings=kept + found)
 
 
 def check_release(report: Report, *, recheck: Collection[str] = ()) -> Iterator[Finding]:

@@ -9,10 +9,10 @@ from mac_artifact_check._formats.metadata import table
 from mac_artifact_check._formats.naming import names_mac, names_other_platform
 from mac_artifact_check._loaders.node import NodePlan
 from mac_artifact_check._model import Detail, Finding
+from mac_artifact_check._rules.missing_artifact import NO_CHILD, RULE
 from mac_artifact_check._rules.rule import fingerprint
 from mac_artifact_check._rules.subject import Subject
 
-_RULE = "missing-artifact"
 _PREBUILD = re.compile(r"prebuilds/[^/]+/[^/]+\.node")
 _PICKED = re.compile(r"prebuilds/darwin-(?:[^/]+\+)?arm64[+/]|build/(?:Release|Debug)/[^/]+\.node$")
 
@@ -27,14 +27,15 @@ class _Lack(NamedTuple):
 def check(subject: Subject) -> Iterator[Finding]:
     if subject.settings.partial or not isinstance(plan := subject.plan, NodePlan):
         return
-    for find in (_absent_main, _misnamed_prebuild, _absent_child):
+    causes = {"main": _absent_main, "prebuild": _misnamed_prebuild, NO_CHILD: _absent_child}
+    for cause, find in causes.items():
         if lack := find(plan):
             yield Finding(
-                rule=_RULE,
+                rule=RULE.id,
                 severity="warning" if lack.doubt else "error",
                 artifact=subject.artifact,
                 message=lack.message,
-                fingerprint=fingerprint(_RULE, find.__name__),
+                fingerprint=fingerprint(RULE.id, cause),
                 paths=lack.paths,
                 details=(Detail("a warning as", lack.doubt),) if lack.doubt else (),
                 advice=lack.advice,
