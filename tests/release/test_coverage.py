@@ -106,4 +106,4 @@ def test_npm_platform_packages(tmp_path, registry, online, listed, published, me
     report = online("pkg:npm/demo@1.0.0")
     assert faults(report) == (ERROR if message else [])
     assert all(message in finding.message for finding in report.findings)
-    assert bool(report.not_checked) != published
+    assert bool(report.not_checked) == ("arm64" in listed and not published)
