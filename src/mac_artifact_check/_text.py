@@ -22,8 +22,12 @@ def shell_path(path: str) -> str:
     return shell_word(f"./{path}" if path.startswith(("-", "@")) else path)
 
 
+def upper_first(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def sentence(clause: str) -> str:
-    return clause[:1].upper() + clause[1:] + ("" if clause.endswith((".", ":")) else ".")
+    return upper_first(clause) + ("" if clause.endswith((".", ":")) else ".")
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -1,15 +1,13 @@
 """Keeps other people's code and reports away from a token that can write."""
 
 from mac_artifact_check._action.inputs import PublishInputs
-from mac_artifact_check._clients.github_event import event_field, event_name
+from mac_artifact_check._clients.github_event import PRIVILEGED_EVENTS, event_field, event_name
 from mac_artifact_check._errors import UsageError
 from mac_artifact_check._settings import Settings
 
-_PRIVILEGED_EVENTS = ("workflow_run", "pull_request_target")
-
 
 def refuse_unsafe_use(settings: Settings, publishing: PublishInputs) -> None:
-    if settings.runtime != "off" and event_name() in _PRIVILEGED_EVENTS:
+    if settings.runtime != "off" and event_name() in PRIVILEGED_EVENTS:
         raise UsageError(
             f"runtime is refused on {event_name()}, where it would run a pull request's code "
             "beside your secrets; use it on pull_request"

@@ -7,6 +7,9 @@ from typing import Any
 
 from mac_artifact_check._errors import UsageError
 
+# These run with the repository's secrets, on behalf of any pull request.
+PRIVILEGED_EVENTS = ("workflow_run", "pull_request_target")
+
 
 def event_name() -> str:
     return os.environ.get("GITHUB_EVENT_NAME", "")

@@ -14,6 +14,7 @@ from mac_artifact_check._formats.zip import read_zip
 from mac_artifact_check._model import Target
 
 NESTED = "!/"  # between a nested jar's path and its member's
+POM_PROPERTIES = re.compile(r"META-INF/maven/([^/]+)/([^/]+)/pom\.properties")
 _DOCUMENTATION = re.compile(r"(?:^|-)(sources?|javadoc|scaladoc|groovydoc|kdoc)$")
 _PLATFORMS = {Content.ELF: "linux", Content.PE: "windows"}
 _BY_SUFFIX = {"so": Content.ELF, "dylib": Content.MACHO, "jnilib": Content.MACHO, "dll": Content.PE}

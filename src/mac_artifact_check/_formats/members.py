@@ -12,7 +12,7 @@ from mac_artifact_check._macho.slices import is_macho
 
 HEAD_BYTES = 32
 MAX_PATH = 1024  # PATH_MAX on macOS
-_MAX_SYMLINKS = 32  # MAXSYMLINKS on macOS
+MAX_SYMLINKS = 32  # MAXSYMLINKS on macOS
 _MAGICS = {b"\x7fELF": Content.ELF, b"PK\x03\x04": Content.ZIP}
 _DOS_HEADERS = (b"MZ\x90\x00", b"MZx\x00", b"MZP\x00", b"MZ\x00\x00")
 
@@ -73,7 +73,7 @@ def _follow(
     """The parts of the path that a symlink finally stands for."""
     if link in resolved:
         return resolved[link]
-    if hops > _MAX_SYMLINKS:
+    if hops > MAX_SYMLINKS:
         raise UnreadableError(f"symlink {link} is part of a loop")
     parts = link.split("/")[:-1]
     for part in links[link].split("/"):

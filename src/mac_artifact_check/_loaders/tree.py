@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from functools import cached_property
 from posixpath import basename, dirname
 
+from mac_artifact_check._formats.members import MAX_SYMLINKS
 from mac_artifact_check._formats.package import File
 
 # Stands for the folder that packages are installed under; no real path can start with it.
 ROOT = "\0root"
-MAX_SYMLINKS = 32  # MAXSYMLINKS on macOS
 _PYTHON_FOLDER = re.compile(r"^lib/python3\.\d+t?(?=/|$)")
 
 

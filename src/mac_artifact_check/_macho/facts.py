@@ -5,11 +5,9 @@ from typing import NamedTuple
 
 from mac_artifact_check._versions import MacOS
 
-# Library ordinals that name no link.
-SELF_ORDINAL = 0
+# Library ordinals that name no link. So do 0 (the file itself) and -3 (weak definitions).
 EXECUTABLE_ORDINAL = -1
 FLAT_ORDINAL = -2
-WEAK_DEFINITION_ORDINAL = -3
 
 
 class FileType(IntEnum):

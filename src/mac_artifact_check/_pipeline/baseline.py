@@ -1,10 +1,10 @@
 """Finds the baseline, judges it without running it, and marks the report with what differs."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from mac_artifact_check._formats.context import Context
+from mac_artifact_check._formats.jar import POM_PROPERTIES
 from mac_artifact_check._formats.jar_name import parse_name
 from mac_artifact_check._formats.package import Package
 from mac_artifact_check._model import Finding, NotChecked, Report
@@ -16,8 +16,6 @@ from mac_artifact_check._rules.lineage import natives_of
 from mac_artifact_check._rules.missing_artifact import with_release_findings
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.specs import display, previous, published_before
-
-_POM = re.compile(r"META-INF/maven/([^/]+)/([^/]+)/pom\.properties")
 
 
 def compare(
@@ -122,7 +120,7 @@ def _coordinates(package: Package) -> Iterator[tuple[str, str, str, str]]:
 
         yield "npm", name_of(package), version, ""
     elif package.format == "jar" and not package.skip_reason:
-        poms = filter(None, map(_POM.fullmatch, package.files))
+        poms = filter(None, map(POM_PROPERTIES.fullmatch, package.files))
         own = (
             f"{p[1]}:{p[2]}" for p in poms if package.origin.name.startswith(f"{p[2]}-{version}")
         )

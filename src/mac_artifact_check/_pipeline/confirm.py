@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from mac_artifact_check._clients.github_event import PRIVILEGED_EVENTS
 from mac_artifact_check._errors import UsageError
 from mac_artifact_check._formats.package import Package
 from mac_artifact_check._loaders.plan import Plan
@@ -17,13 +18,12 @@ from mac_artifact_check._runtime.job import Job
 from mac_artifact_check._runtime.observation import CannotRunError, OutageError
 from mac_artifact_check._settings import Settings
 
-_PRIVILEGED_EVENTS = ("workflow_run", "pull_request_target")
 _SYSTEMS = ("Darwin", "Linux")
 
 
 def preflight(settings: Settings) -> None:
     """Refuse, before anything is downloaded, a run that must not or cannot happen."""
-    if (event := os.environ.get("GITHUB_EVENT_NAME")) in _PRIVILEGED_EVENTS:
+    if (event := os.environ.get("GITHUB_EVENT_NAME")) in PRIVILEGED_EVENTS:
         raise UsageError(
             f"--runtime is refused on {event}, where it could run a pull request's code with "
             "the repository's secrets; run it on pull_request"

@@ -1,9 +1,7 @@
 """Specs to opened packages. Later downloads go on while earlier files are read."""
 
-import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import NamedTuple
 
 from mac_artifact_check._errors import CheckError
@@ -14,6 +12,7 @@ from mac_artifact_check._formats.package import Origin, Package
 from mac_artifact_check._model import NotChecked
 from mac_artifact_check._pipeline.failure import contained
 from mac_artifact_check._settings import Settings
+from mac_artifact_check._sources.local import sha256_of
 from mac_artifact_check._sources.offer import LocalFile, Offer
 from mac_artifact_check._sources.specs import display, resolve
 
@@ -93,18 +92,13 @@ def _carried(file: LocalFile, context: Context) -> list[LocalFile]:
         origins = carried(Origin(file.path, file.name), context)
     except (CheckError, OSError):
         return []  # opening it reports the cause
-    return [LocalFile(o.path, o.name, _sha256(o.path), has_modes=False) for o in origins]
+    return [LocalFile(o.path, o.name, sha256_of(o.path), has_modes=False) for o in origins]
 
 
 def _wrapper(file: LocalFile) -> Package:
     """Listed with its own sha256, since that is what a draft release is matched by."""
     reason = "its contents are checked one by one"
     return Package(origin=Origin(file.path, file.name), format="other", skip_reason=reason)
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _identify(file: LocalFile, hashes: dict[str, str | None]) -> str | None:

@@ -8,17 +8,13 @@ from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, Stric
 
 from mac_artifact_check import __version__
 from mac_artifact_check._report.faults import is_quotation, tally
-from mac_artifact_check._text import count
+from mac_artifact_check._text import count, upper_first
 
 _TEMPLATES = Path(__file__).parents[1] / "_templates"
 
 
 def clip(text: str, longest: int = 2000) -> str:
     return text if len(text) <= longest else f"{text[: longest - 3]}..."
-
-
-def _upper_first(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def load_template(
@@ -36,7 +32,7 @@ def load_template(
         optimized=False,  # a template is rendered once, so compiling it is most of its cost
     )
     environment.filters.update(
-        filters, counted=count, tally=tally, clip=clip, upper_first=_upper_first
+        filters, counted=count, tally=tally, clip=clip, upper_first=upper_first
     )
     shared = {"version": __version__, "is_quotation": is_quotation}
     return environment.get_template(name, globals=shared)

@@ -1,10 +1,9 @@
 from collections.abc import Iterator
 from posixpath import dirname, join, normpath
 
-from mac_artifact_check._formats.members import MAX_PATH
+from mac_artifact_check._formats.members import MAX_PATH, MAX_SYMLINKS
 from mac_artifact_check._formats.package import Content, File
 from mac_artifact_check._loaders.plan import Role
-from mac_artifact_check._loaders.tree import MAX_SYMLINKS
 from mac_artifact_check._model import Detail, Finding
 from mac_artifact_check._rules.refused import refused_files
 from mac_artifact_check._rules.rule import Rule

@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
-from mac_artifact_check._formats.jar import NESTED, manifest
+from mac_artifact_check._formats.jar import NESTED, POM_PROPERTIES, manifest
 from mac_artifact_check._formats.package import File, Package
 from mac_artifact_check._loaders.jvm.classpath import ClassPath, resource_name
 from mac_artifact_check._loaders.jvm.library_names import library_key
@@ -13,7 +13,6 @@ from mac_artifact_check._loaders.jvm.library_names import library_key
 _COMMON_WORD = re.compile(r"all|api|app|core|java|jdbc|jni|lib|native|shaded|uber")
 _RELOCATED = re.compile(r"^.*?/(?:shaded?|shadow|repackaged|relocated|third_?party|vendor)/")
 _SHARED_ROOT = re.compile(r"(?:(?:com|io)/github|org/(?:apache|eclipse)|com/(?:google|sun))/")
-_POM = re.compile(r"META-INF/maven/([^/]+)/([^/]+)/pom\.properties")
 
 
 class Component(NamedTuple):
@@ -72,7 +71,7 @@ class Components:
         groups = [
             pom[1].replace(".", "/")
             for path in self._package.files
-            if (pom := _POM.fullmatch(path)) and pom[2] == self._package.claims.project
+            if (pom := POM_PROPERTIES.fullmatch(path)) and pom[2] == self._package.claims.project
         ]
         return {
             r
@@ -82,7 +81,7 @@ class Components:
 
     @cached_property
     def _is_fat(self) -> bool:
-        projects = sum(map(bool, map(_POM.fullmatch, self._package.files)))
+        projects = sum(map(bool, map(POM_PROPERTIES.fullmatch, self._package.files)))
         return projects > 1 or "main-class" in manifest(self._package)
 
     def _is_named(self, text: str) -> bool:
