@@ -10,8 +10,8 @@ import atheris
 
 with atheris.instrument_imports(include=["mac_artifact_check"]):
     from mac_artifact_check._classfile.reader import MalformedClassError, read_class
+    from mac_artifact_check._evaluators.jvm import bounds
     from mac_artifact_check._formats.package import Content, File, Origin, Package
-    from mac_artifact_check._loaders.jvm import bounds
 
     # Short runs meet the same code as long ones. Set before the evaluator imports them.
     bounds.CALL_STEPS, bounds.RUN_STEPS, bounds.LOADER_STEPS = 1000, 3000, 20_000

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from mac_artifact_check._evaluators.jvm.classpath import ClassPath
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.jar import open_package
 from mac_artifact_check._formats.package import File, Origin, Package
 from mac_artifact_check._limits import Limits
-from mac_artifact_check._loaders.jvm.classpath import ClassPath
 from mac_artifact_check._loaders.jvm.plan import plan_jars
 from tests.support.builders import fixture
 

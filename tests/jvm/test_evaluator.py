@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mac_artifact_check._loaders.jvm import bounds
-from mac_artifact_check._loaders.jvm.hosts import APPLE_SILICON, INTEL_MAC, LINUX
-from mac_artifact_check._loaders.jvm.jdk.patterns import worst_case
-from mac_artifact_check._loaders.jvm.trace import trace_entry
-from mac_artifact_check._loaders.jvm.values import HOLE, UndecidedError, fits
+from mac_artifact_check._evaluators.jvm import bounds
+from mac_artifact_check._evaluators.jvm.hosts import APPLE_SILICON, INTEL_MAC, LINUX
+from mac_artifact_check._evaluators.jvm.jdk.patterns import worst_case
+from mac_artifact_check._evaluators.jvm.trace import trace_entry
+from mac_artifact_check._evaluators.jvm.values import HOLE, UndecidedError, fits
 from tests.fixtures.java.build import build
 from tests.jvm.jars import JAVA, class_path, classes
 from tests.jvm.test_classfile import EDITS, mutated

@@ -3,9 +3,9 @@ import zipfile
 
 import pytest
 
-from mac_artifact_check._loaders.jvm import classpath
-from mac_artifact_check._loaders.jvm.classpath import ClassPath
-from mac_artifact_check._loaders.jvm.survey import Survey
+from mac_artifact_check._evaluators.jvm import classpath
+from mac_artifact_check._evaluators.jvm.classpath import ClassPath
+from mac_artifact_check._evaluators.jvm.survey import Survey
 from mac_artifact_check._loaders.plan import Usage
 from tests.jvm.jars import ARM, ELF, INTEL, OTHERS, RIGHT, WRONG, classes, open_jar, plan
 from tests.support.builders import check, faults, fixture, make_zip

@@ -13,7 +13,7 @@ from mac_artifact_check._classfile.reader import (
     ClassName,
     Handle,
     MalformedClassError,
-    Member,
+    MemberRef,
     Method,
 )
 
@@ -83,14 +83,14 @@ _POOLED: dict[int, tuple[Any, ...]] = {
     18: ("B", object, "constant", 1),
     19: ("H", object, "constant", 1),
     20: ("H", object, "constant", 2),
-    178: ("H", Member, "get_static"),
-    179: ("H", Member, "put_static"),
-    180: ("H", Member, "get_field"),
-    181: ("H", Member, "put_field"),
-    182: ("H", Member, "invoke", "virtual"),
-    183: ("H", Member, "invoke", "special"),
-    184: ("H", Member, "invoke", "static"),
-    185: ("Hxx", Member, "invoke", "virtual"),
+    178: ("H", MemberRef, "get_static"),
+    179: ("H", MemberRef, "put_static"),
+    180: ("H", MemberRef, "get_field"),
+    181: ("H", MemberRef, "put_field"),
+    182: ("H", MemberRef, "invoke", "virtual"),
+    183: ("H", MemberRef, "invoke", "special"),
+    184: ("H", MemberRef, "invoke", "static"),
+    185: ("Hxx", MemberRef, "invoke", "virtual"),
     186: ("Hxx", CallSite, "invoke_dynamic"),
     187: ("H", ClassName, "new"),
     189: ("H", ClassName, "new_array"),
@@ -119,7 +119,7 @@ def decode(owner: ClassFile, method: Method) -> dict[int, Instruction]:
     return instructions
 
 
-def callees(code: dict[int, Instruction]) -> Iterator[Member]:
+def callees(code: dict[int, Instruction]) -> Iterator[MemberRef]:
     """The methods that this code calls, or makes a lambda or method reference of."""
     for operation, operands, _ in code.values():
         if operation == "invoke":

@@ -42,7 +42,7 @@ class ClassName(NamedTuple):
     name: str  # with slashes
 
 
-class Member(NamedTuple):
+class MemberRef(NamedTuple):
     owner: str
     name: str
     descriptor: str
@@ -50,7 +50,7 @@ class Member(NamedTuple):
 
 class Handle(NamedTuple):
     kind: int
-    member: Member
+    member: MemberRef
 
 
 class CallSite(NamedTuple):
@@ -68,7 +68,7 @@ class Handler(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Method:
-    member: Member
+    member: MemberRef
     access: int
     max_locals: int = 0
     code: bytes = b""
@@ -175,9 +175,9 @@ class _Reader:
         name, descriptor = self._entry(index, _NAME_AND_TYPE)
         return self._text(name), self._text(descriptor)
 
-    def _member(self, index: int) -> Member:
+    def _member(self, index: int) -> MemberRef:
         owner, name_and_type = self._entry(index, *_MEMBERS)
-        return Member(self._class(owner), *self._name_and_type(name_and_type))
+        return MemberRef(self._class(owner), *self._name_and_type(name_and_type))
 
     def _constant(self, index: int) -> Any:
         tag, value = self.pool[index]
@@ -213,7 +213,7 @@ class _Reader:
 
     def _method(self, owner: str) -> Method:
         access, name, descriptor = self._shorts(3)
-        member = Member(owner, self._text(name), self._text(descriptor))
+        member = MemberRef(owner, self._text(name), self._text(descriptor))
         method = Method(member, access)
         for _ in self._attribute("Code"):
             _, max_locals, length = self._unpack(">HHI")

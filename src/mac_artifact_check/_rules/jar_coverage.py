@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from posixpath import basename
 
+from mac_artifact_check._evaluators.jvm.library_names import arm64_twin, has_arm64
 from mac_artifact_check._formats.jar import is_native
 from mac_artifact_check._formats.package import Content, File
 from mac_artifact_check._loaders.jvm.components import Component
-from mac_artifact_check._loaders.jvm.library_names import arm64_twin, has_arm64
-from mac_artifact_check._loaders.jvm.plan import Fault, JarPlan
+from mac_artifact_check._loaders.jvm.lookups import MissedLibrary
+from mac_artifact_check._loaders.jvm.plan import JarMiss, JarPlan
 from mac_artifact_check._loaders.jvm.unexplained import Unserved
-from mac_artifact_check._loaders.jvm.verdict import Miss
 from mac_artifact_check._model import Finding
 from mac_artifact_check._rules.jar_wording import jar_finding, java_name
 from mac_artifact_check._rules.subject import Subject
@@ -38,7 +38,7 @@ def check(subject: Subject) -> Iterator[Finding]:
         yield _by_name(subject, Unserved(tuple(builds), certain, component))
 
 
-def _is_wanted_and_absent(fault: Fault, serves_macs: bool) -> bool:
+def _is_wanted_and_absent(fault: JarMiss, serves_macs: bool) -> bool:
     """A library that the loader takes in its place is judged by its bytes instead."""
     miss = fault.miss
     if miss.present or miss.picked:
@@ -51,7 +51,7 @@ def _is_wanted_and_absent(fault: Fault, serves_macs: bool) -> bool:
     return bool(miss.asked or (miss.failure and not fault.component.name))
 
 
-def _asked_for(subject: Subject, faults: Sequence[Fault]) -> Finding:
+def _asked_for(subject: Subject, faults: Sequence[JarMiss]) -> Finding:
     miss, file, component = faults[0]
     wanted = miss.asked[0] if miss.asked else ""
     served = miss.host.label if miss.host else "other platforms"
@@ -77,7 +77,7 @@ def _asked_for(subject: Subject, faults: Sequence[Fault]) -> Finding:
     )
 
 
-def _doubt(subject: Subject, miss: Miss) -> str:
+def _doubt(subject: Subject, miss: MissedLibrary) -> str:
     files = subject.package.files.values()
     is_on_intel = miss.host is not None and miss.host.is_mac
     # A loader that swallows its failure often leaves the first native call to throw.

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from posixpath import basename, dirname
 
+from mac_artifact_check._evaluators.jvm.library_names import has_arm64
 from mac_artifact_check._formats.jar import NESTED, is_native
-from mac_artifact_check._loaders.jvm.library_names import has_arm64
-from mac_artifact_check._loaders.jvm.plan import Fault, JarPlan
+from mac_artifact_check._loaders.jvm.plan import JarMiss, JarPlan
 from mac_artifact_check._model import Finding
 from mac_artifact_check._rules.jar_wording import jar_finding, java_name
 from mac_artifact_check._rules.loader_path import RULE
@@ -25,7 +25,7 @@ def check(subject: Subject) -> Iterator[Finding]:
         yield _finding(subject, sorted(faults, key=lambda fault: not fault.miss.asked))
 
 
-def _finding(subject: Subject, faults: Sequence[Fault]) -> Finding:
+def _finding(subject: Subject, faults: Sequence[JarMiss]) -> Finding:
     miss, file, component = faults[0]
     what = (
         f"{len(faults)} arm64 libraries are"
@@ -77,7 +77,7 @@ def _contrast(asked: str, present: str) -> str:
     return f": it asks for {asked}, not {present}"
 
 
-def _destination(fault: Fault) -> str:
+def _destination(fault: JarMiss) -> str:
     """Of the paths that the loader tries, the first that takes the least change."""
     folder, leaf = dirname(fault.miss.present), basename(fault.miss.present)
     return min(
@@ -91,7 +91,7 @@ def _destination(fault: Fault) -> str:
     )
 
 
-def _moves(subject: Subject, faults: Sequence[Fault]) -> tuple[str, ...]:
+def _moves(subject: Subject, faults: Sequence[JarMiss]) -> tuple[str, ...]:
     """Move the whole folder where it holds this platform's files alone, and else each file."""
     first = faults[0]
     root = first.file.path.removesuffix(first.miss.present)

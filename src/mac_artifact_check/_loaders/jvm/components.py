@@ -5,10 +5,10 @@ from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
+from mac_artifact_check._evaluators.jvm.classpath import ClassPath, resource_name
+from mac_artifact_check._evaluators.jvm.library_names import library_key
 from mac_artifact_check._formats.jar import NESTED, POM_PROPERTIES, manifest
 from mac_artifact_check._formats.package import File, Package
-from mac_artifact_check._loaders.jvm.classpath import ClassPath, resource_name
-from mac_artifact_check._loaders.jvm.library_names import library_key
 
 _COMMON_WORD = re.compile(r"all|api|app|core|java|jdbc|jni|lib|native|shaded|uber")
 _RELOCATED = re.compile(r"^.*?/(?:shaded?|shadow|repackaged|relocated|third_?party|vendor)/")

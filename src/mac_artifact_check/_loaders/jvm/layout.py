@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from posixpath import basename, dirname
 
+from mac_artifact_check._evaluators.jvm.classpath import ClassPath, resource_name
+from mac_artifact_check._evaluators.jvm.library_names import has_arm64
 from mac_artifact_check._formats.jar import is_native
 from mac_artifact_check._formats.package import File, Package
-from mac_artifact_check._loaders.jvm.classpath import ClassPath, resource_name
-from mac_artifact_check._loaders.jvm.library_names import has_arm64
-from mac_artifact_check._loaders.jvm.verdict import Verdict
+from mac_artifact_check._loaders.jvm.lookups import LoaderLookups
 from mac_artifact_check._loaders.tree import Tree
 
 
 class Layout:
     """Where extraction was not followed, files are taken to keep the folders of the jar."""
 
-    def __init__(self, class_path: ClassPath, verdicts: Sequence[Verdict]) -> None:
+    def __init__(self, class_path: ClassPath, verdicts: Sequence[LoaderLookups]) -> None:
         self._class_path = class_path
         self._paths: dict[str, str] = {}  # by resource
         self._orders: dict[str, tuple[str, ...]] = {}  # by resource: what its entry loads, in order

@@ -6,21 +6,21 @@ from posixpath import basename, dirname
 from typing import NamedTuple
 
 from mac_artifact_check._classfile.reader import Access
-from mac_artifact_check._formats.jar import is_native
-from mac_artifact_check._formats.package import Content, File, Package
-from mac_artifact_check._loaders.jvm.classpath import ClassPath, resource_name
-from mac_artifact_check._loaders.jvm.components import Component, Components
-from mac_artifact_check._loaders.jvm.grouping import class_paths
-from mac_artifact_check._loaders.jvm.layout import Layout
-from mac_artifact_check._loaders.jvm.library_names import (
+from mac_artifact_check._evaluators.jvm.classpath import ClassPath, resource_name
+from mac_artifact_check._evaluators.jvm.library_names import (
     has_arm64,
     has_mac_name,
     is_for_macos,
     library_key,
 )
-from mac_artifact_check._loaders.jvm.survey import Survey, takes_nothing
+from mac_artifact_check._evaluators.jvm.survey import Survey, takes_nothing
+from mac_artifact_check._formats.jar import is_native
+from mac_artifact_check._formats.package import Content, File, Package
+from mac_artifact_check._loaders.jvm.components import Component, Components
+from mac_artifact_check._loaders.jvm.grouping import class_paths
+from mac_artifact_check._loaders.jvm.layout import Layout
+from mac_artifact_check._loaders.jvm.lookups import LoaderLookups, MissedLibrary, judge
 from mac_artifact_check._loaders.jvm.unexplained import Unserved, sort_out
-from mac_artifact_check._loaders.jvm.verdict import Miss, Verdict, judge
 from mac_artifact_check._loaders.plan import EntryPoint, Plan, Role, Usage
 from mac_artifact_check._macho.facts import FileType
 from mac_artifact_check._text import count
@@ -31,10 +31,10 @@ _JDK_LIBRARIES = {
 _JVM_EXPORTS = ("_JNI_", "_JVM_", "_JNU_", "_JAWT_", "_jio_")
 
 
-class Fault(NamedTuple):
+class JarMiss(NamedTuple):
     """A miss that is this jar's to mend."""
 
-    miss: Miss
+    miss: MissedLibrary
     file: File  # the arm64 build that is passed over, or else another platform's
     component: Component
 
@@ -67,7 +67,7 @@ class JarPlan(Plan):
         self._entries: dict[str, tuple[EntryPoint, Usage]] = {}  # by File.name
         self._traced: set[str] = set()
         super().__init__(package, self._layout.tree(package), [])
-        self.faults: list[Fault] = []
+        self.faults: list[JarMiss] = []
         for verdict in analysis.verdicts:
             self._add_picks(verdict)
         for verdict in analysis.verdicts:
@@ -153,7 +153,7 @@ class JarPlan(Plan):
         entry = EntryPoint(self._layout.place(file), role, component.name)
         self._entries.setdefault(file.name, (entry, usage))
 
-    def _add_picks(self, verdict: Verdict) -> None:
+    def _add_picks(self, verdict: LoaderLookups) -> None:
         for resource, evaluation in verdict.picked.items():
             if file := self._own(resource):
                 self._traced.add(file.name)
@@ -173,7 +173,7 @@ class JarPlan(Plan):
         kinds = {each.content for each in natives if library_key(each.path) == key}
         return len(kinds) == 1 and not has_mac_name(file)
 
-    def _add_faults(self, verdict: Verdict) -> None:
+    def _add_faults(self, verdict: LoaderLookups) -> None:
         reported = {fault.file.name for fault in self.faults}
         for miss in verdict.misses.values():
             if miss.present in self._analysis.picked:
@@ -183,7 +183,7 @@ class JarPlan(Plan):
             file = self._own(miss.present or miss.witness)
             if file and file.name not in reported:
                 component = self._components.of(file, verdict.loader)
-                self.faults.append(Fault(miss, file, component))
+                self.faults.append(JarMiss(miss, file, component))
                 self._traced.add(file.name)
                 if miss.present:  # so that one run shows what would fail once it is moved
                     self._add(file, Usage.CERTAIN, component)

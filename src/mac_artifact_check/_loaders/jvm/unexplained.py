@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from posixpath import basename
 from typing import NamedTuple
 
-from mac_artifact_check._formats.package import Content, File, Package
-from mac_artifact_check._loaders.jvm.classpath import ClassPath
-from mac_artifact_check._loaders.jvm.components import Component
-from mac_artifact_check._loaders.jvm.library_names import (
+from mac_artifact_check._evaluators.jvm.classpath import ClassPath
+from mac_artifact_check._evaluators.jvm.library_names import (
     has_arm64,
     has_mac_name,
     is_for_macos,
@@ -16,6 +14,8 @@ from mac_artifact_check._loaders.jvm.library_names import (
     names_intel,
     names_mac,
 )
+from mac_artifact_check._formats.package import Content, File, Package
+from mac_artifact_check._loaders.jvm.components import Component
 from mac_artifact_check._loaders.plan import Usage
 from mac_artifact_check._macho.facts import FileType
 

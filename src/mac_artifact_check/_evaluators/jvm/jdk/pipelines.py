@@ -2,10 +2,15 @@
 
 from collections.abc import Iterable
 
-from mac_artifact_check._loaders.jvm.jdk.containers import COLLECTIONS, items_of, new_list, new_set
-from mac_artifact_check._loaders.jvm.jdk.strings import join
-from mac_artifact_check._loaders.jvm.jdk.table import MODELS, Call, define, identity
-from mac_artifact_check._loaders.jvm.values import Instance, ThrownError, Value, array
+from mac_artifact_check._evaluators.jvm.jdk.containers import (
+    COLLECTIONS,
+    items_of,
+    new_list,
+    new_set,
+)
+from mac_artifact_check._evaluators.jvm.jdk.strings import join
+from mac_artifact_check._evaluators.jvm.jdk.table import MODELS, Call, define, identity
+from mac_artifact_check._evaluators.jvm.values import Instance, ThrownError, Value, array
 
 _STREAM, _OPTIONAL = "java/util/stream/Stream", "java/util/Optional"
 _COLLECTOR = "java/util/stream/Collector"

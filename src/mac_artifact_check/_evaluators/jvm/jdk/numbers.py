@@ -2,7 +2,7 @@
 
 import re
 
-from mac_artifact_check._loaders.jvm.jdk.table import (
+from mac_artifact_check._evaluators.jvm.jdk.table import (
     FIELDS,
     Call,
     define,
@@ -10,7 +10,7 @@ from mac_artifact_check._loaders.jvm.jdk.table import (
     in_package,
     set_state,
 )
-from mac_artifact_check._loaders.jvm.values import Instance, ThrownError, Value, known, wrap
+from mac_artifact_check._evaluators.jvm.values import Instance, ThrownError, Value, known, wrap
 
 
 def _integer(call: Call, value: Value) -> Value:

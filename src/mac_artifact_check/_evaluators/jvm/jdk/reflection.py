@@ -1,11 +1,10 @@
 """Object, Enum, Class, and calls made by name."""
 
-from mac_artifact_check._classfile.reader import Access, ClassName, Member, signature
-from mac_artifact_check._formats.jar import NESTED, manifest
-from mac_artifact_check._loaders.jvm.jdk.containers import items_of, new_list
-from mac_artifact_check._loaders.jvm.jdk.resources import CLASS_LOADER, read_text
-from mac_artifact_check._loaders.jvm.jdk.table import Call, define, returns, set_state
-from mac_artifact_check._loaders.jvm.values import (
+from mac_artifact_check._classfile.reader import Access, ClassName, MemberRef, signature
+from mac_artifact_check._evaluators.jvm.jdk.containers import items_of, new_list
+from mac_artifact_check._evaluators.jvm.jdk.resources import CLASS_LOADER, read_text
+from mac_artifact_check._evaluators.jvm.jdk.table import Call, define, returns, set_state
+from mac_artifact_check._evaluators.jvm.values import (
     UNKNOWN,
     Instance,
     ThrownError,
@@ -13,6 +12,7 @@ from mac_artifact_check._loaders.jvm.values import (
     Value,
     known,
 )
+from mac_artifact_check._formats.jar import NESTED, manifest
 
 _PACKAGE, _METHOD = "java/lang/Package", "java/lang/reflect/Method"
 _JDK_PACKAGES = ("java/", "javax/", "jdk/", "sun/", "com/sun/")
@@ -49,7 +49,7 @@ def _enum_constant(call: Call, kind: ClassName, name: str) -> Value:
 
 
 def _enum_constants(call: Call, kind: ClassName) -> Value:
-    return call.machine.invoke(Member(kind.name, "values", f"()[L{kind.name};"), "static", [])
+    return call.machine.invoke(MemberRef(kind.name, "values", f"()[L{kind.name};"), "static", [])
 
 
 def _find_method(call: Call, this: ClassName, *arguments: Value) -> Value:
@@ -71,7 +71,7 @@ def _invoke(call: Call, this: Instance, receiver: Value, given: Value) -> Value:
 
 
 def _new_instance(call: Call, kind: ClassName) -> Instance:
-    return call.machine.construct(Member(kind.name, "<init>", "()V"), [])
+    return call.machine.construct(MemberRef(kind.name, "<init>", "()V"), [])
 
 
 def _services(call: Call, kind: ClassName, *loader: Value) -> Instance:

@@ -3,9 +3,9 @@
 import re
 import warnings
 
-from mac_artifact_check._loaders.jvm.bounds import REGEX_PATHS
-from mac_artifact_check._loaders.jvm.jdk.table import Call, define
-from mac_artifact_check._loaders.jvm.values import (
+from mac_artifact_check._evaluators.jvm.bounds import REGEX_PATHS
+from mac_artifact_check._evaluators.jvm.jdk.table import Call, define
+from mac_artifact_check._evaluators.jvm.values import (
     Instance,
     UndecidedError,
     Value,

@@ -6,18 +6,18 @@ from difflib import SequenceMatcher
 from posixpath import basename, dirname, splitext
 from typing import NamedTuple
 
+from mac_artifact_check._evaluators.jvm.classpath import ClassPath
+from mac_artifact_check._evaluators.jvm.hosts import APPLE_SILICON, INTEL_MAC, JvmHost
+from mac_artifact_check._evaluators.jvm.library_names import has_arm64, library_key
+from mac_artifact_check._evaluators.jvm.survey import Evaluation, Loader
+from mac_artifact_check._evaluators.jvm.trace import Trace
+from mac_artifact_check._evaluators.jvm.values import HOLE, fits
 from mac_artifact_check._formats.package import Content
-from mac_artifact_check._loaders.jvm.classpath import ClassPath
-from mac_artifact_check._loaders.jvm.hosts import APPLE_SILICON, INTEL_MAC, Host
-from mac_artifact_check._loaders.jvm.library_names import has_arm64, library_key
-from mac_artifact_check._loaders.jvm.survey import Evaluation, Loader
-from mac_artifact_check._loaders.jvm.trace import Trace
-from mac_artifact_check._loaders.jvm.values import HOLE, fits
 
 _MOST_COMPARED = 64
 
 
-class Miss(NamedTuple):
+class MissedLibrary(NamedTuple):
     """A library that a loader does not get on Apple Silicon. All its paths are resource names."""
 
     loader: str
@@ -25,7 +25,7 @@ class Miss(NamedTuple):
     present: str = ""  # the arm64 build that it passes over
     picked: str = ""  # another platform's build that it takes instead
     witness: str = ""  # the build that the same evaluation finds on `host`
-    host: Host | None = None
+    host: JvmHost | None = None
     failure: str = ""  # the exception that users see; none if the loader carries on
     loads_others: bool = False  # the same entry does load some library
 
@@ -40,17 +40,17 @@ class Miss(NamedTuple):
 
 
 @dataclass
-class Verdict:
+class LoaderLookups:
     """One loader's."""
 
     loader: str
     picked: dict[str, Evaluation] = field(default_factory=dict)  # by resource, in order
-    misses: dict[str, Miss] = field(default_factory=dict)  # by library key
+    misses: dict[str, MissedLibrary] = field(default_factory=dict)  # by library key
     seen_elsewhere: set[str] = field(default_factory=set)
 
 
-def judge(loader: Loader, class_path: ClassPath) -> Verdict:
-    verdict, natives = Verdict(loader.name), class_path.natives
+def judge(loader: Loader, class_path: ClassPath) -> LoaderLookups:
+    verdict, natives = LoaderLookups(loader.name), class_path.natives
     evaluations = loader.outermost()
     for evaluation in evaluations:
         for resource in _finds(evaluation.here, class_path):
@@ -75,7 +75,7 @@ def judge(loader: Loader, class_path: ClassPath) -> Verdict:
     return verdict
 
 
-def _is_unreached(miss: Miss, misses: Collection[Miss]) -> bool:
+def _is_unreached(miss: MissedLibrary, misses: Collection[MissedLibrary]) -> bool:
     """A library that is not asked for, because an earlier one fails, may be in its right place."""
     earlier = [other for other in misses if other.asked or other.picked]
     if miss.asked or miss.picked or not miss.present or not earlier:
@@ -89,7 +89,7 @@ def _is_unreached(miss: Miss, misses: Collection[Miss]) -> bool:
     )
 
 
-def _weight(miss: Miss) -> tuple[bool, ...]:
+def _weight(miss: MissedLibrary) -> tuple[bool, ...]:
     return bool(miss.witness), bool(miss.asked), bool(miss.failure)
 
 
@@ -117,12 +117,12 @@ def _is_sure(evaluation: Evaluation, class_path: ClassPath) -> bool:
     return bool(evaluation.here.properties_read & {"os.name", "os.arch"})
 
 
-def _misses(loader: str, evaluation: Evaluation, class_path: ClassPath) -> Iterator[Miss]:
+def _misses(loader: str, evaluation: Evaluation, class_path: ClassPath) -> Iterator[MissedLibrary]:
     here, natives = evaluation.here, class_path.natives
     if not _is_sure(evaluation, class_path):
         return
     unasked = [name for name, file in natives.items() if has_arm64(file) and name not in here.found]
-    witnesses: dict[str, tuple[str, Host]] = {}
+    witnesses: dict[str, tuple[str, JvmHost]] = {}
     for trace in evaluation.elsewhere:
         for name in _finds(trace, class_path):
             if trace.host.can_load(natives[name]):
@@ -139,7 +139,7 @@ def _misses(loader: str, evaluation: Evaluation, class_path: ClassPath) -> Itera
         if present and here.guessed and "os.arch" not in here.properties_read:
             continue
         if witness or present:
-            yield Miss(
+            yield MissedLibrary(
                 loader, asked, present, picked, witness, host, here.failure, bool(here.loaded)
             )
 

@@ -10,13 +10,13 @@ from mac_artifact_check._classfile.reader import (
     CallSite,
     ClassName,
     Handle,
-    Member,
+    MemberRef,
     Method,
     signature,
 )
-from mac_artifact_check._loaders.jvm import arithmetic
-from mac_artifact_check._loaders.jvm.bounds import ARRAY_LENGTH
-from mac_artifact_check._loaders.jvm.values import (
+from mac_artifact_check._evaluators.jvm import arithmetic
+from mac_artifact_check._evaluators.jvm.bounds import ARRAY_LENGTH
+from mac_artifact_check._evaluators.jvm.values import (
     UNKNOWN,
     Instance,
     Lambda,
@@ -28,7 +28,7 @@ from mac_artifact_check._loaders.jvm.values import (
 )
 
 if TYPE_CHECKING:
-    from mac_artifact_check._loaders.jvm.machine import Machine
+    from mac_artifact_check._evaluators.jvm.machine import Machine
 
 NULL_POINTER = "java/lang/NullPointerException"
 _ARGUMENT, _CONSTANT = "\1", "\2"  # in a string concatenation's recipe
@@ -207,25 +207,25 @@ class Frame:
             self.machine.budget.spend(len(items) // 32)
             items[:] = [UNKNOWN] * len(items)
 
-    def do_get_static(self, field: Member) -> None:
+    def do_get_static(self, field: MemberRef) -> None:
         self.push(self.machine.get_static(field), width(field.descriptor))
 
-    def do_put_static(self, field: Member) -> None:
+    def do_put_static(self, field: MemberRef) -> None:
         self.machine.put_static(field, self.pop(width(field.descriptor)))
 
-    def do_get_field(self, field: Member) -> None:
+    def do_get_field(self, field: MemberRef) -> None:
         holder, value = self._pop_object(), UNKNOWN
         if isinstance(holder, Instance):
             followed = holder.complete and self.machine.class_path.find_class(field.owner)
             value = holder.fields.get(field.name, zero(field.descriptor) if followed else UNKNOWN)
         self.push(value, width(field.descriptor))
 
-    def do_put_field(self, field: Member) -> None:
+    def do_put_field(self, field: MemberRef) -> None:
         value, holder = self.pop(width(field.descriptor)), self._pop_object()
         if isinstance(holder, Instance):
             holder.fields[field.name] = value
 
-    def do_invoke(self, member: Member, dispatch: str) -> None:
+    def do_invoke(self, member: MemberRef, dispatch: str) -> None:
         kinds, result = signature(member.descriptor)
         arguments = self._pop_arguments(kinds)
         if dispatch != "static":

@@ -1,6 +1,6 @@
 """Which of the JDK's exceptions a `catch` takes, and what they say."""
 
-from mac_artifact_check._loaders.jvm.values import UNKNOWN, Instance, Value
+from mac_artifact_check._evaluators.jvm.values import UNKNOWN, Instance, Value
 
 _CHILDREN = {
     "java/lang/LinkageError": (

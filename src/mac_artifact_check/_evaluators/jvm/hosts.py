@@ -44,7 +44,7 @@ _PROPERTIES = {
 }
 
 
-class Host(NamedTuple):
+class JvmHost(NamedTuple):
     label: str
     os_name: str
     os_arch: str
@@ -71,6 +71,6 @@ class Host(NamedTuple):
         return any(name.startswith(self.machine) for name in file.macho.architectures)
 
 
-APPLE_SILICON = Host("Apple Silicon", "Mac OS X", "aarch64", "15.4", "arm64")
-INTEL_MAC = Host("an Intel Mac", "Mac OS X", "x86_64", "15.4", "x86_64")
-LINUX = Host("Linux", "Linux", "amd64", "6.8.0", "x86_64")
+APPLE_SILICON = JvmHost("Apple Silicon", "Mac OS X", "aarch64", "15.4", "arm64")
+INTEL_MAC = JvmHost("an Intel Mac", "Mac OS X", "x86_64", "15.4", "x86_64")
+LINUX = JvmHost("Linux", "Linux", "amd64", "6.8.0", "x86_64")

@@ -3,10 +3,10 @@
 from posixpath import basename, dirname, normpath
 from typing import NamedTuple
 
-from mac_artifact_check._loaders.jvm.bounds import FILES, ExhaustedError
-from mac_artifact_check._loaders.jvm.classpath import ClassPath
-from mac_artifact_check._loaders.jvm.hosts import HOME, TEMPORARY, Host
-from mac_artifact_check._loaders.jvm.values import (
+from mac_artifact_check._evaluators.jvm.bounds import FILES, ExhaustedError
+from mac_artifact_check._evaluators.jvm.classpath import ClassPath
+from mac_artifact_check._evaluators.jvm.hosts import HOME, TEMPORARY, JvmHost
+from mac_artifact_check._evaluators.jvm.values import (
     HOLE,
     UNKNOWN,
     Instance,
@@ -26,7 +26,7 @@ class Binding(NamedTuple):
 
 
 class World:
-    def __init__(self, class_path: ClassPath, host: Host) -> None:
+    def __init__(self, class_path: ClassPath, host: JvmHost) -> None:
         self.class_path, self.host = class_path, host
         self.properties: dict[str, Value] = dict(host.properties)
         self.properties_read: set[str] = set()

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable
 
-from mac_artifact_check._loaders.jvm.values import HOLE, UNKNOWN, ThrownError, Value, wrap
+from mac_artifact_check._evaluators.jvm.values import HOLE, UNKNOWN, ThrownError, Value, wrap
 
 _BITS = {"B": 8, "S": 16, "I": 32, "J": 64}
 

@@ -5,10 +5,16 @@ from dataclasses import dataclass
 from posixpath import normpath
 
 from mac_artifact_check._classfile.reader import ClassName
-from mac_artifact_check._loaders.jvm.bounds import ARRAY_LENGTH
-from mac_artifact_check._loaders.jvm.jdk.containers import new_iterator
-from mac_artifact_check._loaders.jvm.jdk.table import Call, define, in_package, returns, set_state
-from mac_artifact_check._loaders.jvm.values import (
+from mac_artifact_check._evaluators.jvm.bounds import ARRAY_LENGTH
+from mac_artifact_check._evaluators.jvm.jdk.containers import new_iterator
+from mac_artifact_check._evaluators.jvm.jdk.table import (
+    Call,
+    define,
+    in_package,
+    returns,
+    set_state,
+)
+from mac_artifact_check._evaluators.jvm.values import (
     HOLE,
     UNKNOWN,
     Instance,

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Container, Sequence
 
-from mac_artifact_check._classfile.reader import Access, ClassName, Member, Method, signature
-from mac_artifact_check._loaders.jvm import jdk
-from mac_artifact_check._loaders.jvm.bounds import CALL_STEPS, DEPTH, Budget, ExhaustedError
-from mac_artifact_check._loaders.jvm.frame import NULL_POINTER, Frame
-from mac_artifact_check._loaders.jvm.guesses import Guesses
-from mac_artifact_check._loaders.jvm.values import (
+from mac_artifact_check._classfile.reader import Access, ClassName, MemberRef, Method, signature
+from mac_artifact_check._evaluators.jvm import jdk
+from mac_artifact_check._evaluators.jvm.bounds import CALL_STEPS, DEPTH, Budget, ExhaustedError
+from mac_artifact_check._evaluators.jvm.frame import NULL_POINTER, Frame
+from mac_artifact_check._evaluators.jvm.guesses import Guesses
+from mac_artifact_check._evaluators.jvm.values import (
     HOLE,
     UNDECIDED,
     UNKNOWN,
@@ -17,24 +17,24 @@ from mac_artifact_check._loaders.jvm.values import (
     Value,
     zero,
 )
-from mac_artifact_check._loaders.jvm.world import LINK_ERROR, World
+from mac_artifact_check._evaluators.jvm.world import LINK_ERROR, World
 
 _LOGGING = ("Logger", "Log", "LoggerFactory", "LogFactory", "LogManager")
 _DISPATCH_BY_HANDLE_KIND = {6: "static", 7: "special"}
 _CONSTRUCTOR_HANDLE = 8
-_TO_STRING = Member("java/lang/Object", "toString", "()Ljava/lang/String;")
+_TO_STRING = MemberRef("java/lang/Object", "toString", "()Ljava/lang/String;")
 
 
 class Machine:
     """One run. `on_the_way` holds the methods that lead to a load: they are never cut short."""
 
     def __init__(
-        self, world: World, guesses: Guesses, budget: Budget, on_the_way: Container[Member] = ()
+        self, world: World, guesses: Guesses, budget: Budget, on_the_way: Container[MemberRef] = ()
     ) -> None:
         self.world, self.guesses, self.budget = world, guesses, budget
         self.class_path = world.class_path
-        self.entered: set[Member] = set()
-        self.callers: list[Member] = []
+        self.entered: set[MemberRef] = set()
+        self.callers: list[MemberRef] = []
         self.cut_short = False  # some call was given up, so its effects are missing
         self._on_the_way = on_the_way
         self._statics: dict[str, dict[str, Value]] = {}
@@ -73,20 +73,20 @@ class Machine:
         self.budget.spend(len(lineage))
         return lineage
 
-    def _declaring(self, field: Member) -> str | None:
+    def _declaring(self, field: MemberRef) -> str | None:
         self._search(field.owner)
         owners = (c.name for c in self.class_path.ancestors(field.owner) if field.name in c.fields)
         if owner := next(owners, None):
             self.initialise(owner)
         return owner
 
-    def get_static(self, field: Member) -> Value:
+    def get_static(self, field: MemberRef) -> Value:
         if (owner := self._declaring(field)) is None:
             return jdk.static_field(self, field)
         unset = UNKNOWN if owner in self._abandoned else zero(field.descriptor)
         return self._statics[owner].get(field.name, unset)
 
-    def put_static(self, field: Member, value: Value) -> None:
+    def put_static(self, field: MemberRef, value: Value) -> None:
         if owner := self._declaring(field):
             self._statics[owner][field.name] = value
 
@@ -108,7 +108,7 @@ class Machine:
             return chr(value & 0xFFFF) if kind == "C" else str(value)
         return "null" if value is None else value if isinstance(value, str) else HOLE
 
-    def construct(self, constructor: Member, arguments: Sequence[Value]) -> Instance:
+    def construct(self, constructor: MemberRef, arguments: Sequence[Value]) -> Instance:
         self.initialise(constructor.owner)
         instance = Instance(constructor.owner)
         self.invoke(constructor, "special", [instance, *arguments])
@@ -125,7 +125,7 @@ class Machine:
                     return self.invoke(method.member, "virtual", [function, *arguments])
         return UNKNOWN
 
-    def invoke(self, member: Member, dispatch: str, arguments: list[Value]) -> Value:
+    def invoke(self, member: MemberRef, dispatch: str, arguments: list[Value]) -> Value:
         """Call a method. Unless it is static, the first argument is its receiver."""
         return self._deeper(lambda: self._dispatch(member, dispatch, arguments))
 
@@ -147,7 +147,7 @@ class Machine:
         dispatch = _DISPATCH_BY_HANDLE_KIND.get(kind, "virtual")
         return self.invoke(member, dispatch, [*function.captured, *arguments])
 
-    def _dispatch(self, member: Member, dispatch: str, arguments: list[Value]) -> Value:
+    def _dispatch(self, member: MemberRef, dispatch: str, arguments: list[Value]) -> Value:
         owner, name, descriptor = member
         if owner.endswith(_LOGGING) and member not in self._on_the_way:
             return False if descriptor.endswith("Z") else UNKNOWN
@@ -167,7 +167,7 @@ class Machine:
                 if dispatch == "static":
                     self.initialise(method.member.owner)
                 return self._run(method, arguments)
-        return jdk.call(self, Member(owner, name, descriptor), dispatch, arguments)
+        return jdk.call(self, MemberRef(owner, name, descriptor), dispatch, arguments)
 
     def _call_native(self, method: Method) -> Value:
         """Some loaders call a native method to learn whether the library is there already."""

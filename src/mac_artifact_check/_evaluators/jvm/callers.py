@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from mac_artifact_check._classfile.bytecode import callees
-from mac_artifact_check._classfile.reader import ClassFile, Member, Method
-from mac_artifact_check._loaders.jvm.bounds import Budget
-from mac_artifact_check._loaders.jvm.classpath import ClassPath
-from mac_artifact_check._loaders.jvm.jdk import jna
+from mac_artifact_check._classfile.reader import ClassFile, MemberRef, Method
+from mac_artifact_check._evaluators.jvm.bounds import Budget
+from mac_artifact_check._evaluators.jvm.classpath import ClassPath
+from mac_artifact_check._evaluators.jvm.jdk import jna
 
 _LOADS = {
     "java/lang/System": ("load", "loadLibrary"),
@@ -35,15 +35,15 @@ _SIGNS = [
 ]
 
 
-def is_load(callee: Member, caller: str) -> bool:
+def is_load(callee: MemberRef, caller: str) -> bool:
     if callee.owner.startswith("java/"):
         return callee.name in _LOADS.get(callee.owner, ())
     return jna.is_public_api(callee, caller)
 
 
-def _loads(owner: ClassFile) -> list[Member]:
+def _loads(owner: ClassFile) -> list[MemberRef]:
     """The loading methods that a class calls or makes a method reference of."""
-    return [c for c in owner.constants if isinstance(c, Member) and is_load(c, owner.name)]
+    return [c for c in owner.constants if isinstance(c, MemberRef) and is_load(c, owner.name)]
 
 
 def uses_jni(owner: ClassFile) -> bool:
@@ -60,7 +60,7 @@ def _may_load(data: bytes) -> bool:
 class CallGraph:
     def __init__(self, class_path: ClassPath, budget: Budget) -> None:
         self._class_path, self._budget = class_path, budget
-        self._callers: dict[Member, dict[Method, None]] = defaultdict(dict)
+        self._callers: dict[MemberRef, dict[Method, None]] = defaultdict(dict)
         self._mentions = {b"": class_path.class_bytes}
         self._indexed: set[str] = set()
 
@@ -81,7 +81,9 @@ class CallGraph:
         owner, name, descriptor = method.member
         declaring = self._class_path.ancestors(owner)
         targets = [
-            Member(c.name, name, descriptor) for c in declaring if (name, descriptor) in c.methods
+            MemberRef(c.name, name, descriptor)
+            for c in declaring
+            if (name, descriptor) in c.methods
         ]
         if name == "<clinit>":  # only the JVM calls it
             return []
@@ -110,7 +112,7 @@ class CallGraph:
             classes = self._mentions[text]
         return classes
 
-    def _index_callers_of(self, target: Member) -> None:
+    def _index_callers_of(self, target: MemberRef) -> None:
         classes, wanted = self._mentioning(target.owner), _constant(target.name)
         self._budget.spend(4 * len(classes))
         for name, data in classes.items():

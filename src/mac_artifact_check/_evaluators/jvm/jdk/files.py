@@ -3,11 +3,11 @@
 import re
 from posixpath import basename, dirname
 
-from mac_artifact_check._loaders.jvm.hosts import HOME, TEMPORARY
-from mac_artifact_check._loaders.jvm.jdk.containers import items_of
-from mac_artifact_check._loaders.jvm.jdk.resources import Source
-from mac_artifact_check._loaders.jvm.jdk.strings import join
-from mac_artifact_check._loaders.jvm.jdk.table import (
+from mac_artifact_check._evaluators.jvm.hosts import HOME, TEMPORARY
+from mac_artifact_check._evaluators.jvm.jdk.containers import items_of
+from mac_artifact_check._evaluators.jvm.jdk.resources import Source
+from mac_artifact_check._evaluators.jvm.jdk.strings import join
+from mac_artifact_check._evaluators.jvm.jdk.table import (
     FIELDS,
     Call,
     define,
@@ -15,7 +15,7 @@ from mac_artifact_check._loaders.jvm.jdk.table import (
     returns,
     set_state,
 )
-from mac_artifact_check._loaders.jvm.values import (
+from mac_artifact_check._evaluators.jvm.values import (
     HOLE,
     UNKNOWN,
     Instance,

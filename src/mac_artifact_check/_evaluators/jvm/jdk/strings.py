@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 
-from mac_artifact_check._loaders.jvm.bounds import STRING_LENGTH
-from mac_artifact_check._loaders.jvm.jdk.table import Call, Model, define, identity, set_state
-from mac_artifact_check._loaders.jvm.values import (
+from mac_artifact_check._evaluators.jvm.bounds import STRING_LENGTH
+from mac_artifact_check._evaluators.jvm.jdk.table import Call, Model, define, identity, set_state
+from mac_artifact_check._evaluators.jvm.values import (
     HOLE,
     UNKNOWN,
     Instance,

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from mac_artifact_check._classfile.reader import ClassName, Member, signature
-from mac_artifact_check._loaders.jvm.jdk import (  # noqa: F401 (each fills the table)
+from mac_artifact_check._classfile.reader import ClassName, MemberRef, signature
+from mac_artifact_check._evaluators.jvm.jdk import (  # noqa: F401 (each fills the table)
     containers,
     files,
     helpers,
@@ -16,9 +16,9 @@ from mac_artifact_check._loaders.jvm.jdk import (  # noqa: F401 (each fills the 
     strings,
     system,
 )
-from mac_artifact_check._loaders.jvm.jdk.exceptions import call_on_exception, exception_lineage
-from mac_artifact_check._loaders.jvm.jdk.table import FIELDS, MODELS, Call
-from mac_artifact_check._loaders.jvm.values import (
+from mac_artifact_check._evaluators.jvm.jdk.exceptions import call_on_exception, exception_lineage
+from mac_artifact_check._evaluators.jvm.jdk.table import FIELDS, MODELS, Call
+from mac_artifact_check._evaluators.jvm.values import (
     UNDECIDED,
     UNKNOWN,
     Instance,
@@ -28,7 +28,7 @@ from mac_artifact_check._loaders.jvm.values import (
 )
 
 if TYPE_CHECKING:
-    from mac_artifact_check._loaders.jvm.machine import Machine
+    from mac_artifact_check._evaluators.jvm.machine import Machine
 
 _OBJECT = "java/lang/Object"
 _TYPES = {str: "java/lang/String", ClassName: "java/lang/Class", int: "java/lang/Integer"}
@@ -41,7 +41,7 @@ def type_of(value: Value) -> str:
     return value.type if isinstance(value, Instance) else _TYPES.get(type(value), "")
 
 
-def replaces(machine: "Machine", member: Member) -> bool:
+def replaces(machine: "Machine", member: MemberRef) -> bool:
     """Whether a model is used even though the method is on the class path."""
     return jna.is_public_api(member, machine.callers[-1].owner if machine.callers else "")
 
@@ -55,14 +55,14 @@ def inherits(machine: "Machine", lineage: list[str], kind: str) -> Value:
     return kind == _OBJECT or (False if decided else UNKNOWN)
 
 
-def static_field(machine: "Machine", field: Member) -> Value:
+def static_field(machine: "Machine", field: MemberRef) -> Value:
     if model := FIELDS.get((jna.unshaded(field.owner), field.name)):
         return model(machine.world)
     is_constant = field.owner.startswith("java/") and field.descriptor == f"L{field.owner};"
     return Static(field.name) if is_constant else UNKNOWN
 
 
-def call(machine: "Machine", member: Member, dispatch: str, arguments: list[Value]) -> Value:
+def call(machine: "Machine", member: MemberRef, dispatch: str, arguments: list[Value]) -> Value:
     machine.budget.spend(sum(map(_size, arguments)) // 16)
     receiver = arguments[0] if arguments and dispatch != "static" else None
     owners = [*map(jna.unshaded, machine.class_path.lineage(member.owner))]
@@ -90,7 +90,9 @@ def _size(value: Value) -> int:
     return len(content) if isinstance(content, str | list | dict) else 0
 
 
-def _note_effects(machine: "Machine", member: Member, receiver: Value, given: list[Value]) -> None:
+def _note_effects(
+    machine: "Machine", member: MemberRef, receiver: Value, given: list[Value]
+) -> None:
     """Forget whatever a call that was not followed may have changed."""
     world, name = machine.world, member.name
     if not member.owner.startswith("java") and name.startswith(("load", "init", "extract")):

@@ -1,10 +1,10 @@
 """JNA's conventions, for the jars that use it, whether or not JNA is on the class path."""
 
-from mac_artifact_check._classfile.reader import ClassName, Member
-from mac_artifact_check._loaders.jvm.hosts import TEMPORARY
-from mac_artifact_check._loaders.jvm.jdk.table import FIELDS, Call, define, returns
-from mac_artifact_check._loaders.jvm.values import UNKNOWN, Instance, ThrownError, Value, concat
-from mac_artifact_check._loaders.jvm.world import LINK_ERROR, Binding, World
+from mac_artifact_check._classfile.reader import ClassName, MemberRef
+from mac_artifact_check._evaluators.jvm.hosts import TEMPORARY
+from mac_artifact_check._evaluators.jvm.jdk.table import FIELDS, Call, define, returns
+from mac_artifact_check._evaluators.jvm.values import UNKNOWN, Instance, ThrownError, Value, concat
+from mac_artifact_check._evaluators.jvm.world import LINK_ERROR, Binding, World
 
 _PACKAGE = "com/sun/jna/"
 _NATIVE, _LIBRARY, _PLATFORM = (_PACKAGE + name for name in ("Native", "NativeLibrary", "Platform"))
@@ -20,7 +20,7 @@ def unshaded(name: str) -> str:
     return _PACKAGE + leaf if package.endswith("/jna") else name
 
 
-def is_public_api(member: Member, caller: str) -> bool:
+def is_public_api(member: MemberRef, caller: str) -> bool:
     """Whether this is a call from outside JNA that makes it load a library."""
     return (
         "/jna/" in member.owner

@@ -7,10 +7,10 @@ from functools import cached_property
 
 from mac_artifact_check._classfile.bytecode import Instruction, decode
 from mac_artifact_check._classfile.reader import ClassFile, MalformedClassError, Method, read_class
+from mac_artifact_check._evaluators.jvm.bounds import CLASS_BYTES, DEPTH
+from mac_artifact_check._evaluators.jvm.hosts import JAVA_RELEASE
 from mac_artifact_check._formats.jar import NESTED, is_native, manifest
 from mac_artifact_check._formats.package import File, Package
-from mac_artifact_check._loaders.jvm.bounds import CLASS_BYTES, DEPTH
-from mac_artifact_check._loaders.jvm.hosts import JAVA_RELEASE
 
 _APPLICATION = re.compile(r"^(?:BOOT|WEB)-INF/classes/")
 _VERSIONED = re.compile(r"META-INF/versions/(\d{1,4})/(.+)")

@@ -1,10 +1,10 @@
 """Properties, the environment, loading, and the few programs that loaders ask about the host."""
 
-from mac_artifact_check._loaders.jvm.hosts import JAVA_RELEASE
-from mac_artifact_check._loaders.jvm.jdk.containers import items_of
-from mac_artifact_check._loaders.jvm.jdk.resources import text_stream
-from mac_artifact_check._loaders.jvm.jdk.table import Call, define, identity, returns, set_state
-from mac_artifact_check._loaders.jvm.values import (
+from mac_artifact_check._evaluators.jvm.hosts import JAVA_RELEASE
+from mac_artifact_check._evaluators.jvm.jdk.containers import items_of
+from mac_artifact_check._evaluators.jvm.jdk.resources import text_stream
+from mac_artifact_check._evaluators.jvm.jdk.table import Call, define, identity, returns, set_state
+from mac_artifact_check._evaluators.jvm.values import (
     HOLE,
     UNKNOWN,
     Instance,

@@ -7,11 +7,11 @@ that they are known and well typed: whatever it raises otherwise makes its resul
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from mac_artifact_check._loaders.jvm.values import Instance, Value
+from mac_artifact_check._evaluators.jvm.values import Instance, Value
 
 if TYPE_CHECKING:
-    from mac_artifact_check._loaders.jvm.machine import Machine
-    from mac_artifact_check._loaders.jvm.world import World
+    from mac_artifact_check._evaluators.jvm.machine import Machine
+    from mac_artifact_check._evaluators.jvm.world import World
 
 
 class Call(NamedTuple):

@@ -3,19 +3,19 @@
 from collections.abc import Container
 from dataclasses import dataclass, field
 
-from mac_artifact_check._classfile.reader import Access, Member, Method, signature
-from mac_artifact_check._loaders.jvm.bounds import RUN_STEPS, RUNS, Budget, ExhaustedError
-from mac_artifact_check._loaders.jvm.classpath import ClassPath
-from mac_artifact_check._loaders.jvm.guesses import Guesses
-from mac_artifact_check._loaders.jvm.hosts import Host
-from mac_artifact_check._loaders.jvm.machine import Machine
-from mac_artifact_check._loaders.jvm.values import HOLE, UNKNOWN, Instance, ThrownError
-from mac_artifact_check._loaders.jvm.world import Binding, World
+from mac_artifact_check._classfile.reader import Access, MemberRef, Method, signature
+from mac_artifact_check._evaluators.jvm.bounds import RUN_STEPS, RUNS, Budget, ExhaustedError
+from mac_artifact_check._evaluators.jvm.classpath import ClassPath
+from mac_artifact_check._evaluators.jvm.guesses import Guesses
+from mac_artifact_check._evaluators.jvm.hosts import JvmHost
+from mac_artifact_check._evaluators.jvm.machine import Machine
+from mac_artifact_check._evaluators.jvm.values import HOLE, UNKNOWN, Instance, ThrownError
+from mac_artifact_check._evaluators.jvm.world import Binding, World
 
 
 @dataclass(eq=False)
 class Trace:
-    host: Host
+    host: JvmHost
     requests: dict[str, None] = field(default_factory=dict)  # in order; a hole is unknown text
     found: dict[str, None] = field(default_factory=dict)  # the requests that are native files
     loaded: dict[str, None] = field(default_factory=dict)  # in order
@@ -23,7 +23,7 @@ class Trace:
     extracted: dict[str, str] = field(default_factory=dict)  # the resource in each file
     bindings: dict[Binding, None] = field(default_factory=dict)
     asked_by_jna: set[str] = field(default_factory=set)
-    entered: set[Member] = field(default_factory=set)
+    entered: set[MemberRef] = field(default_factory=set)
     properties_read: set[str] = field(default_factory=set)
     failure: str = ""  # the exception that ended the first run, if every run ended in one
     guessed: bool = False
@@ -57,7 +57,11 @@ class Trace:
 
 
 def trace_entry(
-    class_path: ClassPath, entry: Method, host: Host, budget: Budget, on_the_way: Container[Member]
+    class_path: ClassPath,
+    entry: Method,
+    host: JvmHost,
+    budget: Budget,
+    on_the_way: Container[MemberRef],
 ) -> Trace:
     """Run the entry, and again with other guesses while that might show more."""
     trace, guesses, failures = Trace(host), Guesses(), []
@@ -93,7 +97,7 @@ def _enter(machine: Machine, entry: Method) -> None:
         machine.construct(entry.member, arguments)
     elif not entry.access & Access.STATIC:
         receiver = Instance(owner, UNKNOWN, complete=False)
-        constructor = Member(owner, "<init>", "()V")
+        constructor = MemberRef(owner, "<init>", "()V")
         if (found := machine.class_path.find_method(*constructor)) and found.member == constructor:
             receiver = machine.construct(constructor, [])
         machine.invoke(entry.member, "special", [receiver, *arguments])

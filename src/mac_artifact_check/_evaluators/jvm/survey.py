@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from mac_artifact_check._classfile.reader import Access, ClassFile, Member, Method
-from mac_artifact_check._loaders.jvm import bounds
-from mac_artifact_check._loaders.jvm.bounds import Budget, ExhaustedError
-from mac_artifact_check._loaders.jvm.callers import CallGraph, uses_jni
-from mac_artifact_check._loaders.jvm.classpath import ClassPath
-from mac_artifact_check._loaders.jvm.hosts import APPLE_SILICON, INTEL_MAC, LINUX
-from mac_artifact_check._loaders.jvm.library_names import library_key
-from mac_artifact_check._loaders.jvm.trace import Trace, trace_entry
+from mac_artifact_check._classfile.reader import Access, ClassFile, MemberRef, Method
+from mac_artifact_check._evaluators.jvm import bounds
+from mac_artifact_check._evaluators.jvm.bounds import Budget, ExhaustedError
+from mac_artifact_check._evaluators.jvm.callers import CallGraph, uses_jni
+from mac_artifact_check._evaluators.jvm.classpath import ClassPath
+from mac_artifact_check._evaluators.jvm.hosts import APPLE_SILICON, INTEL_MAC, LINUX
+from mac_artifact_check._evaluators.jvm.library_names import library_key
+from mac_artifact_check._evaluators.jvm.trace import Trace, trace_entry
 
 _LEVELS_PAST_AN_ANSWER = 2  # a caller may add a fallback, or a guard
 
@@ -59,7 +59,7 @@ class Survey:
         self._budget = Budget(bounds.TOTAL_STEPS)
         self._graph = CallGraph(class_path, self._budget)
         self._evaluations: dict[Method, Evaluation] = {}
-        self._on_the_way: set[Member] = set()
+        self._on_the_way: set[MemberRef] = set()
         self._keys = set(map(library_key, class_path.natives))
         self.loaders: list[Loader] = []
         self.exhausted = False

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from mac_artifact_check._classfile.reader import Handle
-from mac_artifact_check._loaders.jvm.bounds import STRING_LENGTH
+from mac_artifact_check._evaluators.jvm.bounds import STRING_LENGTH
 
 Value = Any
 HOLE = "\ufffe"  # stands for unknown text within a string; Unicode gives it no character

@@ -2,11 +2,18 @@
 
 from collections.abc import Callable
 
-from mac_artifact_check._loaders.jvm.jdk.files import copy
-from mac_artifact_check._loaders.jvm.jdk.reflection import equals
-from mac_artifact_check._loaders.jvm.jdk.table import FIELDS, MODELS, Call, Model, define, returns
-from mac_artifact_check._loaders.jvm.values import Value, concat, known
-from mac_artifact_check._loaders.jvm.world import World
+from mac_artifact_check._evaluators.jvm.jdk.files import copy
+from mac_artifact_check._evaluators.jvm.jdk.reflection import equals
+from mac_artifact_check._evaluators.jvm.jdk.table import (
+    FIELDS,
+    MODELS,
+    Call,
+    Model,
+    define,
+    returns,
+)
+from mac_artifact_check._evaluators.jvm.values import Value, concat, known
+from mac_artifact_check._evaluators.jvm.world import World
 
 _SYSTEM_UTILS = "org/apache/commons/lang3/SystemUtils"
 

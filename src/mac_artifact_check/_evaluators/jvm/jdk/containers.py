@@ -2,9 +2,15 @@
 
 from collections.abc import Iterable
 
-from mac_artifact_check._loaders.jvm.bounds import ARRAY_LENGTH
-from mac_artifact_check._loaders.jvm.jdk.table import Call, define, identity, in_package, set_state
-from mac_artifact_check._loaders.jvm.values import (
+from mac_artifact_check._evaluators.jvm.bounds import ARRAY_LENGTH
+from mac_artifact_check._evaluators.jvm.jdk.table import (
+    Call,
+    define,
+    identity,
+    in_package,
+    set_state,
+)
+from mac_artifact_check._evaluators.jvm.values import (
     UNKNOWN,
     Instance,
     ThrownError,
