@@ -38,6 +38,15 @@ def clean_name(member: str) -> str:
     return "" if litter else name
 
 
+def in_app(path: str) -> bool:
+    return ".app/" in path
+
+
+def is_container(path: str) -> bool:
+    """Whether the name is that of a disk image, an installer or an Electron archive."""
+    return path.lower().endswith((".dmg", ".pkg", ".mpkg", ".asar"))
+
+
 def read_binary(name: str, open_stream: OpenStream, size: int, limits: Limits) -> MachO:
     try:
         return read_macho(open_stream, size, limits)
@@ -49,6 +58,7 @@ def vet_layout(files: Sequence[File], system_folders: tuple[str, ...] = ()) -> N
     """Refuse members inside other members, and symlinks that loop or lead out.
 
     A link may lead into `system_folders`, or be the shortcut that a Mac app is dragged onto.
+    Links inside an app are left to the check of its seal, which says what a Mac makes of them.
     """
     folders = {""}
     for file in files:
@@ -59,8 +69,10 @@ def vet_layout(files: Sequence[File], system_folders: tuple[str, ...] = ()) -> N
     for file in files:
         if file.path in folders:
             raise UnreadableError(f"member {file.member} is both a file and a folder")
-        target = posixpath.normpath(file.symlink or "")
-        if file.symlink and target != "/Applications" and not target.startswith(system_folders):
+        if not file.symlink or in_app(file.path):
+            continue
+        target = posixpath.normpath(file.symlink)
+        if target != "/Applications" and not target.startswith(system_folders):
             links[file.path] = file.symlink
     resolved: dict[str, list[str]] = {}
     for link in links:

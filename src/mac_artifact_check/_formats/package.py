@@ -1,12 +1,16 @@
 """A file modelled as its installer would leave it."""
 
+import io
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from mac_artifact_check._formats.envelopes import Envelope
 from mac_artifact_check._macho.facts import Image, MachO
+from mac_artifact_check._macho.reader import OpenStream
 from mac_artifact_check._model import Target
 from mac_artifact_check._versions import MacOS
 
@@ -19,6 +23,7 @@ class Content(Enum):
     PE = "a Windows PE file"
     ZIP = "a zip archive"
     LFS_POINTER = "a Git LFS pointer"
+    UNKNOWN = "stored in a form that cannot be read"
     OTHER = "not a Mach-O file"
 
 
@@ -31,6 +36,8 @@ class File(NamedTuple):
     mode: int | None = None  # None where the artifact cannot carry file modes
     symlink: str | None = None  # its target, if the installer makes a link of it
     macho: MachO | None = None
+    signed_by_attributes: bool = False  # its extended attributes hold a code signature
+    inline_attributes: bool = False  # a zip has a `._` member beside it, which `unzip` leaves there
 
     @property
     def image(self) -> Image | None:
@@ -80,9 +87,18 @@ class Package:
     skip_reason: str = ""  # set for another platform's artifact, a checksum, an sdist
     files: Mapping[str, File] = field(default_factory=dict)  # by File.path
     read_member: Callable[[str], bytes] = lambda member: b""
+    member_opener: Callable[[str], OpenStream] | None = None
+    folders: frozenset[str] = frozenset()  # those that a release asset lists, empty or not
+    envelopes: tuple[Envelope, ...] = ()  # the disk images and installers, outermost first
     nested: tuple["Package", ...] = ()  # jars inside it; their File.name says `outer!/inner`
     not_checked: tuple[str, ...] = ()
 
     def read(self, path: str) -> bytes:
         """One installed file's bytes, read on demand and within the read-bytes limit."""
         return self.read_member(self.files[path].member)
+
+    def opener(self, path: str) -> OpenStream:
+        """A picklable way to stream one installed file. Only a jar's are held in memory."""
+        if self.member_opener:
+            return self.member_opener(self.files[path].member)
+        return partial(io.BytesIO, self.read(path))
