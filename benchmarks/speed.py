@@ -40,7 +40,7 @@ OTOOL = (
 def download(spec, folder):
     if spec.endswith(".whl"):
         spec = "pkg:pypi/{}@{}?file_name={}".format(*spec.split("-")[:2], spec)
-    (file,) = next(offer for offer in resolve(spec, Settings()).offers if offer.fetch).fetch()
+    (file,) = next(source for source in resolve(spec, Settings()).files if source.fetch).fetch()
     return shutil.copy(file.path, folder / file.name)
 
 

@@ -16,6 +16,11 @@ from mac_artifact_check._formats.detect import described_by_name
         ("tool-macos.zip", "tool", "", [True], False),
         ("tool_1.2.3_arm64.deb", "tool", "1.2.3", [False], False),
         ("Tool-1.2.3-arm64.dmg", "tool", "1.2.3", [True], True),
+        ("tool-1.0-macosarm64.tar.gz", "tool", "1.0", [True], True),
+        ("Tool-1.0-AppleSilicon.zip", "tool", "1.0", [True], True),
+        ("tool-1.0.386-macos.zip", "tool", "1.0.386", [True], False),
+        ("my-mac-tool-linux-arm64.zip", "my-mac-tool", "", [False], False),
+        ("acme-vendor-1.0.0.tgz", "acme-vendor", "1.0.0", [], False),
         ("darwin-arm64.tar.gz", "", "", [True], True),
         ("tool-1.2.3-rc.1.tar.gz", "tool", "1.2.3-rc.1", [], False),
         (

@@ -17,8 +17,8 @@ def _run(github, monkeypatch):
 
 
 def fetch(spec, **limits):
-    offers = resolve(spec, Settings(limits=Limits(**limits))).offers
-    files = [file for offer in offers for file in offer.fetch()]
+    sources = resolve(spec, Settings(limits=Limits(**limits))).files
+    files = [file for source in sources for file in source.fetch()]
     for file in files:
         assert (file.sha256, file.has_modes) == (sha256(file.path.read_bytes()), False)
     return files
@@ -64,8 +64,8 @@ def test_a_bare_release_is_the_events(github, event, monkeypatch):
 
 def test_an_unfinished_upload_is_pointed_out(github):
     github.add_asset(github.add_release("v1", FILES), "big.zip", b"", state="starter")
-    offers, notices = resolve("release:v1", Settings())
-    assert [offer.name for offer in offers] == list(FILES)
+    sources, notices = resolve("release:v1", Settings())
+    assert [source.name for source in sources] == list(FILES)
     assert notices == ["the upload of big.zip has not finished"]
 
 
@@ -161,7 +161,7 @@ def test_workflow_run_reads_the_run_that_it_follows(github, event):
 
 def test_an_expired_artifact(github):
     artifact = github.add_artifact(42, "wheels", zipped(FILES))
-    [listed_in_time] = resolve("artifact:wheels", Settings()).offers
+    [listed_in_time] = resolve("artifact:wheels", Settings()).files
     artifact["expired"] = True
     with pytest.raises(SourceError, match=r"wheels.*410"):
         listed_in_time.fetch()

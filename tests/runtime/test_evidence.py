@@ -26,7 +26,9 @@ def refused(message):
 
 @pytest.fixture
 def on_a_mac(tmp_path, monkeypatch):
-    monkeypatch.setattr(confirm, "this_host", lambda: host.Host("Darwin", "arm64", MacOS(15, 6)))
+    monkeypatch.setattr(
+        confirm, "this_host", lambda: host.RuntimeHost("Darwin", "arm64", MacOS(15, 6))
+    )
     monkeypatch.setattr(host, "platform_tags", lambda: ["macosx_11_0_arm64"])
 
     def run(extension, *observations, runtime="require", **settings):

@@ -2,13 +2,13 @@ import pytest
 
 from mac_artifact_check._errors import UsageError
 from mac_artifact_check._pipeline import confirm
-from mac_artifact_check._runtime.host import Host
+from mac_artifact_check._runtime.host import RuntimeHost
 from tests.support.builders import check, fixture, make_wheel
 
 
 @pytest.fixture
 def wheel(tmp_path, monkeypatch):
-    monkeypatch.setattr(confirm, "this_host", lambda: Host("Linux", "x86_64"))
+    monkeypatch.setattr(confirm, "this_host", lambda: RuntimeHost("Linux", "x86_64"))
     return make_wheel(tmp_path, {"ext.so": fixture("ext.so")}, tag="cp312-abi3-macosx_99_0_arm64")
 
 

@@ -11,8 +11,8 @@ def sha256(body):
 
 
 def fetched(spec, settings):
-    offers = resolve(str(spec), settings).offers
-    return [file for offer in offers if offer.fetch for file in offer.fetch()]
+    sources = resolve(str(spec), settings).files
+    return [file for source in sources if source.fetch for file in source.fetch()]
 
 
 def names(spec, settings):

@@ -58,8 +58,8 @@ def test_other_channels_and_subdirs(registry, settings):
 
 def test_a_build_that_left_the_index(registry, settings):
     registry.serve("/conda/conda-forge/osx-arm64/demo-1-h_0.tar.bz2", b"withdrawn")
-    [offer], [notice] = resolve("pkg:conda/demo@1?build=h_0", settings)
-    assert offer.fetch()[0].path.read_bytes() == b"withdrawn" and "not be verified" in notice
+    [source], [notice] = resolve("pkg:conda/demo@1?build=h_0", settings)
+    assert source.fetch()[0].path.read_bytes() == b"withdrawn" and "not be verified" in notice
 
 
 def test_previous_follows_the_variant(channel, settings):
@@ -75,7 +75,7 @@ def test_records_that_straddle_a_window(window, registry, settings, monkeypatch)
     files = [f"demo-1-v{number}_0.conda" for number in range(10, 40)]
     for name in files:
         registry.add_conda(name)
-    assert [offer.name for offer in resolve("pkg:conda/demo", settings).offers] == files
+    assert [source.name for source in resolve("pkg:conda/demo", settings).files] == files
 
 
 def test_a_large_index_is_not_held_in_memory(registry, settings):
@@ -84,7 +84,7 @@ def test_a_large_index_is_not_held_in_memory(registry, settings):
     registry.serve("/conda/conda-forge/osx-arm64/repodata.json", index)
     tracemalloc.start()
     try:
-        assert resolve("pkg:conda/demo@1", settings).offers[0].name == "demo-1-0.conda"
+        assert resolve("pkg:conda/demo@1", settings).files[0].name == "demo-1-0.conda"
         assert tracemalloc.get_traced_memory()[1] < len(index) / 2
     finally:
         tracemalloc.stop()

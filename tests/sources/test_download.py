@@ -100,7 +100,7 @@ def test_threads_and_processes_share_a_cache(url, settings):
     code = (
         "import sys; from mac_artifact_check._settings import Settings as S;"
         "from mac_artifact_check._sources.specs import resolve;"
-        "resolve(sys.argv[1], S(cache_dir=sys.argv[2])).offers[0].fetch()"
+        "resolve(sys.argv[1], S(cache_dir=sys.argv[2])).files[0].fetch()"
     )
     command = [sys.executable, "-c", code, url + PINNED, settings.cache_dir]
     others = [subprocess.Popen(command) for _ in range(2)]

@@ -33,7 +33,7 @@ def test_latest_is_the_highest_release_not_the_last_deployed(registry, settings)
 def test_checksum_files_as_tools_write_them(form, registry, settings):
     path = registry.add_maven(PROJECT, "1.0", sums=())
     registry.serve(f"{path}.sha256", form.format(sha256(b"jar").upper()))
-    assert resolve(f"{SPEC}@1.0", settings).offers[0].sha256 == sha256(b"jar")
+    assert resolve(f"{SPEC}@1.0", settings).files[0].sha256 == sha256(b"jar")
 
 
 def test_a_file_with_no_checksum_is_pointed_out(registry, settings):

@@ -46,8 +46,8 @@ def test_the_mac_package_is_fetched_and_the_others_are_named(child, wanted, regi
     registry.add_npm(child, "2.0.0")
     files = fetched("pkg:npm/demo", settings)
     assert [(file.project, file.version) for file in files] == [("demo", "1.0.0"), (child, "1.0.0")]
-    offers, notices = resolve("pkg:npm/demo", settings)
-    assert notices == [] and [offer.targets for offer in offers if not offer.fetch] == [
+    sources, notices = resolve("pkg:npm/demo", settings)
+    assert notices == [] and [source.targets for source in sources if not source.fetch] == [
         (Target("", "darwin-x64", False),),
         (Target("", "linux-arm64-gnu", False),),
     ]
@@ -71,7 +71,7 @@ def test_a_mac_package_that_was_never_published(published, registry, settings):
 
 def test_a_pin_on_another_tool_s_platform_is_no_build_matrix(registry, settings):
     registry.add_npm("bundler-plugin", "1.0.0", optional={"@bundler/bundler-linux-x64": "4.0.0"})
-    assert len(resolve("pkg:npm/bundler-plugin", settings).offers) == 1
+    assert len(resolve("pkg:npm/bundler-plugin", settings).files) == 1
 
 
 @pytest.mark.parametrize(

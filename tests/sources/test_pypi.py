@@ -23,8 +23,8 @@ def test_only_wheels_for_apple_silicon_are_fetched(add, settings):
     others = ("macosx_10_9_x86_64", "manylinux2014_aarch64", "win_arm64", "ios_13_0_arm64_iphoneos")
     named = [*(add("1.0+cpu", f"py3-none-{each}") for each in others), add("1.0", None)]
     add("2.0")
-    offers = resolve("pkg:pypi/my.demo@1.0.0", settings).offers
-    assert {offer.name for offer in offers if not offer.fetch and offer.sha256} == set(named)
+    sources = resolve("pkg:pypi/my.demo@1.0.0", settings).files
+    assert {source.name for source in sources if not source.fetch and source.sha256} == set(named)
     assert names("pkg:pypi/my.demo@1.0.0", settings) == wanted
 
 
@@ -43,8 +43,8 @@ def test_a_yanked_file_is_checked_only_when_pinned(add, settings):
         rf"{yanked} is yanked (bad\nbuild)"
     ]
     sdist = add("1.0", None)
-    offers, [notice] = resolve("pkg:pypi/my-demo", settings)
-    assert [offer.name for offer in offers] == [sdist] and notice.endswith("left out")
+    sources, [notice] = resolve("pkg:pypi/my-demo", settings)
+    assert [source.name for source in sources] == [sdist] and notice.endswith("left out")
 
 
 def test_one_file_by_name(add, settings):

@@ -61,10 +61,10 @@ def test_an_object_that_changes(client, settings):
         client.put_object(Bucket="builds", Key="moving", Body=body)
         assert fetched("s3://builds/moving", settings)[0].path.read_bytes() == body
     client.put_object(Bucket="builds", Key="moving", Body=b"third")
-    [offer] = resolve("s3://builds/moving", settings).offers
+    [source] = resolve("s3://builds/moving", settings).files
     client.put_object(Bucket="builds", Key="moving", Body=b"fourth")
     with pytest.raises(SourceError, match="PreconditionFailed"):
-        offer.fetch()
+        source.fetch()
 
 
 def test_anonymous_without_credentials(client, settings, monkeypatch):
@@ -88,7 +88,7 @@ def test_failures(client, settings, monkeypatch):
 def test_a_dropped_body_is_fetched_again_and_then_cached(registry, settings, monkeypatch):
     monkeypatch.setenv("AWS_ENDPOINT_URL", registry.url)
     registry.serve("/builds/a.whl", b"x" * 1000, {"ETag": '"1"'})
-    [offer] = resolve("s3://builds/a.whl", settings).offers
+    [source] = resolve("s3://builds/a.whl", settings).files
     registry.fail("/builds/a.whl", "drop")
-    assert [offer.fetch()[0].sha256 for _ in range(2)] == [sha256(b"x" * 1000)] * 2
+    assert [source.fetch()[0].sha256 for _ in range(2)] == [sha256(b"x" * 1000)] * 2
     assert registry.hits("/builds/a.whl") == 3  # HEAD, the drop, the whole

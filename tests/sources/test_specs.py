@@ -10,9 +10,10 @@ from mac_artifact_check._clients.addresses import is_loopback
 from mac_artifact_check._errors import LimitError, SourceError
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._settings import Settings
+from mac_artifact_check._sources.display import display
 from mac_artifact_check._sources.purl import parse
-from mac_artifact_check._sources.repository import MIRROR_VARIABLES, Repository
-from mac_artifact_check._sources.specs import display, previous, published_before
+from mac_artifact_check._sources.registry import MIRROR_VARIABLES, Registry
+from mac_artifact_check._sources.specs import previous, published_before
 from tests.sources.helpers import failure, names
 
 WHEEL = "demo-1.0-py3-none-any.whl"
@@ -140,7 +141,7 @@ def test_a_private_repository(kind, variables, header, registry, settings, monke
 def test_credentials_never_reach_the_public_registry(registry, monkeypatch):
     monkeypatch.setenv("MAC_ARTIFACT_CHECK_MAVEN_TOKEN", "secret")
     for named in (None, f"{registry.url}/maven"):
-        Repository("maven", named, f"{registry.url}/maven", Settings()).read("x")
+        Registry("maven", named, f"{registry.url}/maven", Settings()).read("x")
     assert registry.requests == [("/maven/x", None)] * 2
 
 

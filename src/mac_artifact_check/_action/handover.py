@@ -18,8 +18,9 @@ from mac_artifact_check._model import NotChecked, Report
 from mac_artifact_check._pipeline.check import run
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.cache import safe_name
-from mac_artifact_check._sources.offer import Offer
-from mac_artifact_check._sources.specs import display, previous, resolve
+from mac_artifact_check._sources.display import display
+from mac_artifact_check._sources.resolution import SourceFile
+from mac_artifact_check._sources.specs import previous, resolve
 
 _NEED_CREDENTIALS = ("release:", "artifact:", "s3://")
 _CREDENTIALS = ("GITHUB_TOKEN", "GH_", "AWS_", "ACTIONS_", "INPUT_")
@@ -56,24 +57,24 @@ class _Handover:
             return [spec]
         folder = Path(tempfile.mkdtemp(dir=self.folder))
         try:
-            offers, notices = resolve(spec, settings)
+            sources, notices = resolve(spec, settings)
         except CheckError as failure:
             self.gaps.append(NotChecked(display(spec), str(failure), fatal=True))
             return []
         self.notices += notices
-        for offer in offers:
-            self._copy(offer, folder)
+        for source in sources:
+            self._copy(source, folder)
         return [str(folder)] if any(folder.iterdir()) else []
 
-    def _copy(self, offer: Offer, folder: Path) -> None:
+    def _copy(self, source: SourceFile, folder: Path) -> None:
         try:
-            for file in offer.fetch() if offer.fetch else ():
+            for file in source.fetch() if source.fetch else ():
                 copy = folder / file.sha256 / safe_name(file.name).lstrip(".")
                 copy.parent.mkdir(exist_ok=True)
                 shutil.copyfile(file.path, copy)
                 copy.chmod(0o755)  # a download has no mode, so it must not be blamed for one
         except CheckError as failure:
-            self.gaps.append(NotChecked(offer.name, str(failure), fatal=True))
+            self.gaps.append(NotChecked(source.name, str(failure), fatal=True))
 
 
 def restart_without_credentials(specs: list[str], settings: Settings, folder: Path) -> NoReturn:

@@ -8,8 +8,9 @@ from mac_artifact_check._model import NotChecked, Report
 from mac_artifact_check._pipeline.merge import merge
 from mac_artifact_check._report.stored import load_report
 from mac_artifact_check._settings import Settings
-from mac_artifact_check._sources.offer import Offer
-from mac_artifact_check._sources.specs import display, resolve
+from mac_artifact_check._sources.display import display
+from mac_artifact_check._sources.resolution import SourceFile
+from mac_artifact_check._sources.specs import resolve
 
 _APPLY_TO_A_MERGE = {"fail-on", "partial", "expect", "config", "limit", "cache-dir", "jobs"}
 
@@ -37,7 +38,7 @@ def merge_reports(inputs: CheckInputs, settings: Settings) -> Report:
 def _load(spec: str, settings: Settings) -> list[Report]:
     """One that cannot be read makes the whole incomplete, and the others are still shown."""
     try:
-        reports = [r for offer in resolve(spec, settings).offers for r in _read(offer, spec)]
+        reports = [r for source in resolve(spec, settings).files for r in _read(source, spec)]
         if not reports:
             raise SourceError(f"{display(spec)} holds no .json report")
         return reports
@@ -45,9 +46,9 @@ def _load(spec: str, settings: Settings) -> list[Report]:
         return [_missing(spec, failure)]
 
 
-def _read(offer: Offer, spec: str) -> list[Report]:
+def _read(source: SourceFile, spec: str) -> list[Report]:
     try:
-        files = offer.fetch() if offer.fetch else ()
+        files = source.fetch() if source.fetch else ()
         # A folder or an artifact may hold the HTML and SARIF too.
         wanted = [f for f in files if f.name.lower().endswith(".json") or spec.endswith(f.name)]
         return [load_report(file.path) for file in wanted]

@@ -1,11 +1,8 @@
-"""The command line. Nothing is imported up here, so that `--version` starts at once."""
+"""The command line. Next to nothing is imported up here, so that `--version` starts at once."""
 
 import sys
 
-from mac_artifact_check import __version__
-
-PROGRAM = "mac-artifact-check"
-VERSION_LINE = f"{PROGRAM} {__version__}"
+from mac_artifact_check._cli.program import PROGRAM, VERSION_LINE
 
 
 def main(argv: list[str] | None = None) -> int:

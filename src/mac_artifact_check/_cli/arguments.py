@@ -4,7 +4,7 @@ import re
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from typing import NoReturn
 
-from mac_artifact_check._cli import PROGRAM, VERSION_LINE
+from mac_artifact_check._cli.program import PROGRAM, VERSION_LINE
 from mac_artifact_check._errors import UsageError
 from mac_artifact_check._report.render import FORMATS
 

@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from mac_artifact_check._cli import PROGRAM
+from mac_artifact_check._cli.program import PROGRAM
 from mac_artifact_check._errors import UsageError
 from mac_artifact_check._model import Report
 from mac_artifact_check._report.escape import log_safe

@@ -7,12 +7,13 @@ from dataclasses import replace
 from mac_artifact_check._errors import UnreadableError
 from mac_artifact_check._formats.context import Contents, Context
 from mac_artifact_check._formats.members import vet_layout
-from mac_artifact_check._formats.naming import names_mac
 from mac_artifact_check._formats.nested import open_jars
 from mac_artifact_check._formats.package import Content, File, Package
 from mac_artifact_check._model import Target
+from mac_artifact_check._platforms import names_mac
 
 _SDIST = re.compile(r"[^/]+/PKG-INFO")
+_SOURCE_NAME = re.compile(r"[-_.](?:src|sources?|vendor(?:ed)?)(?:[-_]v?\d|\.)", re.IGNORECASE)
 _BUILD_SCRIPT = re.compile(
     r"[^/]+/(?:configure(?:\.ac)?|CMakeLists\.txt|Cargo\.toml|go\.mod|meson\.build|setup\.py)"
 )
@@ -26,7 +27,7 @@ def from_contents(named: Package, contents: Contents, context: Context) -> Packa
     files = contents.files
     if not files:
         raise UnreadableError("it is empty")
-    if not named.claims.targets and (reason := _source_kind(files)):
+    if not named.claims.targets and (reason := _source_kind(named.origin.name, files)):
         return replace(named, format="other", skip_reason=reason)
     vet_layout(files)
     package = replace(
@@ -63,13 +64,13 @@ def _served(files: Sequence[File]) -> tuple[Target, ...]:
     return tuple(Target("", name, name.startswith("macos-arm64")) for name in sorted(platforms))
 
 
-def _source_kind(files: Sequence[File]) -> str:
+def _source_kind(name: str, files: Sequence[File]) -> str:
     """Source trees hold binaries only as test data, which is never near the top."""
     if any(_SDIST.fullmatch(file.path) for file in files):
         return "an sdist"
     built = any(file.macho and (file.path.count("/") < 2 or "/bin/" in file.path) for file in files)
-    is_source = not built and any(_BUILD_SCRIPT.fullmatch(file.path) for file in files)
-    return "a source archive" if is_source else ""
+    like_source = _SOURCE_NAME.search(name) or any(_BUILD_SCRIPT.fullmatch(f.path) for f in files)
+    return "a source archive" if like_source and not built else ""
 
 
 def _unopened(files: Sequence[File]) -> tuple[str, ...]:

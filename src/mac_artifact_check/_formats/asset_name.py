@@ -2,9 +2,9 @@
 
 import re
 
-from mac_artifact_check._formats import naming
 from mac_artifact_check._formats.package import Claims
 from mac_artifact_check._model import Target
+from mac_artifact_check._platforms import NamedPlatform, platform_in, platform_in_title
 
 _SUFFIXES = re.compile(
     r"(?:\.(?:tar|t[gx]z|tbz2?|tzst|gz|bz2|xz|zst|zip|7z|exe|msi|dmg|pkg|deb|rpm|appimage"
@@ -25,37 +25,30 @@ def stem_of(name: str) -> str:
 def claims_in(stem: str) -> Claims:
     """`stem` is a file name without its suffixes, or a package's name."""
     version = _VERSION.search(stem)
-    start = _platform_start(stem, version.end() if version else 0)
-    words = stem[start:]
-    target = naming.platform_of(words) or _cpu_alone(words)
-    if version and version.end() == len(stem) and not (target and "-" in target.platform):
+    named = _platform(stem, version.end() if version else 0)
+    if version and version.end() == len(stem) and not (named.systems and "-" in named.label):
         # In an sdist's or npm's name, such as `is-windows-1.0`, one word settles nothing.
         return Claims(stem[: version.start()].lower(), version[1])
-    end = min(start + naming.first_word(words), version.start() if version else len(stem))
-    mac = bool(target and target.apple_silicon and naming.names_mac(words))
+    end = min(named.start, version.start() if version else len(stem))
+    # `tool-x86_64` is for no Apple Silicon Mac, whatever its system; `tool-arm64` may be.
+    settled = named.systems or named.foreign
     return Claims(
-        project=stem[:end].rstrip("-_./ ").lower(),
+        project=stem[:end].rstrip("-_./ (").lower(),
         version=version[1] if version else "",
-        targets=(target,) if target else (),
-        arm64=mac and (naming.names_arm64(words) or naming.names_universal(words)),
-        universal=mac and naming.names_universal(words),
+        targets=(Target("", named.label, named.fits_apple_silicon),) if settled else (),
+        arm64=named.names_apple_silicon,
+        universal=named.mac and named.universal,
     )
 
 
-def _platform_start(stem: str, after_version: int) -> int:
-    """A project may be named for a system, as `ios-deploy` and `apple-codesign` are."""
-    if after_version and naming.platform_of(stem[after_version:]):
-        return after_version
-    first = len(_FIRST_WORD.findall(stem)[0])
-    rest = stem[first + 1 :]
-    is_platform = naming.first_word(stem) == 0 and (
-        naming.first_word(rest) == 0 or not rest[:1].isalpha() or stem.startswith("x86_")
+def _platform(stem: str, after_version: int) -> NamedPlatform:
+    """Looks past the project's name, which may hold a system's, as `linux-tools` does."""
+    if after_version and (named := platform_in_title(stem, after_version)).systems:
+        return named
+    first_word = len(_FIRST_WORD.findall(stem)[0])
+    whole = platform_in_title(stem)
+    rest = stem[first_word + 1 :]
+    is_platform = whole.start == 0 and (
+        platform_in(rest).start == 0 or not rest[:1].isalpha() or stem.startswith("x86_")
     )
-    return 0 if is_platform else first
-
-
-def _cpu_alone(words: str) -> Target | None:
-    """`tool-x86_64` is for no Apple Silicon Mac, whatever its system; `tool-arm64` may be."""
-    if not naming.names_other_platform(words):
-        return None
-    return Target("", words[naming.first_word(words) :], False)
+    return whole if is_platform else platform_in_title(stem, first_word)

@@ -4,7 +4,6 @@ import re
 from typing import Any
 
 from mac_artifact_check._errors import UnreadableError
-from mac_artifact_check._formats import naming
 from mac_artifact_check._formats.context import Contents, Context
 from mac_artifact_check._formats.members import vet_layout
 from mac_artifact_check._formats.metadata import read_json, strings, table
@@ -13,6 +12,7 @@ from mac_artifact_check._formats.tar import read_tar
 from mac_artifact_check._formats.zip import read_zip
 from mac_artifact_check._macho.facts import Signature, SignatureState
 from mac_artifact_check._model import Target
+from mac_artifact_check._platforms import names_arm64, names_mac
 from mac_artifact_check._versions import FIRST_ARM64, MacOS
 
 SUBDIR = "osx-arm64"
@@ -73,7 +73,7 @@ def from_contents(origin: Origin, contents: Contents) -> Package:
 def _claims(index: dict[str, Any]) -> Claims:
     text = table(index)
     subdir = text.get("subdir") or ("noarch" if index.get("noarch") else text.get("platform", "?"))
-    misspelled = subdir != SUBDIR and naming.names_mac(subdir) and naming.names_arm64(subdir)
+    misspelled = subdir != SUBDIR and names_mac(subdir) and names_arm64(subdir)
     depends, constrains = (_requirements(index.get(field)) for field in ("depends", "constrains"))
     bounds = (_LOWER_BOUND.search(r.versions) for r in depends + constrains if r.name == "__osx")
     minimum = max((MacOS.parse(bound[1]) for bound in bounds if bound), default=None)

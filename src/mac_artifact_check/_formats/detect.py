@@ -8,13 +8,15 @@ from mac_artifact_check._errors import UnreadableError
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.package import Claims, Origin, Package
 from mac_artifact_check._model import Target
+from mac_artifact_check._platforms import platform_in
 
 _CARRIES_NO_CODE = {
     "a checksum": r"\.(?:md5|sha\d*|b3|blake[23]b?)$|(?:check|sha\d*|md5|b[23])sums?$",
     "a signature": r"\.(?:asc|sig|minisig|sigstore|pem|crt|cert|pub|gpg|p7s|attestation)$",
     "metadata": r"\.(?:pom|module|metadata|jsonl?|xml|ya?ml|toml|spdx|sbom|blockmap|zsync)$",
     "text": r"\.(?:txt|md|rst|html?|pdf|log|csv|sh|ps1|bat|rb|py|js|h)$",
-    "a source archive": r"[-_.](?:src|sources?|vendor(?:ed)?)(?:[-_]v?[\d.]+)?\.(?:zip|t[\w.]+)$",
+    # Before the version, such a word may be part of the name, so the contents decide.
+    "a source archive": r"\d\.\d+[-_.](?:src|sources?|vendor(?:ed)?)\.(?:zip|t[\w.]+)$",
     "debug symbols": r"[-_.]dsyms?\.(?:zip|t[\w.]+)$|\.pdb$",
 }
 _SYSTEMS_BY_SUFFIX = {"linux": r"\.(?:deb|rpm|appimage|snap|flatpak)$", "windows": r"\.msix?$"}
@@ -113,13 +115,8 @@ def _claims(origin: Origin, kind: str) -> Claims:
             return Claims()
     if kind == "jar":
         from mac_artifact_check._formats.jar_name import parse_name
-        from mac_artifact_check._formats.naming import platform_of
 
-        jar = parse_name(origin)
-        platform = jar.classifier if platform_of(jar.classifier) else jar.platform
-        target = platform_of(platform)
-        targets = (target._replace(platform=platform),) if target else ()
-        return Claims(jar.project, jar.version, targets)
+        return parse_name(origin).claims
     if kind == "conda":
         return _conda_claims(origin.name)
     return _asset_claims(origin)
@@ -129,7 +126,7 @@ def _conda_claims(name: str) -> Claims:
     if not (parts := _CONDA.search(name.lower().replace(".tar.bz2", ".conda"))):
         return Claims()
     subdir = parts["subdir"] or ""
-    known = re.fullmatch(r"(?:linux|osx|win)-\w+", subdir)
+    known = re.fullmatch(r"[a-z]+-\w+", subdir) and platform_in(subdir.partition("-")[0]).systems
     targets = (Target("", subdir, subdir == "osx-arm64"),) if known else ()
     return Claims(parts["project"], parts["version"], targets)
 

@@ -7,9 +7,8 @@ from functools import partial
 
 from mac_artifact_check._errors import UnreadableError
 from mac_artifact_check._formats.context import Context
-from mac_artifact_check._formats.jar_name import JarName, parse_name
-from mac_artifact_check._formats.naming import platform_of
-from mac_artifact_check._formats.package import Claims, Content, File, Origin, Package
+from mac_artifact_check._formats.jar_name import parse_name
+from mac_artifact_check._formats.package import Content, File, Origin, Package
 from mac_artifact_check._formats.zip import read_zip
 from mac_artifact_check._model import Target
 
@@ -24,19 +23,15 @@ Readers = dict[str, Callable[[], bytes]]
 
 def open_package(origin: Origin, context: Context) -> Package:
     name = parse_name(origin)
-    target = _named_target(name)
-    claims = Claims(name.project, name.version, (target,) if target else ())
+    claims = name.claims
     package = partial(Package, origin=origin, format="jar")
     if kind := _DOCUMENTATION.search(name.classifier):
         return package(claims=claims._replace(targets=()), skip_reason=f"a {kind[1]} jar")
-    if target and not target.apple_silicon:
+    if claims.targets and not claims.targets[0].apple_silicon:
         files = _listed_libraries(origin, context)
-        return package(claims=claims, skip_reason=f"for {target.platform}", files=files)
+        return package(claims=claims, skip_reason=f"for {claims.targets[0].platform}", files=files)
     files, readers = _read(origin, context, "", [0, 0])
-    claims = claims._replace(
-        targets=claims.targets or _served(files.values()),
-        arm64=bool(target and re.search(r"arm|aarch|m1|universal", target.platform, re.IGNORECASE)),
-    )
+    claims = claims._replace(targets=claims.targets or _served(files.values()))
     return package(claims=claims, files=files, read_member=lambda member: readers[member]())
 
 
@@ -56,13 +51,6 @@ def manifest(package: Package, jar: str = "") -> dict[str, str]:
     main = "\n".join(text.splitlines()).replace("\n ", "").partition("\n\n")[0]
     pairs = (line.partition(":") for line in main.splitlines())
     return {name.lower(): value.strip() for name, _, value in pairs}
-
-
-def _named_target(name: JarName) -> Target | None:
-    """The platform in the classifier or, as some projects have it, at the end of the name."""
-    if name.classifier and (target := platform_of(name.classifier)):
-        return target._replace(platform=name.classifier)
-    return platform_of(name.platform) if name.platform else None
 
 
 def _served(files: Iterable[File]) -> tuple[Target, ...]:

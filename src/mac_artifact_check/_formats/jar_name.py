@@ -3,17 +3,14 @@
 import re
 from typing import NamedTuple
 
-from mac_artifact_check._formats.package import Origin
+from mac_artifact_check._formats.package import Claims, Origin
+from mac_artifact_check._model import Target
+from mac_artifact_check._platforms import System, platform_in, platform_in_title
 
 # A version starts at a digit that follows a hyphen, and takes in build numbers and qualifiers.
 _QUALIFIER = r"\d[^-]*|snapshot|final|ga|release|(?:rc|cr|m|ea|alpha|beta|preview|dev)[\d.+]*"
 _NAME = re.compile(
     rf"(?P<project>.+?)-(?P<version>v?\d+(?:\.[^-]*)?(?:-(?:{_QUALIFIER}))*)(?:-(?P<classifier>.+))?",
-    re.IGNORECASE,
-)
-_PLATFORM_SUFFIX = re.compile(
-    r"[-_.]((?:osx|macosx?|mac|darwin|linux|alpine|windows|win|freebsd|android)(?:32|64)?"
-    r"(?:[-_.](?:x86[-_]64|x86|x64|amd64|aarch_?64|arm\w*|ppc\w*|s390x|riscv64|musl|universal2?))*)$",
     re.IGNORECASE,
 )
 
@@ -23,6 +20,14 @@ class JarName(NamedTuple):
     version: str
     classifier: str
     platform: str
+
+    @property
+    def claims(self) -> Claims:
+        """With the platform in the classifier or, as some projects have it, ending the name."""
+        spelled = self.classifier if platform_in(self.classifier).systems else self.platform
+        named = platform_in(spelled)
+        targets = (Target("", spelled, named.fits_apple_silicon),) if named.systems else ()
+        return Claims(self.project, self.version, targets, arm64=named.names_apple_silicon)
 
 
 def parse_name(origin: Origin) -> JarName:
@@ -37,11 +42,16 @@ def parse_name(origin: Origin) -> JarName:
         words = re.fullmatch(r"(.+?)(?:-(sources|javadoc|all|shaded|uber))?", stem)
         project, classifier = (words[1], words[2] or "") if words else (stem, "")
         version = ""
-    project = origin.project or project
-    platform = _PLATFORM_SUFFIX.search(project)
-    return JarName(
-        project[: platform.start()] if platform else project,
-        origin.version or version,
-        (origin.classifier or classifier).lower(),
-        platform[1] if platform else "",
-    )
+    project, platform = _split_platform(origin.project or project)
+    classifier = (origin.classifier or classifier).lower()
+    return JarName(project, origin.version or version, classifier, platform)
+
+
+def _split_platform(project: str) -> tuple[str, str]:
+    """Splits `skiko-runtime-macos-arm64` before its platform."""
+    named = platform_in_title(project, project.rfind(":") + 2)
+    # A jar such as `kotlin-stdlib-wasm` or `rx-ios` is about that system, and runs anywhere.
+    is_build = named.cpus or named.systems - {System.OTHER}
+    if named.systems and is_build and named.end == len(project):
+        return project[: named.start].rstrip("-_."), project[named.start :]
+    return project, ""

@@ -4,13 +4,13 @@ import posixpath
 from collections.abc import Iterable
 from typing import Any
 
-from mac_artifact_check._formats import naming
 from mac_artifact_check._formats.asset_name import claims_in
 from mac_artifact_check._formats.context import Contents
 from mac_artifact_check._formats.members import vet_layout
 from mac_artifact_check._formats.metadata import read_json, strings, table
 from mac_artifact_check._formats.package import Claims, File, Origin, Package, Requirement
 from mac_artifact_check._model import Target
+from mac_artifact_check._platforms import names_arm64, names_mac, names_other_platform
 
 _RIGHT_TAG = '"os": ["darwin"], "cpu": ["arm64"]'
 Manifest = dict[str, Any]
@@ -86,10 +86,8 @@ def _installs(manifest: Manifest) -> bool:
 def _claims(manifest: Manifest) -> Claims:
     named, installs = named_claims(name_in(manifest)), _installs(manifest)
     systems, cpus = strings(manifest.get("os")), strings(manifest.get("cpu"))
-    mac_only = len(systems) == 1 and naming.names_mac(systems[0]) and "!" not in systems[0]
-    arm64 = named.arm64 or (
-        mac_only and any(naming.names_arm64(cpu) and "!" not in cpu for cpu in cpus)
-    )
+    mac_only = len(systems) == 1 and names_mac(systems[0]) and "!" not in systems[0]
+    arm64 = named.arm64 or (mac_only and any(names_arm64(cpu) and "!" not in cpu for cpu in cpus))
     platform = "-".join(filter(None, ("+".join(systems), "+".join(cpus)))) or "any"
     bad_tag = _why_never_installed(manifest) if arm64 else ""
     per_platform = systems or cpus or named.arm64
@@ -121,6 +119,6 @@ def _requirements(manifest: Manifest) -> tuple[Requirement, ...]:
         name: Requirement(name, versions, optional and not named_claims(name).arm64)
         for field, optional in fields.items()
         for name, versions in table(manifest.get(field)).items()
-        if not (optional and naming.names_other_platform(name))
+        if not (optional and names_other_platform(name.rpartition("/")[2]))
     }
     return tuple(found.values())

@@ -7,9 +7,9 @@ from packaging.tags import Tag
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
 from mac_artifact_check._errors import UnreadableError
-from mac_artifact_check._formats.naming import names_arm64, names_mac, names_universal
 from mac_artifact_check._formats.package import Claims
 from mac_artifact_check._model import Target
+from mac_artifact_check._platforms import names_arm64, names_mac, names_universal
 from mac_artifact_check._versions import FIRST_ARM64, MacOS
 
 _MAC_TAG = re.compile(r"macosx_(\d{1,3})_(\d{1,3})_(arm64|universal2)")

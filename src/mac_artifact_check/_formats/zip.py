@@ -20,7 +20,7 @@ from mac_artifact_check._formats.members import (
     vet_layout,
 )
 from mac_artifact_check._formats.package import Content, File, Origin
-from mac_artifact_check._formats.zip_stream import METHODS, Member
+from mac_artifact_check._formats.zip_stream import METHODS, ZipMember
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._macho.facts import MachO
 
@@ -65,9 +65,9 @@ def member_names(path: Path, context: Context) -> list[str]:
     return list(_list_members(path, context)[0])
 
 
-def _batches(members: Iterable[Member]) -> list[list[Member]]:
+def _batches(members: Iterable[ZipMember]) -> list[list[ZipMember]]:
     """Largest first, so that no worker ends on the longest task; small ones share a task."""
-    batches: list[list[Member]] = []
+    batches: list[list[ZipMember]] = []
     room = 0
     for member in sorted(members, key=lambda member: -member.size):
         if room <= 0:
@@ -78,7 +78,7 @@ def _batches(members: Iterable[Member]) -> list[list[Member]]:
     return batches
 
 
-def _examine(limits: Limits, batch: list[Member]) -> dict[str, tuple[Content, MachO | None]]:
+def _examine(limits: Limits, batch: list[ZipMember]) -> dict[str, tuple[Content, MachO | None]]:
     """What each member is, leaving out the many that are nothing of note."""
     found: dict[str, tuple[Content, MachO | None]] = {}
     with batch[0].archive.open("rb") as archive:
@@ -92,7 +92,9 @@ def _examine(limits: Limits, batch: list[Member]) -> dict[str, tuple[Content, Ma
     return found
 
 
-def _list_members(path: Path, context: Context) -> tuple[dict[str, Member], dict[str, int | None]]:
+def _list_members(
+    path: Path, context: Context
+) -> tuple[dict[str, ZipMember], dict[str, int | None]]:
     try:
         context.limits.enforce("members", _declared_members(path), "the archive")
         with zipfile.ZipFile(path) as archive:
@@ -106,14 +108,14 @@ def _list_members(path: Path, context: Context) -> tuple[dict[str, Member], dict
     if len(starts) < len(entries):
         raise UnreadableError("its members overlap one another")
     ends = dict(pairwise([*starts, directory_offset]))
-    members: dict[str, Member] = {}
+    members: dict[str, ZipMember] = {}
     modes = {}
     for entry in entries:
         if not (name := clean_name(entry.filename)) or entry.filename.endswith("/"):
             continue
         if entry.flag_bits & 1 or entry.compress_type not in METHODS:
             raise UnreadableError(f"member {name} is encrypted, or packed by a rare method")
-        member = Member(
+        member = ZipMember(
             path,
             name,
             entry.header_offset,

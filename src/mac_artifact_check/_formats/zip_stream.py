@@ -17,7 +17,7 @@ _LOCAL_HEADER = struct.Struct("<4s22x2H")
 _BLOCK = 1 << 16
 
 
-class Member(NamedTuple):
+class ZipMember(NamedTuple):
     archive: Path
     name: str
     header_offset: int
@@ -62,7 +62,7 @@ class Member(NamedTuple):
 class _Inflater(io.RawIOBase):
     """Never gives more than the declared size, and checks the CRC on reaching it."""
 
-    def __init__(self, member: Member) -> None:
+    def __init__(self, member: ZipMember) -> None:
         self._member, self._archive = member, member.archive.open("rb")
         self._inflater = isal_zlib.decompressobj(-15) if member.method == ZIP_DEFLATED else None
         self._bzip2 = bz2.BZ2Decompressor() if member.method == ZIP_BZIP2 else None

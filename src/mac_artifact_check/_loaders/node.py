@@ -7,12 +7,12 @@ from functools import cached_property
 from posixpath import basename
 
 from mac_artifact_check._formats.metadata import table
-from mac_artifact_check._formats.naming import names_arm64, names_mac, names_other_platform
 from mac_artifact_check._formats.npm import name_in, named_claims, read_manifest
 from mac_artifact_check._formats.package import File, Package
 from mac_artifact_check._loaders.hosts import is_interpreter_symbol
 from mac_artifact_check._loaders.plan import EntryPoint, Role, Usage
 from mac_artifact_check._loaders.shipped import ShippedPlan
+from mac_artifact_check._platforms import names_arm64, names_mac, names_other_platform
 
 _INSTALL_HOOKS = ("preinstall", "install", "postinstall")
 _MAX_SCRIPT_BYTES = 8 << 20

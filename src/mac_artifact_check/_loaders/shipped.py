@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from posixpath import dirname
 
-from mac_artifact_check._formats.naming import names_arm64, names_mac, names_other_platform
 from mac_artifact_check._formats.package import Content, File, Package
 from mac_artifact_check._loaders.dyld import runs_on_mac
 from mac_artifact_check._loaders.namesakes import Namesakes
 from mac_artifact_check._loaders.plan import EntryPoint, Plan, Role, Usage
 from mac_artifact_check._loaders.tree import Tree
 from mac_artifact_check._macho.facts import FileType
+from mac_artifact_check._platforms import names_arm64, names_mac, names_other_platform
 
 _SAMPLE = re.compile(r"(?:^|/)(?:_*tests?_*|test_?data|fixtures?|examples?)/|\.dSYM/")
 _LIBRARY = re.compile(r"\.(?:dylib|jnilib|node|dll|pyd|so(?:\.\d+)*)$")

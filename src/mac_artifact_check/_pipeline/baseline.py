@@ -15,7 +15,8 @@ from mac_artifact_check._rules.comparison import Comparison, Release
 from mac_artifact_check._rules.lineage import natives_of
 from mac_artifact_check._rules.missing_artifact import with_release_findings
 from mac_artifact_check._settings import Settings
-from mac_artifact_check._sources.specs import display, previous, published_before
+from mac_artifact_check._sources.display import display
+from mac_artifact_check._sources.specs import previous, published_before
 
 
 def compare(

@@ -13,7 +13,7 @@ from mac_artifact_check._loaders.plan import Plan
 from mac_artifact_check._model import NotChecked, Report, Run
 from mac_artifact_check._rules.runtime_findings import Judge
 from mac_artifact_check._rules.runtime_verdict import weigh
-from mac_artifact_check._runtime.host import Host, this_host
+from mac_artifact_check._runtime.host import RuntimeHost, this_host
 from mac_artifact_check._runtime.job import Job
 from mac_artifact_check._runtime.observation import CannotRunError, OutageError
 from mac_artifact_check._settings import Settings
@@ -74,7 +74,7 @@ def _akin(package: Package, others: Iterable[Package]) -> list[Package]:
     return [other for other in others if other.format == package.format and other is not package]
 
 
-def _try(report: Report, job: Job, judge: Judge, host: Host, cache: Path) -> Report:
+def _try(report: Report, job: Job, judge: Judge, host: RuntimeHost, cache: Path) -> Report:
     # The libraries that start and stop processes are an extra, needed only from here on.
     from mac_artifact_check._runtime.trial import run_trial
 

@@ -18,8 +18,9 @@ from mac_artifact_check._rules.requirements import installs_beside, requirements
 from mac_artifact_check._rules.subject import Subject
 from mac_artifact_check._rules.version_mismatch import blame, spelled
 from mac_artifact_check._settings import Settings
+from mac_artifact_check._sources.display import display
 from mac_artifact_check._sources.purl import UnknownPackageError
-from mac_artifact_check._sources.specs import display, resolve
+from mac_artifact_check._sources.specs import resolve
 
 Examine = Callable[[Sequence[Package]], Outcome]
 Fetched = list[tuple[Requirement, Package]]

@@ -12,9 +12,10 @@ from mac_artifact_check._formats.package import Origin, Package
 from mac_artifact_check._model import NotChecked
 from mac_artifact_check._pipeline.failure import contained
 from mac_artifact_check._settings import Settings
+from mac_artifact_check._sources.display import display
 from mac_artifact_check._sources.local import sha256_of
-from mac_artifact_check._sources.offer import LocalFile, Offer
-from mac_artifact_check._sources.specs import display, resolve
+from mac_artifact_check._sources.resolution import LocalFile, SourceFile
+from mac_artifact_check._sources.specs import resolve
 
 _DOWNLOADS = 4
 
@@ -50,7 +51,7 @@ def take_in(specs: Sequence[str], settings: Settings, context: Context) -> Intak
         with contained(display(spec), intake.unfetched):
             resolution = resolve(spec, settings)
             intake.notices += resolution.notices
-            offers += [(spec, offer) for offer in resolution.offers]
+            offers += [(spec, offer) for offer in resolution.files]
     hashes: dict[str, str | None] = {}
     for (spec, offer), fetch in zip(offers, _started([o for _, o in offers], context), strict=True):
         files = None
@@ -71,7 +72,9 @@ def take_in(specs: Sequence[str], settings: Settings, context: Context) -> Intak
     return intake
 
 
-def _started(offers: list[Offer], context: Context) -> Iterator[Callable[[], Sequence[LocalFile]]]:
+def _started(
+    offers: list[SourceFile], context: Context
+) -> Iterator[Callable[[], Sequence[LocalFile]]]:
     fetches = [offer.fetch or tuple for offer in offers]
     if sum(offer.fetch is not None for offer in offers) < 2:
         yield from fetches
@@ -127,7 +130,7 @@ def _unread(name: str) -> Package:
     return replace(described_by_name(name), skip_reason="")
 
 
-def _listed(offer: Offer) -> Package:
+def _listed(offer: SourceFile) -> Package:
     package = described_by_name(offer.name)
     claims = package.claims._replace(
         project=offer.project or package.claims.project,

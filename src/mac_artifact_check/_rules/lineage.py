@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 
-from mac_artifact_check._formats import naming
+from mac_artifact_check import _platforms as naming
 from mac_artifact_check._formats.package import Content, File, Package
 from mac_artifact_check._model import Artifact
 

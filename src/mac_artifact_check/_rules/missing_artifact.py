@@ -3,9 +3,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from mac_artifact_check._formats.naming import names_mac
 from mac_artifact_check._formats.wheel_tags import installs_on
 from mac_artifact_check._model import Artifact, Detail, Finding, NotChecked, Report, Severity
+from mac_artifact_check._platforms import names_mac
 from mac_artifact_check._rules.lineage import by_line, family, in_order, is_minor_runtime, serves
 from mac_artifact_check._rules.rule import Rule, fingerprint
 from mac_artifact_check._rules.subject import Subject

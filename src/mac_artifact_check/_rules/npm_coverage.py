@@ -6,9 +6,9 @@ from posixpath import normpath
 from typing import NamedTuple
 
 from mac_artifact_check._formats.metadata import table
-from mac_artifact_check._formats.naming import names_mac, names_other_platform
 from mac_artifact_check._loaders.node import NodePlan
 from mac_artifact_check._model import Detail, Finding
+from mac_artifact_check._platforms import names_mac, names_other_platform
 from mac_artifact_check._rules.missing_artifact import NO_CHILD, RULE
 from mac_artifact_check._rules.rule import fingerprint
 from mac_artifact_check._rules.subject import Subject

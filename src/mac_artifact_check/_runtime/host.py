@@ -1,26 +1,24 @@
 """This machine, and which packages are meant for it."""
 
 import platform
-import re
 from typing import NamedTuple
 
 from packaging.tags import platform_tags
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
 from mac_artifact_check._formats.package import Content, Package
+from mac_artifact_check._platforms import Cpu, System, platform_in
 from mac_artifact_check._runtime import mac
 from mac_artifact_check._versions import MacOS
 
-_SYSTEM_WORDS = {"Darwin": "darwin|mac|osx|apple", "Linux": "linux"}
-_PROCESSOR_WORDS = ("arm64|aarch_?64", "x86[-_]64|amd64|x64|(?:linux|osx)-?64")
-_RARE_PLATFORMS = "musl|ppc|s390|riscv|loong|i[36]86|x86(?![-_]64)|ia32|arm(?!64)"
+_SYSTEMS = {"Darwin": System.MACOS, "Linux": System.LINUX}
 _MACHO_MAGICS = (b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 _ELF_MACHINES = {"x86_64": 62, "aarch64": 183}
 _INSTALLERS = (".deb", ".rpm", ".snap", ".flatpak")
 _RUNNABLE = ("wheel", "jar", "npm", "conda", "archive", "binary")
 
 
-class Host(NamedTuple):
+class RuntimeHost(NamedTuple):
     system: str  # as uname spells it
     processor: str
     macos: MacOS | None = None
@@ -34,12 +32,12 @@ class Host(NamedTuple):
 
     def is_processor(self, name: str) -> bool:
         """Whether a program that reports this architecture runs as this process does."""
-        return name == self.processor or bool(re.fullmatch(self._processor_words, name))
+        cpus = platform_in(name).cpus
+        return name == self.processor or cpus == self._cpus != {Cpu.OTHER}
 
     @property
-    def _processor_words(self) -> str:
-        known = (words for words in _PROCESSOR_WORDS if re.match(words, self.processor))
-        return next(known, re.escape(self.processor))
+    def _cpus(self) -> frozenset[Cpu]:
+        return platform_in(self.processor).cpus or frozenset([Cpu.OTHER])
 
     def is_own_binary(self, head: bytes) -> bool:
         """Whether a file that starts with these bytes is meant for this system."""
@@ -66,10 +64,14 @@ class Host(NamedTuple):
     def _is_named_by(self, package: Package) -> bool:
         platforms = (target.platform for target in package.claims.targets)
         name = " ".join([package.origin.name, *platforms]).lower()
-        if not re.search(_SYSTEM_WORDS.get(self.system, self.system.lower()), name):
+        named = platform_in(name)
+        if _SYSTEMS.get(self.system) not in named.systems or "musl" in name:
             return False
-        others = [words for words in _PROCESSOR_WORDS if words != self._processor_words]
-        return not re.search(rf"(?<![a-z])(?:{'|'.join([*others, _RARE_PLATFORMS])})", name)
+        # With no processor, a name such as conda's `linux-64` means Intel.
+        cpus = named.cpus - {Cpu.UNIVERSAL} or (
+            {Cpu.X86_64} if "64" in name[named.start : named.end] else self._cpus
+        )
+        return cpus == self._cpus != {Cpu.OTHER}
 
 
 def _installs(wheel: str) -> bool:
@@ -80,7 +82,7 @@ def _installs(wheel: str) -> bool:
     return not {tag.platform for tag in tags}.isdisjoint(["any", *platform_tags()])
 
 
-def this_host() -> Host:
+def this_host() -> RuntimeHost:
     if platform.system() == "Darwin":
-        return Host("Darwin", mac.processor(), mac.version())
-    return Host(platform.system(), platform.machine())
+        return RuntimeHost("Darwin", mac.processor(), mac.version())
+    return RuntimeHost(platform.system(), platform.machine())

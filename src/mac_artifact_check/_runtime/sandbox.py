@@ -11,7 +11,7 @@ from mac_artifact_check._clients.addresses import redact
 from mac_artifact_check._formats.package import Package
 from mac_artifact_check._runtime import process
 from mac_artifact_check._runtime.causes import failure_of
-from mac_artifact_check._runtime.host import Host
+from mac_artifact_check._runtime.host import RuntimeHost
 from mac_artifact_check._runtime.observation import CannotRunError, Observation, Step
 from mac_artifact_check._settings import Settings
 
@@ -33,7 +33,7 @@ def _inherited(*patterns: str) -> dict[str, str]:
 
 
 class Sandbox:
-    def __init__(self, root: Path, cache: Path, host: Host, settings: Settings) -> None:
+    def __init__(self, root: Path, cache: Path, host: RuntimeHost, settings: Settings) -> None:
         self.root, self.host, self.settings = root.resolve(), host, settings
         self.cache = cache  # the installers' downloads, shared by the packages of one check
         self.created = time.time()

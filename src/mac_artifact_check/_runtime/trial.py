@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mac_artifact_check._errors import UnreadableError
 from mac_artifact_check._runtime.archive import try_archive
-from mac_artifact_check._runtime.host import Host
+from mac_artifact_check._runtime.host import RuntimeHost
 from mac_artifact_check._runtime.job import Job
 from mac_artifact_check._runtime.npm import try_npm
 from mac_artifact_check._runtime.observation import CannotRunError, OutageError, Trial
@@ -30,7 +30,7 @@ _DAMAGE = (
 )
 
 
-def run_trial(job: Job, host: Host, settings: Settings, cache: Path) -> Trial:
+def run_trial(job: Job, host: RuntimeHost, settings: Settings, cache: Path) -> Trial:
     """Raises CannotRunError."""
     with tempfile.TemporaryDirectory(prefix="mac", ignore_cleanup_errors=True) as root:
         box = Sandbox(Path(root), cache, host, settings)

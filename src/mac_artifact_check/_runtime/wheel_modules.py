@@ -8,7 +8,7 @@ from dataclasses import replace
 from mac_artifact_check._formats.package import File, Package
 from mac_artifact_check._loaders.cpython.code import Importance, PythonCode
 from mac_artifact_check._loaders.plan import Plan, Role, Usage
-from mac_artifact_check._runtime.host import Host
+from mac_artifact_check._runtime.host import RuntimeHost
 from mac_artifact_check._runtime.observation import Step
 
 _SCHEME = re.compile(r"^[^/]+\.data/(?:purelib|platlib)/")
@@ -18,7 +18,7 @@ _TEST_PART = re.compile(r"(?:^|[._])(?:tests?|testing)(?:$|[._])")
 _CHUNK_BYTES = 1 << 20
 
 
-def import_steps(package: Package, plan: Plan | None, host: Host) -> list[Step]:
+def import_steps(package: Package, plan: Plan | None, host: RuntimeHost) -> list[Step]:
     """The top-level packages and modules, then the extension modules inside them."""
     names = {file.member: file.name for file in package.files.values()}
     planned = _planned(plan) if plan else {}
@@ -82,7 +82,7 @@ def _importable(wheel: zipfile.ZipFile) -> Iterator[tuple[str, list[str], str]]:
             yield member, parts, leaf
 
 
-def _is_extension(wheel: zipfile.ZipFile, member: str, stem: str, host: Host) -> bool:
+def _is_extension(wheel: zipfile.ZipFile, member: str, stem: str, host: RuntimeHost) -> bool:
     """A support library may have an extension's suffix, but lacks its entry function."""
     entries = [f"{prefix}_{stem}\0".encode() for prefix in ("PyInit", "PyModExport")]
     with wheel.open(member) as file:

@@ -15,7 +15,7 @@ from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.cache import Download, safe_name
 from mac_artifact_check._sources.download import Stream, store
 from mac_artifact_check._sources.github_download import download_item
-from mac_artifact_check._sources.offer import LocalFile, Offer, Resolution
+from mac_artifact_check._sources.resolution import LocalFile, Resolution, SourceFile
 from mac_artifact_check._text import printable
 
 _ZIP_TYPES = ("application/zip", "application/x-zip-compressed", "application/zip-compressed")
@@ -30,16 +30,16 @@ def resolve(spec: str, settings: Settings) -> Resolution:
     listed = repository.pages(f"/actions/runs/{run}/artifacts", under="artifacts")
     # A job that is run again uploads under the same name, and the highest id is the newest.
     newest = {item["name"]: item for item in sorted(listed, key=lambda item: item["id"])}
-    offers = [
-        Offer(name, partial(_fetch, repository, item, settings))
+    sources = [
+        SourceFile(name, partial(_fetch, repository, item, settings))
         for name, item in sorted(newest.items())
         if name == pattern or fnmatchcase(name, pattern)
     ]
-    if not offers:
+    if not sources:
         names = ", ".join(sorted(newest)[:10]) + (", ..." if len(newest) > 10 else "")
         found = f"no artifact of run {run} matches {pattern}; it has {names or 'none'}"
         raise SourceError(printable(found))
-    return Resolution(offers)
+    return Resolution(sources)
 
 
 def _fetch(repository: Repository, artifact: Json, settings: Settings) -> list[LocalFile]:

@@ -8,10 +8,10 @@ from packageurl.contrib.purl2url import get_download_url
 
 from mac_artifact_check._errors import SourceError
 from mac_artifact_check._settings import Settings
-from mac_artifact_check._sources.offer import Resolution
 from mac_artifact_check._sources.purl import Purl, parse
+from mac_artifact_check._sources.registry import Registry, mirror, unverified
 from mac_artifact_check._sources.repodata import Record, records
-from mac_artifact_check._sources.repository import Repository, mirror, unverified
+from mac_artifact_check._sources.resolution import Resolution
 from mac_artifact_check._sources.version_order import conda_is_prerelease, conda_key
 
 _DEFAULT_CHANNEL = "conda-forge"
@@ -22,8 +22,8 @@ def resolve(spec: str, settings: Settings) -> Resolution:
     purl = parse(spec)
     channel = _channel(purl, settings)
     chosen = _choose(purl, channel, settings)
-    offers = [
-        channel.offer(
+    sources = [
+        channel.source_file(
             f"{record.subdir}/{quote(record.file_name)}",
             record.file_name,
             record.digest,
@@ -32,7 +32,7 @@ def resolve(spec: str, settings: Settings) -> Resolution:
         )
         for record in chosen
     ]
-    return Resolution(offers, [unverified(each.file_name) for each in chosen if not each.digest])
+    return Resolution(sources, [unverified(each.file_name) for each in chosen if not each.digest])
 
 
 def previous(spec: str, settings: Settings, version: str) -> str | None:
@@ -56,7 +56,7 @@ def previous(spec: str, settings: Settings, version: str) -> str | None:
     return None
 
 
-def _channel(purl: Purl, settings: Settings) -> Repository:
+def _channel(purl: Purl, settings: Settings) -> Registry:
     """A mirror holds channels by name; an address given in the spec alone is the channel itself."""
     name = purl.qualifiers.get("channel", "")
     named = name if "://" in name else mirror(purl, settings)
@@ -65,19 +65,19 @@ def _channel(purl: Purl, settings: Settings) -> Repository:
         named = named.rstrip("/").removesuffix(f"/{name}") + f"/{quote(name)}"
     public_name = _DEFAULT_CHANNEL if "://" in name else name or _DEFAULT_CHANNEL
     sample = get_download_url(f"pkg:conda/name@1?channel={quote(public_name)}")  # type: ignore[no-untyped-call]
-    return Repository("conda", named, sample.rsplit("/", 2)[0], settings)
+    return Registry("conda", named, sample.rsplit("/", 2)[0], settings)
 
 
 def _subdirs(purl: Purl) -> list[str]:
     return [purl.qualifiers["subdir"]] if "subdir" in purl.qualifiers else ["osx-arm64", "noarch"]
 
 
-def _listings(purl: Purl, channel: Repository, settings: Settings) -> Iterator[list[Record]]:
+def _listings(purl: Purl, channel: Registry, settings: Settings) -> Iterator[list[Record]]:
     for subdir in _subdirs(purl):
         yield records(channel, subdir, purl.name.lower(), settings.limits)
 
 
-def _choose(purl: Purl, channel: Repository, settings: Settings) -> list[Record]:
+def _choose(purl: Purl, channel: Registry, settings: Settings) -> list[Record]:
     build, kind = purl.qualifiers.get("build"), purl.qualifiers.get("type")
     if kind and kind not in _TYPES:
         raise SourceError(f"a conda package's type is conda or tar.bz2, not {kind}")
@@ -108,7 +108,7 @@ def _choose(purl: Purl, channel: Repository, settings: Settings) -> list[Record]
     raise purl.unknown(f"{place} has no such package")
 
 
-def _unlisted(purl: Purl, build: str, channel: Repository) -> Record | None:
+def _unlisted(purl: Purl, build: str, channel: Registry) -> Record | None:
     """A build that was marked broken leaves the index, and its file stays."""
     subdir = _subdirs(purl)[0]
     for kind in _TYPES:

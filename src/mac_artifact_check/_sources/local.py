@@ -13,7 +13,7 @@ from typing import NoReturn
 from mac_artifact_check._errors import SourceError
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.maven_layout import coordinates_of
-from mac_artifact_check._sources.offer import LocalFile, Offer, Resolution
+from mac_artifact_check._sources.resolution import LocalFile, Resolution, SourceFile
 from mac_artifact_check._text import printable
 
 
@@ -23,13 +23,13 @@ def resolve(spec: str, settings: Settings) -> Resolution:
         missing = "no file matches" if re.search(r"[*?[]", spec) else "no such file or folder:"
         hint = "; for a published package, write pkg:pypi/NAME" if spec.isidentifier() else ""
         raise SourceError(f"{missing} {printable(spec)}{hint}")
-    offers: dict[Path, Offer] = {}
+    sources: dict[Path, SourceFile] = {}
     for match in matches:
         for path in _files(match):
-            offers.setdefault(path, Offer(path.name, partial(_fetch, path, match, settings)))
-    if not offers:
+            sources.setdefault(path, SourceFile(path.name, partial(_fetch, path, match, settings)))
+    if not sources:
         raise SourceError(f"no files in {printable(spec)}")
-    return Resolution(list(offers.values()))
+    return Resolution(list(sources.values()))
 
 
 def sha256_of(path: Path) -> str:

@@ -10,9 +10,9 @@ from packageurl.contrib.purl2url import DEFAULT_MAVEN_REPOSITORY
 from mac_artifact_check._clients.http import HttpError
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.download import Digest
-from mac_artifact_check._sources.offer import Resolution
 from mac_artifact_check._sources.purl import Purl, parse
-from mac_artifact_check._sources.repository import Page, Repository, mirror, unverified
+from mac_artifact_check._sources.registry import Page, Registry, mirror, unverified
+from mac_artifact_check._sources.resolution import Resolution
 from mac_artifact_check._sources.version_order import (
     maven_flavour,
     maven_is_prerelease,
@@ -34,7 +34,7 @@ def resolve(spec: str, settings: Settings) -> Resolution:
     digest = _checksum(path, repository)
     if not (digest or repository.has(path)):
         raise purl.unknown(_why_absent(purl, name, repository))
-    offer = repository.offer(
+    source = repository.source_file(
         path,
         name,
         digest,
@@ -43,7 +43,7 @@ def resolve(spec: str, settings: Settings) -> Resolution:
         classifier=_classifier(purl),
         has_modes=False,
     )
-    return Resolution([offer], [] if digest else [unverified(name)])
+    return Resolution([source], [] if digest else [unverified(name)])
 
 
 def previous(spec: str, settings: Settings, version: str) -> str | None:
@@ -65,8 +65,8 @@ def previous(spec: str, settings: Settings, version: str) -> str | None:
     return str(before) if repository.has(_path(before, repository)) else None
 
 
-def _repository(purl: Purl, settings: Settings) -> Repository:
-    return Repository("maven", mirror(purl, settings), DEFAULT_MAVEN_REPOSITORY, settings)
+def _repository(purl: Purl, settings: Settings) -> Registry:
+    return Registry("maven", mirror(purl, settings), DEFAULT_MAVEN_REPOSITORY, settings)
 
 
 def _folder(purl: Purl) -> str:
@@ -83,7 +83,7 @@ def _classifier(purl: Purl) -> str:
     return purl.qualifiers.get("classifier", implied)
 
 
-def _path(purl: Purl, repository: Repository) -> str:
+def _path(purl: Purl, repository: Registry) -> str:
     folder = f"{_folder(purl)}/{_base_version(purl.version)}"
     classifier, kind = _classifier(purl), purl.qualifiers.get("type", "jar")
     extension = "jar" if kind in _TYPES_IN_JARS else kind
@@ -112,14 +112,14 @@ def _text(element: ElementTree.Element, name: str) -> str:
     return element.findtext(f".//{{*}}{name}", "").strip()
 
 
-def _metadata(folder: str, repository: Repository) -> ElementTree.Element | None:
+def _metadata(folder: str, repository: Registry) -> ElementTree.Element | None:
     path = f"{folder}/maven-metadata.xml"
     page = repository.read(path)
     with repository.parsing(path):
         return ElementTree.fromstring(page.body) if page else None
 
 
-def _versions(purl: Purl, repository: Repository) -> list[str]:
+def _versions(purl: Purl, repository: Registry) -> list[str]:
     metadata = _metadata(_folder(purl), repository)
     listed = [] if metadata is None else metadata.findall(".//{*}versions/{*}version")
     texts = ((element.text or "").strip() for element in listed)
@@ -128,7 +128,7 @@ def _versions(purl: Purl, repository: Repository) -> list[str]:
     return versions
 
 
-def _latest(purl: Purl, repository: Repository) -> str:
+def _latest(purl: Purl, repository: Registry) -> str:
     """The highest release. `<release>` names the last one deployed, be it a backport or a beta."""
 
     def rank(version: str) -> tuple[object, ...]:
@@ -138,7 +138,7 @@ def _latest(purl: Purl, repository: Repository) -> str:
     return max(_versions(purl, repository), key=rank)
 
 
-def _checksum(path: str, repository: Repository) -> Digest | None:
+def _checksum(path: str, repository: Registry) -> Digest | None:
     for algorithm in _CHECKSUMS:
         digits = 2 * hashlib.new(algorithm, usedforsecurity=False).digest_size
         page = _read_optional(f"{path}.{algorithm}", repository)
@@ -148,7 +148,7 @@ def _checksum(path: str, repository: Repository) -> Digest | None:
     return None
 
 
-def _read_optional(path: str, repository: Repository) -> Page | None:
+def _read_optional(path: str, repository: Registry) -> Page | None:
     try:
         return repository.read(path)
     except HttpError as refusal:
@@ -157,7 +157,7 @@ def _read_optional(path: str, repository: Repository) -> Page | None:
         raise
 
 
-def _why_absent(purl: Purl, name: str, repository: Repository) -> str:
+def _why_absent(purl: Purl, name: str, repository: Registry) -> str:
     if _base_version(purl.version) in _versions(purl, repository):
         return f"{repository} has that version but no {name}; check the classifier and type"
     return f"{repository} has no such version (the latest is {_latest(purl, repository)})"

@@ -11,30 +11,17 @@ from packageurl.contrib.purl2url import get_download_url
 from semantic_version import NpmSpec, Version, validate  # type: ignore[import-untyped]
 
 from mac_artifact_check._model import Target
+from mac_artifact_check._platforms import platform_in, platform_in_title
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.cache import safe_name
 from mac_artifact_check._sources.download import Digest
-from mac_artifact_check._sources.offer import Offer, Resolution
 from mac_artifact_check._sources.purl import Purl, parse
-from mac_artifact_check._sources.repository import Repository, mirror, unverified
+from mac_artifact_check._sources.registry import Registry, mirror, unverified
+from mac_artifact_check._sources.resolution import Resolution, SourceFile
 from mac_artifact_check._text import printable
 
 _PUBLIC = urljoin(get_download_url("pkg:npm/name@1"), "/")  # type: ignore[no-untyped-call]
 _SHORT_FORM = "application/vnd.npm.install-v1+json, application/json; q=0.8, */*; q=0.1"
-_MAC = "darwin|macos|mac|osx"
-_SYSTEMS = (
-    f"{_MAC}|linux|linuxmusl|alpine|win32|windows|win|android|freebsd|netbsd|openbsd|sunos|aix"
-    "|openharmony|wasm32"
-)
-_CPUS = (
-    "arm64|aarch64|universal|x64|x86[_-]64|amd64|ia32|x86|i686|arm|armv7l?|ppc64(?:le)?|s390x"
-    "|riscv64|loong64|mips64el|64|32"
-)
-# darwin-arm64, linux-x64-gnu, aarch64-apple-darwin, or a system alone.
-_PLATFORM = re.compile(
-    rf"(?<![a-z0-9])(?:(?:{_CPUS})[_-](?:[a-z]+-)?)?(?:{_SYSTEMS})"
-    rf"(?:[_-](?:{_CPUS}|wasi)\b.*|(?:-(?:gnu|musl|msvc))?$)"
-)
 
 
 class _Listing(NamedTuple):
@@ -60,10 +47,7 @@ class _Child(NamedTuple):
 
     @property
     def apple_silicon(self) -> bool:
-        words = set(re.split(r"[_-]", self.platform))
-        cpus = {word for word in words if re.fullmatch(_CPUS, word)}
-        mac = bool(words & set(_MAC.split("|")))
-        return mac and (not cpus or bool(cpus & {"arm64", "aarch64", "universal"}))
+        return platform_in(self.platform).fits_apple_silicon
 
 
 def resolve(spec: str, settings: Settings) -> Resolution:
@@ -76,7 +60,7 @@ def resolve(spec: str, settings: Settings) -> Resolution:
     if not (version := next((each for each in named if each in listing.versions), None)):
         raise purl.unknown(f"there is no such version (the latest is {latest or 'not tagged'})")
     notices: list[str] = []
-    offers = [_offer(purl.name, version, listing, registry, notices)]
+    sources = [_source_file(purl.name, version, listing, registry, notices)]
     with registry.parsing(_path(purl.name)):
         optional = listing.versions[version].get("optionalDependencies") or {}
         children = _children(purl.name, version, optional.items())
@@ -85,7 +69,7 @@ def resolve(spec: str, settings: Settings) -> Resolution:
         if child.apple_silicon:
             published = _listing(child.name, registry)
             if picked := published.pick(child.wanted):
-                offers.append(_offer(child.name, picked, published, registry, notices))
+                sources.append(_source_file(child.name, picked, published, registry, notices))
                 continue
             targets = ()
             notices.append(
@@ -96,8 +80,8 @@ def resolve(spec: str, settings: Settings) -> Resolution:
             )
         pinned = child.wanted.lstrip("^~=v")
         name = _tarball(child.name, pinned)
-        offers.append(Offer(name, None, None, "npm", child.name, pinned, targets))
-    return Resolution(offers, notices)
+        sources.append(SourceFile(name, None, None, "npm", child.name, pinned, targets))
+    return Resolution(sources, notices)
 
 
 def previous(spec: str, settings: Settings, version: str) -> str | None:
@@ -115,15 +99,15 @@ def previous(spec: str, settings: Settings, version: str) -> str | None:
     return str(purl.at(str(max(earlier)))) if earlier else None
 
 
-def _registry(purl: Purl, settings: Settings) -> Repository:
-    return Repository("npm", mirror(purl, settings), _PUBLIC, settings)
+def _registry(purl: Purl, settings: Settings) -> Registry:
+    return Registry("npm", mirror(purl, settings), _PUBLIC, settings)
 
 
 def _path(name: str) -> str:
     return quote(name, safe="@")
 
 
-def _listing(name: str, registry: Repository) -> _Listing:
+def _listing(name: str, registry: Registry) -> _Listing:
     page = registry.read(_path(name), _SHORT_FORM)
     with registry.parsing(_path(name)):
         document = json.loads(page.body) if page else {}
@@ -131,7 +115,7 @@ def _listing(name: str, registry: Repository) -> _Listing:
         return _Listing(dict(document.get("versions", {}).items()), tags)
 
 
-def _own_listing(purl: Purl, registry: Repository) -> _Listing:
+def _own_listing(purl: Purl, registry: Registry) -> _Listing:
     listing = _listing(purl.name, registry)
     if not listing.versions:
         raise purl.unknown(f"{registry} has no such package")
@@ -143,9 +127,9 @@ def _tarball(name: str, version: str) -> str:
     return safe_name(f"{name.lstrip('@').replace('/', '-')}-{version}.tgz")
 
 
-def _offer(
-    name: str, version: str, listing: _Listing, registry: Repository, notices: list[str]
-) -> Offer:
+def _source_file(
+    name: str, version: str, listing: _Listing, registry: Registry, notices: list[str]
+) -> SourceFile:
     with registry.parsing(_path(name)):
         dist = listing.versions[version]["dist"]
         digests = {"sha1": dist.get("shasum")}
@@ -155,7 +139,7 @@ def _offer(
         if not digest:
             notices.append(unverified(tarball))
         link = dist["tarball"].removeprefix(_PUBLIC)  # as npm does, stay with the mirror
-        return registry.offer(link, tarball, digest, project=name, version=version)
+        return registry.source_file(link, tarball, digest, project=name, version=version)
 
 
 def _children(parent: str, version: str, optional: Iterable[tuple[str, str]]) -> list[_Child]:
@@ -164,15 +148,22 @@ def _children(parent: str, version: str, optional: Iterable[tuple[str, str]]) ->
     for alias, wanted in optional:
         renamed = re.fullmatch(r"npm:(.[^@]*)@(.*)", wanted)
         name, wanted = renamed.groups() if renamed else (alias, wanted)
-        platform = _PLATFORM.search(alias.rpartition("/")[2].lower())
+        platform = _platform(alias.rpartition("/")[2].lower())
         if not platform or re.search(r"[:/]", wanted):  # git, file and web addresses
             continue
         in_step = wanted.lstrip("^~=v").startswith(version)
-        if in_step or _words(parent) & _words(alias.replace(platform[0], "")):
-            kin.append(_Child(name, wanted, platform[0]))
+        if in_step or _words(parent) & _words(alias.replace(platform, "")):
+            kin.append(_Child(name, wanted, platform))
             pinned |= in_step
     # A lone other platform is a workaround for some dependency, not this package's build matrix.
     return kin if pinned or len(kin) > 1 else [child for child in kin if child.apple_silicon]
+
+
+def _platform(name: str) -> str:
+    """The end of a name such as `tool-linux-x64-gnu`, `aarch64-apple-darwin` or `tool-win32`."""
+    named = platform_in_title(name)
+    is_build = named.systems and (named.cpus or named.end == len(name))
+    return name[named.start :] if is_build else ""
 
 
 def _words(name: str) -> set[str]:

@@ -9,7 +9,7 @@ from packageurl import PackageURL
 
 from mac_artifact_check._clients.addresses import rewrite_qualifier_addresses
 from mac_artifact_check._errors import SourceError
-from mac_artifact_check._sources.specs import display
+from mac_artifact_check._sources.display import display
 from mac_artifact_check._text import printable
 
 _WORD = r"\w[\w.+!~-]*"

@@ -16,9 +16,9 @@ from mac_artifact_check._errors import SourceError
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.cache import safe_name
 from mac_artifact_check._sources.download import Digest
-from mac_artifact_check._sources.offer import Offer, Resolution
 from mac_artifact_check._sources.purl import Purl, parse
-from mac_artifact_check._sources.repository import Page, Repository, mirror, unverified
+from mac_artifact_check._sources.registry import Page, Registry, mirror, unverified
+from mac_artifact_check._sources.resolution import Resolution, SourceFile
 from mac_artifact_check._sources.wheel_choice import best_wheel, claims_apple_silicon, tags_of
 from mac_artifact_check._text import count, printable
 
@@ -35,20 +35,20 @@ def resolve(spec: str, settings: Settings) -> Resolution:
     notices = []
     if yanked := [file for file in files if file.is_yanked]:
         notices.append(_yanked_notice(yanked, kept=bool(purl.version or named)))
-    offers = []
+    sources = []
     for file in files:
         if file.is_yanked and not (purl.version or named):
             continue
         digest, version = Digest.best(file.digests), file.version or ""
-        offer = index.offer(
+        source = index.source_file(
             file.url, file.filename, digest, project=purl.name, version=version, size=file.size
         )
         if not (named or claims_apple_silicon(file.filename)):
-            offer = Offer(offer.name, None, offer.sha256)
+            source = SourceFile(source.name, None, source.sha256)
         elif not digest:
             notices.append(unverified(file.filename))
-        offers.append(offer)
-    return Resolution(offers, notices)
+        sources.append(source)
+    return Resolution(sources, notices)
 
 
 def previous(spec: str, settings: Settings, version: str) -> str | None:
@@ -94,8 +94,8 @@ def oldest_and_newest(name: str, specifier: str, python_tag: str, settings: Sett
     return list(dict.fromkeys(ends))
 
 
-def _look_up(purl: Purl, settings: Settings) -> tuple[Repository, _Releases]:
-    index = Repository("pypi", mirror(purl, settings), pypi_simple.PYPI_SIMPLE_ENDPOINT, settings)
+def _look_up(purl: Purl, settings: Settings) -> tuple[Registry, _Releases]:
+    index = Registry("pypi", mirror(purl, settings), pypi_simple.PYPI_SIMPLE_ENDPOINT, settings)
     name = canonicalize_name(purl.name)
     page = index.read(f"{name}/", pypi_simple.ACCEPT_JSON_PREFERRED)
     if page is None:

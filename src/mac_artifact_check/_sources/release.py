@@ -12,7 +12,7 @@ from mac_artifact_check._clients.github_releases import find_release, list_asset
 from mac_artifact_check._errors import SourceError
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.github_download import download_item
-from mac_artifact_check._sources.offer import LocalFile, Offer, Resolution
+from mac_artifact_check._sources.resolution import LocalFile, Resolution, SourceFile
 from mac_artifact_check._text import printable
 
 _TAG = re.compile(r"(.*?)v?([0-9]+(?:\.[0-9]+)+|[0-9]+$)(.*)", re.IGNORECASE)
@@ -21,17 +21,17 @@ _TAG = re.compile(r"(.*?)v?([0-9]+(?:\.[0-9]+)+|[0-9]+$)(.*)", re.IGNORECASE)
 def resolve(spec: str, settings: Settings) -> Resolution:
     repository, tag = _parse(spec)
     assets = list_assets(repository, find_release(repository, tag))
-    offers = [
-        Offer(
+    sources = [
+        SourceFile(
             asset["name"], partial(fetch_asset, repository, asset, settings), stated_sha256(asset)
         )
         for asset in assets
         if asset["state"] == "uploaded"
     ]
-    if not offers:
+    if not sources:
         raise SourceError(f"release {printable(tag)} of {repository.slug} has no assets")
     unfinished = [asset["name"] for asset in assets if asset["state"] != "uploaded"]
-    return Resolution(offers, [f"the upload of {name} has not finished" for name in unfinished])
+    return Resolution(sources, [f"the upload of {name} has not finished" for name in unfinished])
 
 
 def fetch_asset(repository: Repository, asset: Json, settings: Settings) -> list[LocalFile]:

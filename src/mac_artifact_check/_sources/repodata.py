@@ -10,7 +10,7 @@ from mac_artifact_check._clients import http
 from mac_artifact_check._errors import SourceError
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._sources.download import Digest
-from mac_artifact_check._sources.repository import Repository
+from mac_artifact_check._sources.registry import Registry
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -30,7 +30,7 @@ class Record(NamedTuple):
     digest: Digest | None = None
 
 
-def records(channel: Repository, subdir: str, name: str, limits: Limits) -> list[Record]:
+def records(channel: Registry, subdir: str, name: str, limits: Limits) -> list[Record]:
     def attempt() -> list[Record]:
         for path in (f"{subdir}/repodata.json.zst", f"{subdir}/repodata.json"):
             with channel.open(path) as reply, channel.parsing(path):

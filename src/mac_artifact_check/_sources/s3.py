@@ -11,9 +11,9 @@ from mac_artifact_check._clients import http, s3
 from mac_artifact_check._errors import SourceError
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.cache import safe_name
+from mac_artifact_check._sources.display import display
 from mac_artifact_check._sources.download import Stream, store
-from mac_artifact_check._sources.offer import LocalFile, Offer, Resolution
-from mac_artifact_check._sources.specs import display
+from mac_artifact_check._sources.resolution import LocalFile, Resolution, SourceFile
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client
@@ -36,7 +36,10 @@ def resolve(spec: str, settings: Settings) -> Resolution:
     if not objects:
         raise SourceError(f"no object matches {display(spec)}")
     return Resolution(
-        [Offer(safe_name(each.key), partial(_fetch, client, each, settings)) for each in objects]
+        [
+            SourceFile(safe_name(each.key), partial(_fetch, client, each, settings))
+            for each in objects
+        ]
     )
 
 

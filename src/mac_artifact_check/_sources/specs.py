@@ -5,11 +5,10 @@ import re
 from importlib import import_module
 from typing import Protocol, cast
 
-from mac_artifact_check._clients.addresses import redact, rewrite_qualifier_addresses
 from mac_artifact_check._errors import SourceError
 from mac_artifact_check._settings import Settings
-from mac_artifact_check._sources.offer import Resolution
-from mac_artifact_check._text import printable
+from mac_artifact_check._sources.display import display
+from mac_artifact_check._sources.resolution import Resolution
 
 _MODULES = {
     "pkg:pypi/": "pypi",
@@ -59,14 +58,6 @@ def published_before(
         except UnknownPackageError:
             pass
     return None
-
-
-def display(spec: str) -> str:
-    """The spec on one line, without the credentials and signatures that an address can hold."""
-    spec = spec.strip()
-    if spec.lower().startswith("pkg:"):
-        return printable(rewrite_qualifier_addresses(spec, redact))
-    return redact(spec) if re.match(r"[\w+.-]+://", spec) else printable(spec)
 
 
 def _identify(spec: str) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from mac_artifact_check._errors import SourceError
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.cache import Download, safe_name
 from mac_artifact_check._sources.download import Digest, download
-from mac_artifact_check._sources.offer import LocalFile, Offer, Resolution
+from mac_artifact_check._sources.resolution import LocalFile, Resolution, SourceFile
 
 
 def resolve(spec: str, settings: Settings) -> Resolution:
@@ -29,7 +29,7 @@ def resolve(spec: str, settings: Settings) -> Resolution:
         best = got.served_name or (redirected if "." in redirected else name)
         return [LocalFile(got.path, best, got.sha256, has_modes=False)]
 
-    return Resolution([Offer(name, fetch, digest.hex if digest else None)])
+    return Resolution([SourceFile(name, fetch, digest.hex if digest else None)])
 
 
 def _last_part(url: str) -> str:

@@ -7,6 +7,7 @@ from functools import cache
 from packaging import tags
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
+from mac_artifact_check._platforms import platform_in
 from mac_artifact_check._versions import NEWEST_KNOWN
 
 _PYTHON_MINORS = range(19, 7, -1)  # 3.8 was the first to run on Apple Silicon
@@ -21,9 +22,14 @@ def tags_of(name: str) -> tuple[str, str, str]:
 def claims_apple_silicon(name: str) -> bool:
     """Whether it is meant for such a Mac, even by a tag that no installer takes."""
     return any(
-        re.fullmatch(r"any|(mac|osx|darwin).*(arm64|aarch64|universal2).*", platform)
-        for platform in tags_of(name)[2].split(".")
+        platform == "any" or _is_arm64_mac(platform) for platform in tags_of(name)[2].split(".")
     )
+
+
+def _is_arm64_mac(platform: str) -> bool:
+    named = platform_in(platform)
+    # In a wheel's tag, `universal` and `fat` are older mixes of Intel and PowerPC.
+    return named.mac and (named.arm64 or "universal2" in platform)
 
 
 def best_wheel(requires_python: Mapping[str, str | None], python_tag: str) -> str | None:

@@ -7,7 +7,6 @@ from functools import cached_property
 from posixpath import basename
 
 from mac_artifact_check._errors import LimitError
-from mac_artifact_check._formats.naming import names_mac, names_other_platform
 from mac_artifact_check._formats.package import Content, File, Package
 from mac_artifact_check._formats.wheel import metadata_member
 from mac_artifact_check._loaders.cpython.code import Importance, PythonCode, is_test
@@ -19,6 +18,7 @@ from mac_artifact_check._loaders.namesakes import Namesakes, bare_path
 from mac_artifact_check._loaders.plan import EntryPoint, Plan, Role, Usage
 from mac_artifact_check._loaders.tree import Tree
 from mac_artifact_check._macho.facts import FileType
+from mac_artifact_check._platforms import names_mac, names_other_platform
 
 
 class WheelPlan(Plan):

@@ -17,7 +17,7 @@ class LocalFile(NamedTuple):
     classifier: str = ""
 
 
-class Offer(NamedTuple):
+class SourceFile(NamedTuple):
     name: str
     # Downloads and verifies, on any thread; a wrapper yields several files. None for a file
     # whose name alone feeds coverage.
@@ -31,5 +31,5 @@ class Offer(NamedTuple):
 
 
 class Resolution(NamedTuple):
-    offers: Sequence[Offer]
+    files: Sequence[SourceFile]
     notices: Sequence[str] = ()

@@ -16,8 +16,8 @@ from mac_artifact_check._errors import SourceError
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.cache import safe_name
 from mac_artifact_check._sources.download import Digest, download
-from mac_artifact_check._sources.offer import LocalFile, Offer
 from mac_artifact_check._sources.purl import Purl
+from mac_artifact_check._sources.resolution import LocalFile, SourceFile
 
 MIRROR_VARIABLES = {
     "pypi": ("PIP_INDEX_URL", "UV_DEFAULT_INDEX", "UV_INDEX_URL"),
@@ -43,7 +43,7 @@ def mirror(purl: Purl, settings: Settings) -> str | None:
     return next((url.strip() for url in named if url and url.strip()), None)
 
 
-class Repository:
+class Registry:
     def __init__(self, kind: str, named: str | None, public: str, settings: Settings) -> None:
         self._settings, self._variables = settings, f"MAC_ARTIFACT_CHECK_{kind.upper()}"
         url = named or public
@@ -125,7 +125,7 @@ class Repository:
             shown = redact(self.url + path)
             raise SourceError(f"{shown} is not in this registry's format") from None
 
-    def offer(
+    def source_file(
         self,
         link: str,
         name: str,
@@ -136,7 +136,7 @@ class Repository:
         classifier: str = "",
         size: int | None = None,
         has_modes: bool = True,
-    ) -> Offer:
+    ) -> SourceFile:
         url, name = urljoin(self.url, link), safe_name(name)
 
         def fetch() -> list[LocalFile]:
@@ -144,7 +144,9 @@ class Repository:
             got = download(url, name, self._settings, digest=digest, size=size, auth=auth)
             return [LocalFile(got.path, name, got.sha256, has_modes, project, version, classifier)]
 
-        return Offer(name, fetch, digest.hex if digest and digest.algorithm == "sha256" else None)
+        return SourceFile(
+            name, fetch, digest.hex if digest and digest.algorithm == "sha256" else None
+        )
 
 
 def unverified(name: str) -> str:
