@@ -48,3 +48,7 @@ def make_trie(*nodes):
 
 def _padded_uleb(value):
     return struct.pack("4B", *(value >> shift & 0x7F | 0x80 for shift in (0, 7, 14)), value >> 21)
+
+
+def metal_library(major, minor=0, system=0x81):
+    return struct.pack("<4s3H2B2H72x", b"MTLB", 0x8001, 2, 9, 0, system, major, minor)

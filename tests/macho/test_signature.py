@@ -4,7 +4,7 @@ import struct
 import pytest
 from macholib import mach_o
 
-from mac_artifact_check._macho.facts import SignatureState
+from mac_artifact_check._macho.facts import Signature, SignatureState
 from tests.macho.support import image
 from tests.support import macho_edit as edit
 from tests.support.builders import fixture
@@ -45,7 +45,7 @@ def state(data):
 
 
 def test_linker_signature_is_valid_and_ad_hoc():
-    assert image(SOUND).signature == (SignatureState.VALID, "", False)
+    assert image(SOUND).signature == Signature(SignatureState.VALID, "", False)
 
 
 def test_unsigned():
@@ -104,7 +104,7 @@ def test_pages_beyond_the_first_read_are_hashed():
 def test_empty_certificate_slot_is_still_ad_hoc(certificate, expected):
     wrapper = struct.pack(">II", 0xFADE0B01, 8 + len(certificate)) + certificate
     data = signed(lambda code: {0: directory(code, SHA256), 0x10000: wrapper})
-    assert image(data).signature == (SignatureState.VALID, "", expected)
+    assert image(data).signature == Signature(SignatureState.VALID, "", expected)
 
 
 @pytest.mark.parametrize(
@@ -124,3 +124,12 @@ def test_malformed(data, detail):
     signature = image(data).signature
     assert signature.state is SignatureState.MALFORMED
     assert detail in signature.detail
+
+
+@pytest.mark.parametrize(
+    ("flags", "restricts"), [(0x20002, False), (0x10002, True), (0x2000, True)]
+)
+def test_the_hardened_runtime_and_library_validation_restrict(flags, restricts):
+    data = fixture("liba.dylib")
+    directory = data.index(b"\xfa\xde\x0c\x02")
+    assert image(edit.poke(data, directory + 12, ">I", flags)).signature.restricts is restricts

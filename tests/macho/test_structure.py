@@ -4,6 +4,8 @@ import pytest
 from macholib import mach_o
 
 from mac_artifact_check._macho.facts import SignatureState
+from mac_artifact_check._macos.defects import refusal
+from mac_artifact_check._versions import MacOS
 from tests.fixtures.macho.build import FAT, THIN
 from tests.macho.support import image, with_binds
 from tests.support import macho_edit as edit
@@ -48,6 +50,11 @@ def swapped_segments():
     return edit.with_commands(LIBRARY, [text, data, constants, *rest])
 
 
+def with_debug_segment(offset):
+    command = struct.pack("<II16s4Q4I", 0x19, 72, b"__DWARF", 0, 0, offset, 100, 0, 0, 0, 0)
+    return edit.add_command(LIBRARY + bytes(100), command)
+
+
 DEFECTIVE = {
     "duplicate-rpath": edit.add_rpath(LIBRARY, "@loader_path"),
     "duplicate-link": edit.add_link(LIBRARY, "@rpath/liba.dylib", mach_o.LC_LOAD_WEAK_DYLIB),
@@ -70,7 +77,15 @@ DEFECTIVE = {
     "zero-fill-offset": segment("__DATA", SECTION_FLAGS, "<I", 0x12),
     "string-pool-alignment": misaligned_strings(),
     "bind-type": with_binds(LIBRARY, b"\x11\x40_puts\0\x71\0\x90\0"),
-    "no-dlopen": header_flags(BUNDLE, lambda flags: flags | 0x400),
+    "two-install-names": edit.add_command(LIBRARY, edit.find_command(LIBRARY, mach_o.LC_ID_DYLIB)),
+    "two-platforms": edit.add_command(LIBRARY, struct.pack("<6I", 0x32, 24, 2, 0, 0, 0)),
+    "command-size": edit.add_command(LIBRARY, struct.pack("<6I", 0x26, 24, 0, 0, 0, 0)),
+    "commands-overflow": segment("__TEXT", FILE_OFFSET + 8, "<Q", 64),
+    "unknown-permissions": segment("__DATA", PROTECTION, "<I", 11),
+    "section-underflow": segment("__DATA", SECTION_SIZE - 8, "<Q", 0),
+    "no-main": edit.remove_commands(TOOL, mach_o.LC_MAIN),
+    "two-mains": edit.add_command(TOOL, edit.find_command(TOOL, mach_o.LC_MAIN)),
+    "no-dlopen": header_flags(LIBRARY, lambda flags: flags | 0x400),
     "slice-alignment": edit.make_fat(LIBRARY, alignment=4096),
     "bad-slice-table": edit.make_fat(LIBRARY, LIBRARY),
 }
@@ -80,9 +95,8 @@ HARMLESS = {
     "split-segment info": edit.add_command(
         DEFECTIVE["data-const-flag"], struct.pack("<4I", 0x1E, 16, 0xC000, 8)
     ),
-    "unmapped debug segment": edit.add_command(
-        LIBRARY, struct.pack("<II16s4Q4I", 0x19, 72, b"__DWARF", 0, 0, 100, 100, 0, 0, 0, 0)
-    ),
+    "unmapped debug segment": with_debug_segment(len(LIBRARY)),
+    "Mac Catalyst too": edit.add_command(LIBRARY, struct.pack("<6I", 0x32, 24, 6, 0, 0, 0)),
     "Intel slice on 4 KiB pages": edit.make_fat(INTEL, alignment=4096),
     "two kinds of Intel slice": edit.make_fat(INTEL, edit.poke(INTEL, 8, "<I", 8), LIBRARY),
 }
@@ -98,6 +112,16 @@ def test_fixtures_have_only_their_intended_faults(name):
 @pytest.mark.parametrize("kind", DEFECTIVE)
 def test_each_defect_is_found_alone(kind):
     assert kinds(DEFECTIVE[kind]) == [kind]
+
+
+def test_an_unmapped_segment_may_not_overlap_another_in_the_file():
+    assert kinds(with_debug_segment(100)) == ["segment-overlap"]
+
+
+@pytest.mark.parametrize(("sdk", "refused"), [("1.0", True), ("10.16", True), ("10.15", False)])
+def test_odd_sdk_numbers_count_as_dyld_reads_them(sdk, refused):
+    verdict = refusal("section-overflow", "", MacOS.parse(sdk), executable=False)
+    assert bool(verdict.refused_on) is refused
 
 
 @pytest.mark.parametrize("shape", HARMLESS)

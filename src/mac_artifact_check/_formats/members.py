@@ -7,6 +7,7 @@ from mac_artifact_check._errors import LimitError, UnreadableError
 from mac_artifact_check._formats.package import Content, File
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._macho.facts import MachO
+from mac_artifact_check._macho.metal import is_metal_library
 from mac_artifact_check._macho.reader import OpenStream, read_macho
 from mac_artifact_check._macho.slices import is_macho
 
@@ -18,7 +19,7 @@ _DOS_HEADERS = (b"MZ\x90\x00", b"MZx\x00", b"MZP\x00", b"MZ\x00\x00")
 
 
 def sniff(head: bytes) -> Content:
-    if is_macho(head):
+    if is_macho(head) or is_metal_library(head):
         return Content.MACHO
     if head.startswith(_DOS_HEADERS):
         return Content.PE

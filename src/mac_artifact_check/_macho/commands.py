@@ -10,7 +10,7 @@ from mac_artifact_check._macho.encoding import MalformedError, read_string
 from mac_artifact_check._macho.facts import Link
 from mac_artifact_check._versions import FIRST_ARM64, MacOS
 
-_LINK_COMMANDS = {
+LINK_COMMANDS = {
     mach_o.LC_LOAD_DYLIB,
     mach_o.LC_LOAD_WEAK_DYLIB,
     mach_o.LC_REEXPORT_DYLIB,
@@ -74,6 +74,7 @@ class Commands:
     def __init__(self, data: bytes, count: int) -> None:
         self.by_kind: dict[int, list[bytes]] = defaultdict(list)
         self.links: list[Link] = []
+        self.size = len(data)
         offset = 0
         for _ in range(count):
             kind, size = struct.unpack_from("<2I", data, offset)
@@ -81,7 +82,7 @@ class Commands:
                 raise MalformedError("a load command runs past the end of the load commands")
             command = data[offset : offset + size]
             self.by_kind[kind].append(command)
-            if kind in _LINK_COMMANDS:
+            if kind in LINK_COMMANDS:
                 self.links.append(_link(kind, command))
             offset += size
         self.rpaths = [_path(command) for command in self.by_kind[mach_o.LC_RPATH]]

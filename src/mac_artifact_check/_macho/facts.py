@@ -5,13 +5,17 @@ from typing import NamedTuple
 
 from mac_artifact_check._versions import MacOS
 
-# Library ordinals that name no link. So do 0 (the file itself) and -3 (weak definitions).
+# Library ordinals that name no link.
+SELF_ORDINAL = 0
 EXECUTABLE_ORDINAL = -1
-FLAT_ORDINAL = -2
+FLAT_ORDINAL = -2  # any file in the process
+WEAK_ORDINAL = -3  # any file in the process that has weak definitions, such as C++ templates
+
+METAL_ARCHITECTURE = "air64"
 
 
 class FileType(IntEnum):
-    OTHER = 0  # objects, dSYM files, stubs: nothing loads them
+    OTHER = 0  # objects, dSYM files, stubs, Metal libraries: dyld never loads them
     EXECUTABLE = 2
     DYLIB = 6
     BUNDLE = 8
@@ -41,6 +45,7 @@ class Signature(NamedTuple):
     state: SignatureState
     detail: str = ""
     has_certificate: bool = False  # signed with an identity, such as a Developer ID
+    restricts: bool = False  # it has entitlements, the hardened runtime or library validation
 
 
 class Defect(NamedTuple):

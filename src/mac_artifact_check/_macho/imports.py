@@ -13,7 +13,7 @@ _MOVE = rb"[\x60-\x8f]" + _ULEB
 _BIND = rb"[\x90-\x9f\xb0-\xbf]|[\xa0-\xaf]%b|[\xc0-\xcf]%b%b" % (_ULEB, _ULEB, _ULEB)
 # Most opcodes only move the address, so a run of them is taken as one token.
 # Before Python 3.11.5 a possessive repeat keeps half of a failed round, unless it ends in (?!).
-_OPCODES = re.compile(
+OPCODES = re.compile(
     rb"(?:%b|\xd0%b|\xd1|(?!))*+(?:" % (_MOVE, _ULEB)
     + rb"(?P<symbol>[\x40-\x4f][^\0]*+\0)"
     + rb"|(?P<bind>(?:%b)(?:%b|%b|(?!))*+)" % (_BIND, _BIND, _MOVE)
@@ -22,7 +22,7 @@ _OPCODES = re.compile(
     re.DOTALL,
 )
 # By import format: the entry's layout, the ordinal's width, and where the name offset starts.
-_CHAINED_FORMATS = {1: ("<I", 8, 9), 2: ("<I4x", 8, 9), 3: ("<Q8x", 16, 32)}
+CHAINED_FORMATS = {1: ("<I", 8, 9), 2: ("<I4x", 8, 9), 3: ("<Q8x", 16, 32)}
 
 
 class _Names:
@@ -41,9 +41,9 @@ class _Names:
 
 def from_chained_fixups(table: bytes, limits: Limits) -> Iterator[Import]:
     _, _, start, pool, count, kind, compressed = struct.unpack_from("<7I", table)
-    if kind not in _CHAINED_FORMATS or compressed:
+    if kind not in CHAINED_FORMATS or compressed:
         raise MalformedError("its chained fixups have an unknown format")
-    layout, bits, shift = _CHAINED_FORMATS[kind]
+    layout, bits, shift = CHAINED_FORMATS[kind]
     end = start + count * struct.calcsize(layout)
     if end > len(table):
         raise MalformedError("its chained fixups count more imports than they hold")
@@ -57,7 +57,7 @@ def from_chained_fixups(table: bytes, limits: Limits) -> Iterator[Import]:
 
 def from_opcodes(stream: bytes, limits: Limits, *, lazy: bool) -> Iterator[Import]:
     name, ordinal, weak = "", 0, False
-    for index, token in enumerate(_OPCODES.finditer(stream)):
+    for index, token in enumerate(OPCODES.finditer(stream)):
         kind = token.lastgroup
         if kind == "bind":
             yield Import(name, ordinal, weak, lazy)
@@ -65,7 +65,7 @@ def from_opcodes(stream: bytes, limits: Limits, *, lazy: bool) -> Iterator[Impor
             text = token[kind]
             name, weak = text[1:-1].decode(errors="replace"), bool(text[0] & 1)
         elif kind == "ordinal":
-            ordinal = _ordinal(token[kind])
+            ordinal = opcode_ordinal(token[kind])
         elif kind == "unknown":
             raise MalformedError(f"it has a bad bind opcode, {token[kind][0]:#x}")
         elif kind == "done" and not lazy:
@@ -75,11 +75,11 @@ def from_opcodes(stream: bytes, limits: Limits, *, lazy: bool) -> Iterator[Impor
 
 
 def binds_before_type(stream: bytes) -> bool:
-    kinds = (token.lastgroup for token in _OPCODES.finditer(stream))
+    kinds = (token.lastgroup for token in OPCODES.finditer(stream))
     return next((kind for kind in kinds if kind in ("bind", "type", "done")), None) == "bind"
 
 
-def _ordinal(opcode: bytes) -> int:
+def opcode_ordinal(opcode: bytes) -> int:
     kind, value = opcode[0] & 0xF0, opcode[0] & 0x0F
     if kind == 0x20:
         return read_uleb(opcode, 1)[0]

@@ -10,10 +10,10 @@ from typing import IO
 from macholib import mach_o
 
 from mac_artifact_check._limits import Limits
-from mac_artifact_check._macho import imports, signature, slices
+from mac_artifact_check._macho import imports, metal, signature, slices
 from mac_artifact_check._macho.commands import Commands, Span
 from mac_artifact_check._macho.encoding import MalformedError
-from mac_artifact_check._macho.facts import Defect, FileType, Image, MachO
+from mac_artifact_check._macho.facts import WEAK_ORDINAL, Defect, FileType, Image, MachO
 from mac_artifact_check._macho.signature import Hashing
 from mac_artifact_check._macho.structure import find_defects
 from mac_artifact_check._macho.trie import Trie
@@ -31,6 +31,8 @@ def read_macho(open_stream: OpenStream, size: int, limits: Limits) -> MachO:
     try:
         with open_stream() as stream:
             head = stream.read(slices.TABLE_BYTES)
+            if metal.is_metal_library(head):
+                return metal.read_metal_library(head)
             table = slices.read_slices(head, size)
             names = tuple(each.architecture for each in table)
             chosen = table[next((names.index(name) for name in _PREFERENCE if name in names), 0)]
@@ -139,7 +141,7 @@ class _SliceReader:
             found += imports.from_opcodes(tables["lazy"], limits, lazy=True)
             if imports.binds_before_type(tables["bind"]):
                 defects += (Defect("bind-type"),)
-        if any(not -3 <= symbol.ordinal <= len(image.links) for symbol in found):
+        if any(not WEAK_ORDINAL <= symbol.ordinal <= len(image.links) for symbol in found):
             raise MalformedError("an import names a library that the file does not link")
         trie = tables.get("trie", b"")
         Trie(trie).validate()

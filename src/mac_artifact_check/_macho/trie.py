@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mac_artifact_check._macho.encoding import MalformedError, read_string, read_uleb
 
-_REEXPORT = 0x08
+_WEAK_DEFINITION, _REEXPORT = 0x04, 0x08
 # Walking a large trie whole costs seconds; a deeper loop shows as a symbol that is not found.
 _NODES_VALIDATED = 128
 _MAX_EMPTY_EDGES = 8  # in a row; linkers write one
@@ -17,6 +17,7 @@ class Export(NamedTuple):
 
     ordinal: int = 0
     name: str = ""
+    weak: bool = False  # dyld merges it with other files' definitions of the same name
 
 
 class _Node(NamedTuple):
@@ -24,7 +25,7 @@ class _Node(NamedTuple):
     edges: dict[bytes, list[tuple[bytes, int]]]  # (label, child) by the label's first byte
 
 
-_DEFINED = Export()
+_DEFINED, _WEAK = Export(), Export(weak=True)
 
 
 class Trie:
@@ -56,14 +57,22 @@ class Trie:
     def __iter__(self) -> Iterator[str]:
         return (name.decode(errors="replace") for name, node in self._walk() if node.export)
 
+    def weak_definitions(self, prefixes: tuple[bytes, ...]) -> Iterator[str]:
+        """The weakly defined names that start with one of the prefixes."""
+        for name, node in self._walk(prefixes):
+            if node.export and node.export.weak and name.startswith(prefixes):
+                yield name.decode(errors="replace")
+
     def validate(self) -> None:
         for _ in islice(self._walk(), _NODES_VALIDATED):
             pass
 
-    def _walk(self) -> Iterator[tuple[bytes, _Node]]:
+    def _walk(self, prefixes: tuple[bytes, ...] = (b"",)) -> Iterator[tuple[bytes, _Node]]:
         pending, visited = [(b"", 0)] if self._data else [], set()
         while pending:
             name, offset = pending.pop()
+            if not name.startswith(prefixes) and not any(p.startswith(name) for p in prefixes):
+                continue
             if offset in visited:
                 raise MalformedError("its export trie has a cycle")
             visited.add(offset)
@@ -94,7 +103,7 @@ class Trie:
 
     def _export(self, offset: int) -> Export:
         if not self._data[offset] & _REEXPORT:
-            return _DEFINED
+            return _WEAK if self._data[offset] & _WEAK_DEFINITION else _DEFINED
         _, offset = read_uleb(self._data, offset)
         ordinal, offset = read_uleb(self._data, offset)
         name = read_string(self._data, offset)

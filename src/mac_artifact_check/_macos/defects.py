@@ -23,16 +23,23 @@ def _table() -> dict[str, Any]:
 
 
 def _as_dyld_reads(sdk: MacOS) -> MacOS:
-    """dyld compares release years: SDK 0 underflows, and 16 to 25 count on from 26."""
-    if sdk.major == 0:
+    """dyld compares release years: an SDK below 10 underflows, and 16 to 25 count on from 26."""
+    if sdk.major < 10:
         return MacOS(9999)
+    if sdk.major == 10 and sdk.minor >= 16:
+        return MacOS(sdk.minor - 5)
     return MacOS(sdk.major + 10, sdk.minor) if 16 <= sdk.major <= 25 else sdk
 
 
 @cache
-def refusal(kind: str, detail: str, sdk: MacOS, *, executable: bool) -> Refusal:
+def refusal(
+    kind: str, detail: str, sdk: MacOS, *, executable: bool, linked: bool = False
+) -> Refusal:
+    """Where the flaw stops a load. A `linked` file is reached only through another's links."""
     row, sdk = _table()[kind], _as_dyld_reads(sdk)
     gates = row.get("executables" if executable else "libraries", {})
+    if linked and row.get("unless-linked"):
+        gates = {}
     refused, suspected = [], []
     for start, end in pairwise([*gates, None]):
         assert start
