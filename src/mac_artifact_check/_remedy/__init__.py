@@ -1,0 +1,1 @@
+"""Typed edits, turned into shell lines or applied to an artifact."""

@@ -1,0 +1,1 @@
+"""Edits and signs Mach-O files. Code and data are never changed or moved."""
