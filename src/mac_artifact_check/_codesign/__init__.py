@@ -1,0 +1,1 @@
+"""Facts about code signatures, seals and notarization tickets, all read offline."""
