@@ -1,7 +1,5 @@
 """Follows one entry point's links as dyld does, on a Mac with nothing else installed."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from posixpath import basename, dirname
@@ -9,18 +7,22 @@ from typing import NamedTuple
 
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.plan import EntryPoint, Plan, Role
+from mac_artifact_check._loaders.search_paths import (
+    absent_on,
+    candidates,
+    on_some_macos,
+    outside_versions,
+    system_fallback,
+)
 from mac_artifact_check._loaders.tree import ROOT
-from mac_artifact_check._macho.facts import FileType, Link
+from mac_artifact_check._macho.facts import FileType, Link, SignatureState
 from mac_artifact_check._macos import libraries
-from mac_artifact_check._versions import EVERY_MACOS, MacOS, MacOSRange
+from mac_artifact_check._macos.defects import refusal
+from mac_artifact_check._versions import EVERY_MACOS, FIRST_ARM64, MacOSRange
 
-# From macOS 13, /usr/lib is a fallback only for files built with an older SDK than this.
-_NO_FALLBACK_SDK = MacOS(14)
-_WITHOUT_FALLBACK = (MacOSRange(MacOS(13)),)
 _RELATIVE = ("@loader_path", "@executable_path")  # never matched against an install name
 _SEARCH_STEPS = 8  # what trying a path, or missing a library, costs beside a link that is settled
 _SHOWN = 64  # the most paths tried, or files in a chain, that a finding is given
-_FRAMEWORK = re.compile(r"(?:^|/)(([^/]+)\.framework/(?:Versions/[^/]+/)?\2)$")
 
 Provider = File | str | None  # a file in the tree, the system's or host's library, or nothing
 
@@ -30,14 +32,14 @@ class Miss(NamedTuple):
 
     importer: File
     link: Link
-    places: tuple[str, ...]  # the rpaths for an @rpath link, or else its one path
+    places: tuple[str, ...]  # the rpaths for an @rpath link, or else its own paths
     macos: tuple[MacOSRange, ...]  # empty where the system's copy stands in everywhere
     system_copy: str = ""
 
     @property
     def tried(self) -> list[str]:
         """The first few paths. Those in the tree start with ROOT."""
-        return list(_candidates(self.link.name, self.places[:_SHOWN]))
+        return list(candidates(self.link.name, self.places[:_SHOWN]))
 
 
 @dataclass(eq=False)
@@ -80,6 +82,7 @@ class Dyld:
         self._find = cache(plan.tree.find)
         self._first = cache(self._try_each)
         self._settled: dict[tuple[str, tuple[str, ...]], list[Provider]] = {}
+        self.passed_over: set[str] = set()  # paths of flawed libraries that a link did without
 
     def load(self, entry: EntryPoint, *, presume: bool = True) -> Load:
         """With `presume`, count on what the plan says is in the process already."""
@@ -120,7 +123,7 @@ class Dyld:
                 else:
                     places = self._places(link.name, file, EntryPoint(file, Role.LIBRARY), rpaths)
                     first = self._search(link.name, places)
-                    found.append(first if _acceptable(first) else None)
+                    found.append(first if _acceptable(first, file, link) else None)
         return found
 
     @staticmethod
@@ -137,14 +140,18 @@ class Dyld:
         name = link.name
         self._plan.spend(_SEARCH_STEPS)
         if libraries.is_system_path(name):
-            absent_on = libraries.status(name).absent_on
-            if absent_on and not link.weak and file.path not in load.borrowed:
-                load.misses.append(Miss(file, link, (name,), absent_on))
-            return None if absent_on == EVERY_MACOS else name
+            return _from_system(
+                load, Miss(file, link, (name,), libraries.status(name).absent_on), name
+            )
         places = self._places(name, file, load.entry, rpaths)
         found = self._search(name, places)
-        if _acceptable(found):
+        if _acceptable(found, file, link):
             return found
+        if isinstance(found, File) and _linkable(found):
+            self.passed_over.add(found.path)
+            return None
+        if path := on_some_macos(name, places):
+            return _from_system(load, Miss(file, link, places, absent_on(path)), path)
         # A program has no host, but a conda environment supplies whatever looks into it.
         in_environment = self._plan.package.format == "conda" and ROOT in "".join(places)
         hosted = in_environment or load.entry.role is not Role.EXECUTABLE
@@ -157,28 +164,28 @@ class Dyld:
             return None
         if found:
             return found  # dyld refuses it, which the rules put down to that file
-        load.misses.append(miss := _fall_back(file, link, places))
-        return None if miss.macos else miss.system_copy
+        copy, macos = system_fallback(name, file)
+        load.misses.append(Miss(file, link, places, macos, copy))
+        return None if macos else copy
 
     def _search(self, name: str, places: tuple[str, ...]) -> Provider:
         self._plan.spend(1 + len(places) // _SEARCH_STEPS)
         return self._first(name, places)
 
     def _try_each(self, name: str, places: tuple[str, ...]) -> Provider:
-        """The first acceptable candidate, or else the first that exists."""
-        refused = None
+        """The first sound candidate; failing that a flawed one, or else the first that exists."""
+        refused: list[File] = []
         if not self._plan.tree.named(basename(name)):
             places = tuple(place for place in places if place.startswith("/"))
-        for path in _candidates(name, places):
+        for path in candidates(name, places):
             self._plan.spend(_SEARCH_STEPS)
-            if not path.startswith(ROOT):
-                if _surely_in_system(path):
-                    return path
-            elif file := self._find(path[len(ROOT) + 1 :]):
-                if _linkable(file):
-                    return file
-                refused = refused or file
-        return refused
+            file = self._find(path[len(ROOT) + 1 :]) if path.startswith(ROOT) else None
+            if file and (not _linkable(file) or _flawed(file)):
+                refused.append(file)
+            elif file or not absent_on(path):
+                self.passed_over.update(each.path for each in refused if _linkable(each))
+                return file or path
+        return max(refused, key=_linkable, default=None)
 
     def _presumed(self, name: str, entry: EntryPoint) -> File | None:
         if entry.role is Role.EXECUTABLE:
@@ -205,7 +212,9 @@ class Dyld:
     def _places(
         self, name: str, file: File, entry: EntryPoint, rpaths: tuple[str, ...]
     ) -> tuple[str, ...]:
-        return rpaths if name.startswith("@rpath/") else (self._expand(name, file, entry),)
+        if name.startswith("@rpath/"):
+            return rpaths
+        return (self._expand(name, file, entry), *outside_versions(name, file))
 
     def _expand(self, path: str, owner: File, entry: EntryPoint) -> str:
         token, slash, rest = path.partition("/")
@@ -216,34 +225,35 @@ class Dyld:
         return f"{ROOT}/{dirname(owner.path)}{slash}{rest}"
 
 
-def _candidates(name: str, places: Iterable[str]) -> Iterable[str]:
-    if not name.startswith("@rpath/"):
-        return places
-    return (rpath.rstrip("/") + name.removeprefix("@rpath") for rpath in places)
+def _from_system(load: Load, miss: Miss, path: str) -> Provider:
+    """The system's library at `path`. The miss is recorded if some macOS lacks it."""
+    if miss.macos and not miss.link.weak and miss.importer.path not in load.borrowed:
+        load.misses.append(miss)
+    return None if miss.macos == EVERY_MACOS else path
 
 
-def _acceptable(found: Provider) -> bool:
-    return isinstance(found, str) or (found is not None and _linkable(found))
+def _acceptable(found: Provider, file: File, link: Link) -> bool:
+    """Whether the link ends at what was found. A weak link does without a flawed library."""
+    if not isinstance(found, File):
+        return found is not None
+    return _linkable(found) and not (link.weak and _flawed(found) and _can_do_without(file, link))
 
 
 def _linkable(file: File) -> bool:
     return runs_on_mac(file) and file.image is not None and file.image.file_type is FileType.DYLIB
 
 
-def _surely_in_system(path: str) -> bool:
-    if not libraries.is_system_path(path):
-        return False
-    status = libraries.status(path)
-    return status.known and not status.absent_on
+def _flawed(library: File) -> bool:
+    """Whether some macOS refuses it. A stale signature is accepted, and kills the process later."""
+    image = library.image
+    assert image
+    sdk = image.sdk or FIRST_ARM64
+    return image.signature.state in (SignatureState.ABSENT, SignatureState.MALFORMED) or any(
+        refusal(*defect, sdk, executable=False, linked=True).refused_on for defect in image.defects
+    )
 
 
-def _fall_back(file: File, link: Link, places: tuple[str, ...]) -> Miss:
-    if framework := _FRAMEWORK.search(link.name):
-        copy = f"/System/Library/Frameworks/{framework[1]}"
-    else:
-        copy = f"/usr/lib/{basename(link.name)}"
-    if not _surely_in_system(copy):
-        return Miss(file, link, places, EVERY_MACOS)
-    sdk = file.image and file.image.sdk
-    macos = _WITHOUT_FALLBACK if sdk and sdk >= _NO_FALLBACK_SDK else ()
-    return Miss(file, link, places, macos, copy)
+def _can_do_without(file: File, link: Link) -> bool:
+    assert file.image
+    ordinal = file.image.links.index(link) + 1
+    return all(symbol.weak for symbol in file.image.imports if symbol.ordinal == ordinal)

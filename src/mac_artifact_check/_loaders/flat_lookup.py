@@ -14,6 +14,17 @@ _FRAMEWORK_STYLE_NAME = re.compile(r"_[a-z]{0,2}[A-Z]")
 _BLAS_NAME = re.compile(r"_(?:cblas_|[sdczi][a-z0-9]{2,7}_?(?:\$|$)(?<=[_$]))")
 # Frameworks load one another, but these bring in little else.
 _PLAIN_FRAMEWORK = re.compile(r"/(?:CoreFoundation|Security|SystemConfiguration|IOKit)$")
+# Frameworks that load many others, each with the names that those others export.
+_BROUGHT_IN = (
+    (
+        re.compile(r"/(?:AVFoundation|AudioUnit|CoreMedia|(?:Audio|Media|Video)Toolbox)$"),
+        re.compile(r"_k?(?:Audio|ExtAudioFile|AUGraph)[A-Z]"),
+    ),
+    (
+        re.compile(r"/(?:AppKit|Cocoa|WebKit)$"),
+        re.compile(r"_k?(?:Audio|AX|CA|CI|ColorSync|DA|MD|TIS|UT)[A-Z]"),
+    ),
+)
 _LOADED_BY_FRAMEWORKS = ("libz.1", "libbz2.1.0", "libiconv.2", "libxml2.2", "libsqlite3")
 _FULLY_KNOWN = ("/usr/lib/libSystem", "/usr/lib/libc++", "/usr/lib/libobjc")
 
@@ -25,8 +36,12 @@ class Chance(Enum):
     SURE = auto()
 
 
-def system_chance(name: str, linked: set[str], nearby: set[str], *, all_flat: bool) -> Chance:
-    """`linked` holds the system libraries in this load; `nearby`, those in the package's others."""
+def system_chance(name: str, linked: set[str], nearby: set[str], *, linker_saw: bool) -> Chance:
+    """How likely it is that macOS has the symbol.
+
+    `linked` holds the system libraries in this load, and `nearby` those in the package's other
+    loads. `linker_saw` says that the linker may have found the name in one of them.
+    """
     if system.exported_by_system(name) or name == "dyld_stub_binder":
         return Chance.SURE
     if name.startswith(_CXX_RUNTIME) and any("/libc++" in path for path in linked):
@@ -35,17 +50,18 @@ def system_chance(name: str, linked: set[str], nearby: set[str], *, all_flat: bo
         return Chance.SURE
     if _APPLE_NAME.match(name):
         return Chance.GOOD if any(".framework/" in path for path in nearby) else Chance.SOME
+    if any(names.match(name) and any(map(loader.search, linked)) for loader, names in _BROUGHT_IN):
+        return Chance.GOOD
     frameworks = [p for p in linked if ".framework/" in p and not _PLAIN_FRAMEWORK.search(p)]
     if frameworks and (
         _FRAMEWORK_STYLE_NAME.match(name)
         or any(system.exported_by(f"/usr/lib/{each}.dylib", name) for each in _LOADED_BY_FRAMEWORKS)
     ):
         return Chance.SOME
-    # With -flat_namespace, even the imports that the linker found in a library are flat.
     opaque = frameworks or any(
         path.startswith("/usr/lib/") and not path.startswith(_FULLY_KNOWN) for path in linked
     )
-    return Chance.SOME if all_flat and opaque else Chance.NONE
+    return Chance.SOME if linker_saw and opaque else Chance.NONE
 
 
 def _exports(library: str, name: str) -> bool:

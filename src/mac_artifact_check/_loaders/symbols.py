@@ -12,9 +12,16 @@ from mac_artifact_check._loaders.flat_lookup import Chance, system_chance
 from mac_artifact_check._loaders.plan import Role
 from mac_artifact_check._loaders.prediction import Prediction
 from mac_artifact_check._macho.encoding import MalformedError
-from mac_artifact_check._macho.facts import EXECUTABLE_ORDINAL, FLAT_ORDINAL, Import
+from mac_artifact_check._macho.facts import (
+    EXECUTABLE_ORDINAL,
+    SELF_ORDINAL,
+    WEAK_ORDINAL,
+    FileType,
+    Import,
+)
 from mac_artifact_check._macho.trie import Export, Trie
 from mac_artifact_check._macos import symbols as system
+from mac_artifact_check._macos.libraries import is_system_path
 from mac_artifact_check._versions import MacOS
 
 # Asking every file for every flat import is quadratic, so after a while small tries are listed.
@@ -25,7 +32,7 @@ _SMALL_TRIE_BYTES = 1 << 16
 class Reason(Enum):
     NOT_EXPORTED = auto()  # by the library that it is bound to
     TOO_NEW = auto()  # the system has it only from some version on
-    NOWHERE = auto()  # a flat lookup that nothing satisfies
+    NOWHERE = auto()  # a lookup that names no library, and that nothing satisfies
     PERHAPS_SYSTEM = auto()  # the same, but a linked system library may have it
     PROBABLY_SYSTEM = auto()  # the same, with a name that Apple's frameworks use
 
@@ -86,7 +93,7 @@ class Binder:
                 failure = None
                 if symbol.ordinal > 0:
                     failure = self._two_level(load, file, symbol, providers[symbol.ordinal - 1])
-                elif symbol.ordinal in (FLAT_ORDINAL, EXECUTABLE_ORDINAL) and binds:
+                elif binds:
                     failure = self._flat(load, file, symbol, all_flat)
                 if failure:
                     yield failure
@@ -137,17 +144,37 @@ class Binder:
         return False
 
     def _flat(self, load: Load, file: File, symbol: Import, all_flat: bool) -> Unbound | None:
+        """Binds an import that names no library."""
         name = symbol.name
         if load.entry.role is not Role.EXECUTABLE and self._plan.host_exports(name):
             return None
-        if self._in_any_image(name):
+        if self._is_defined(load, file, symbol):
             return None
         if version := system.introduced_anywhere(name):
             return Unbound(load, file, symbol, Reason.TOO_NEW, introduced=version)
-        chance = system_chance(
-            name, load.system_libraries, self._system_libraries, all_flat=all_flat
-        )
+        # A weak definition is always one that the linker saw, as is any with -flat_namespace.
+        seen = all_flat or symbol.ordinal == WEAK_ORDINAL
+        chance = system_chance(name, load.system_libraries, self._system_libraries, linker_saw=seen)
         return None if chance is Chance.SURE else Unbound(load, file, symbol, _REASONS[chance])
+
+    def _is_defined(self, load: Load, file: File, symbol: Import) -> bool:
+        """Whether a file in which dyld looks for this kind of import has it, or may have it."""
+        name = symbol.name
+        if symbol.ordinal == SELF_ORDINAL:
+            return self._provides(load, file, name)
+        if symbol.ordinal == EXECUTABLE_ORDINAL:
+            hosts = [load.entry.file] if load.entry.role is Role.EXECUTABLE else self._programs
+            return any(self._exports.find(host, name) for host in hosts)
+        if symbol.ordinal == WEAK_ORDINAL and (
+            self._exports.find(file, name) or _links_unseen_library(load)
+        ):
+            return True
+        return self._in_any_image(name)
+
+    @cached_property
+    def _programs(self) -> list[File]:
+        binaries = self._plan.tree.binaries
+        return [f for f in binaries if f.arm64 and f.arm64.file_type is FileType.EXECUTABLE]
 
     @cached_property
     def _system_libraries(self) -> set[str]:
@@ -178,3 +205,8 @@ class Binder:
                     del unlisted[file.path]
         self._search_order = list(unlisted.values())
         return names
+
+
+def _links_unseen_library(load: Load) -> bool:
+    """Whether the host or the environment is trusted to supply one of the load's libraries."""
+    return not all(map(is_system_path, load.system_libraries))

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from posixpath import basename, dirname
 
@@ -20,9 +20,26 @@ def fold(path: str) -> str:
     return path.lower() if path.isascii() else unicodedata.normalize("NFD", path).casefold()
 
 
-def _key(path: str) -> str:
-    # One environment has one Python, whichever version each wheel's layout names.
+def _for_any_python(path: str) -> str:
+    """One environment has one Python, whichever version each wheel's layout names."""
     return _PYTHON_FOLDER.sub("lib/python3.x", fold(path))
+
+
+class _Index:
+    """The files and folders, under one way of spelling their paths."""
+
+    def __init__(self, files: Iterable[File], spell: Callable[[str], str]) -> None:
+        self._spell = spell
+        self._files = {spell(file.path): file for file in files}
+        self._folders = {"", "bin", "lib"}  # every environment has these
+        for path in self._files:
+            while (path := path.rpartition("/")[0]) not in self._folders:
+                self._folders.add(path)
+
+    def at(self, path: str) -> tuple[File | None, bool]:
+        """The file at this path, and whether there is a folder."""
+        key = self._spell(path)
+        return self._files.get(key), key in self._folders
 
 
 class Tree:
@@ -61,7 +78,7 @@ class Tree:
                 folder = dirname(folder)
                 continue
             here = f"{folder}/{part}" if folder else part
-            file = self._files.get(here) or self._folded.get(_key(here))
+            file, is_folder = self._at(here)
             if file and file.symlink is not None:
                 hops += 1
                 if hops > MAX_SYMLINKS or file.symlink.startswith("/"):
@@ -69,23 +86,26 @@ class Tree:
                 pending += file.symlink.split("/")[::-1]
             elif file and not pending:
                 return file
-            elif _key(here) in self._folders:
+            elif is_folder:
                 folder = here
             else:
                 return None
         return None
 
-    @cached_property
-    def _folded(self) -> dict[str, File]:
-        return {_key(path): file for path, file in self._files.items()}
+    def _at(self, path: str) -> tuple[File | None, bool]:
+        """The path as written wins: conda has both lib/python3.11 and a link lib/python3.1."""
+        file, is_folder = self._folded.at(path)
+        if file or is_folder or not _PYTHON_FOLDER.match(fold(path)):
+            return self._files.get(path, file), is_folder
+        return self._any_python.at(path)
 
     @cached_property
-    def _folders(self) -> set[str]:
-        folders = {"", "bin", "lib"}  # every environment has these
-        for path in self._folded:
-            while (path := path.rpartition("/")[0]) not in folders:
-                folders.add(path)
-        return folders
+    def _folded(self) -> _Index:
+        return _Index(self._files.values(), fold)
+
+    @cached_property
+    def _any_python(self) -> _Index:
+        return _Index(self._files.values(), _for_any_python)
 
     @cached_property
     def _best_by_leaf(self) -> dict[str, File]:
