@@ -36,6 +36,16 @@ def special_hash(data, slot):
     return directory[start : start + 32]
 
 
+def with_signed_blobs(data, blobs):
+    """Adds the blobs, and makes room for their hashes in the code directory."""
+    directory = blobs_of(data)[0]
+    start = int.from_bytes(directory[16:20])
+    hashes = b"".join(hashlib.sha256(blobs.get(slot, b"")).digest() for slot in range(7, 0, -1))
+    directory = directory[:start] + hashes + directory[start:]
+    directory = edit.poke(edit.poke(directory, 4, ">I", len(directory)), 24, ">I", 7)
+    return with_blobs(data, {0: edit.poke(directory, 16, ">I", start + len(hashes)), **blobs})
+
+
 def test_a_first_signature_is_aligned_and_ends_the_file():
     result = edited(fixture("ext-unsigned.so"))
     assert (image(result).signature, identifier(result)) == (AD_HOC, b"file")
@@ -45,7 +55,7 @@ def test_a_first_signature_is_aligned_and_ends_the_file():
 
 def test_the_identifier_and_entitlements_stay_and_the_requirements_go():
     kept = {5: blob(0xFADE7171, b"<plist>allow-jit</plist>"), 7: blob(0xFADE7172, b"der")}
-    data = with_blobs(fixture("tool"), {2: blob(0xFADE0C01, b"names a certificate"), **kept})
+    data = with_signed_blobs(fixture("tool"), {2: blob(0xFADE0C01, b"a certificate"), **kept})
     result = edited(data, TOUCH)
     blobs = blobs_of(result)
     assert (image(result).signature.state, identifier(result)) == (SignatureState.VALID, b"tool")

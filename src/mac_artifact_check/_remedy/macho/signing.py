@@ -7,9 +7,10 @@ from typing import NamedTuple, cast
 
 from macholib import mach_o
 
+from mac_artifact_check._codesign.blobs import CodeFlag, Slot, read_signature
 from mac_artifact_check._macho import signature
 from mac_artifact_check._macho.commands import Span
-from mac_artifact_check._macho.encoding import MalformedError, read_string
+from mac_artifact_check._macho.encoding import MalformedError
 from mac_artifact_check._macho.facts import FileType, Signature, SignatureState
 from mac_artifact_check._remedy.macho.draft import SliceDraft, round_up
 from mac_artifact_check._remedy.macho.room import make_room
@@ -17,11 +18,11 @@ from mac_artifact_check._remedy.refusal import RefusedError
 
 _PAGE_BITS, _HASH_SIZE, _SHA256 = 12, 32, 2
 _DIRECTORY = struct.Struct(">9I4B24x3Q")
-_VERSION, _AD_HOC, _MAIN_PROGRAM = 0x20400, 0x2, 0x1
-_DIRECTORY_SLOT, _INFO_PLIST_SLOT, _ENTITLEMENT_SLOTS = 0, 1, (5, 7)
+_VERSION, _MAIN_PROGRAM = 0x20400, 0x1
+_ENTITLEMENT_SLOTS = (Slot.ENTITLEMENTS, Slot.DER_ENTITLEMENTS)
 # The old requirements may name a certificate, so they are replaced by an empty set.
-_NO_REQUIREMENTS = {2: struct.pack(">3I", 0xFADE0C01, 12, 0)}
-_NO_CERTIFICATE = {0x10000: struct.pack(">2I", 0xFADE0B01, 8)}
+_NO_REQUIREMENTS: dict[int, bytes] = {Slot.REQUIREMENTS: struct.pack(">3I", 0xFADE0C01, 12, 0)}
+_NO_CERTIFICATE: dict[int, bytes] = {Slot.CMS: struct.pack(">2I", 0xFADE0B01, 8)}
 
 
 class OldSignature(NamedTuple):
@@ -40,18 +41,17 @@ def read_old_signature(draft: SliceDraft, file_name: str) -> OldSignature:
     blob = bytes(draft.data[span.offset : span.end])
     verdict = signature.verify(blob, span.offset, partial(_page_hashes, draft))
     try:
-        blobs = {
-            slot: blob[start : start + int.from_bytes(blob[start + 4 : start + 8])]
-            for slot, start in signature.read_slots(blob).items()
-        }
-        directory = blobs[_DIRECTORY_SLOT]
-        version, name_at = struct.unpack_from(">I8xI", directory, 8)
-        identifier = read_string(directory, name_at) or file_name
-        permissions = _DIRECTORY.unpack_from(directory)[-1] if version >= _VERSION else 0
-    except (MalformedError, struct.error, KeyError):
+        old = read_signature(blob)
+    except MalformedError:
         return OldSignature(verdict, file_name, {})
-    entitlements = {slot: blobs[slot] for slot in _ENTITLEMENT_SLOTS if slot in blobs}
-    return OldSignature(verdict, identifier, entitlements, permissions)
+    kept = (slot for slot in _ENTITLEMENT_SLOTS if slot in old.parts and old.best.slot_hash(slot))
+    fields = _DIRECTORY.unpack_from(old.best.data.ljust(_DIRECTORY.size, b"\0"))
+    return OldSignature(
+        verdict,
+        old.best.identifier or file_name,
+        entitlements={slot: old.parts[slot] for slot in kept},
+        permissions=fields[-1] if fields[2] >= _VERSION else 0,
+    )
 
 
 def sign(draft: SliceDraft, old: OldSignature) -> list[str]:
@@ -95,7 +95,7 @@ def _cut_old_signature(draft: SliceDraft) -> None:
 def _signature(draft: SliceDraft, old: OldSignature, page_hashes: bytes) -> bytes:
     sealed = _NO_REQUIREMENTS | old.entitlements
     directory = _directory(draft, old, _info_plist(draft) | sealed, page_hashes)
-    blobs = {_DIRECTORY_SLOT: directory} | sealed | _NO_CERTIFICATE
+    blobs = {Slot.DIRECTORY: directory, **sealed, **_NO_CERTIFICATE}
     index, offset = b"", 12 + 8 * len(blobs)
     for slot, blob in blobs.items():
         index += struct.pack(">2I", slot, offset)
@@ -109,7 +109,7 @@ def _info_plist(draft: SliceDraft) -> dict[int, bytes]:
         for section in segment.sections:
             if (segment.name, section.name) == ("__TEXT", "__info_plist"):
                 span = Span(section.file_offset, section.memory.size)
-                return {_INFO_PLIST_SLOT: bytes(draft.data[span.offset : span.end])}
+                return {Slot.INFO_PLIST: bytes(draft.data[span.offset : span.end])}
     return {}
 
 
@@ -128,7 +128,8 @@ def _directory(
     text = next((each.file for each in draft.original.segments if each.name == "__TEXT"), Span())
     is_program = draft.file_type == FileType.EXECUTABLE
     fields = _DIRECTORY.pack(
-        *(0xFADE0C02, hashes_at + len(page_hashes), _VERSION, _AD_HOC, hashes_at, _DIRECTORY.size),
+        *(0xFADE0C02, hashes_at + len(page_hashes), _VERSION, CodeFlag.AD_HOC),
+        *(hashes_at, _DIRECTORY.size),
         *(max(sealed), len(page_hashes) // _HASH_SIZE, len(draft.data)),
         *(_HASH_SIZE, _SHA256, 0, _PAGE_BITS),
         *(*text, old.permissions | _MAIN_PROGRAM if is_program else 0),
