@@ -53,7 +53,7 @@ def build_parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
         ("check", "check wheels, jars and other packages", _check),
         ("render", "merge stored JSON reports and write them in any format", _render),
         ("publish", "merge stored JSON reports and deliver them to GitHub or S3", _publish),
-        ("explain", "describe a rule, or list them all", _explain),
+        ("explain", "describe a rule, or say what a pasted error means", _explain),
     ):
         commands[name] = subparsers.add_parser(
             name,
@@ -122,7 +122,8 @@ def _publish(parser: ArgumentParser) -> None:
 
 
 def _explain(parser: ArgumentParser) -> None:
-    parser.add_argument("rule", nargs="?", metavar="RULE", help="such as loader-path")
+    subject = "a rule such as loader-path, an error message in quotes, or - for standard input"
+    parser.add_argument("words", nargs="*", metavar="RULE|ERROR", help=subject)
 
 
 def _stored_reports(parser: ArgumentParser) -> None:

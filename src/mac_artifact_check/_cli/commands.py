@@ -1,5 +1,6 @@
 """What each command does, and the exit code that it ends with."""
 
+import re
 import sys
 from argparse import Namespace
 from dataclasses import replace
@@ -75,9 +76,17 @@ def _publish(parsed: Namespace) -> int:
 
 
 def _explain(parsed: Namespace) -> int:
-    from mac_artifact_check._report.explain import explain
+    text = " ".join(parsed.words).strip()
+    if text == "-":
+        text = sys.stdin.buffer.read().decode(errors="replace").strip()
+    if re.fullmatch(r"[\w-]*", text):
+        from mac_artifact_check._report.explain import explain
 
-    show(explain(parsed.rule and rule_id(parsed.rule)))
+        show(explain(text and rule_id(text)))
+    else:
+        from mac_artifact_check._report.symptoms import explain_error
+
+        show(log_safe(explain_error(text)))
     return PASSED
 
 

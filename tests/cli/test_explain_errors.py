@@ -1,0 +1,84 @@
+import io
+import sys
+
+import pytest
+
+SITE = "/Users/a/my app/.venv/lib/python3.12/site-packages"
+OPEN = f"ImportError: dlopen({SITE}/demo/ext.so, 0x0002): "
+TRIED = f"{OPEN}tried: '{SITE}/demo/ext.so' "
+CHECK_SITE = f"mac-artifact-check check '{SITE}'"
+CASES = {
+    "intel library": (
+        f"{TRIED}(mach-o file, but is an incompatible architecture (have 'x86_64', need 'arm64'))",
+        "ext.so holds no code for Apple Silicon",
+        CHECK_SITE,
+    ),
+    "intel python": (
+        f"{TRIED}(mach-o file, but is an incompatible architecture (have (arm64), need (x86_64)))",
+        "running under Rosetta",
+        "command -v python3",
+    ),
+    "homebrew": (
+        f"{OPEN}Library not loaded: /opt/homebrew/opt/libomp/lib/libomp.dylib\n  Referenced from",
+        "brew install libomp",
+        CHECK_SITE,
+    ),
+    "rpath": (
+        "dyld[1]: Library not loaded: @rpath/libz.dylib\n"
+        "  Referenced from: <A> /Applications/My Tool.app/Contents/MacOS/tool\n  Reason: none",
+        "did not find @rpath/libz.dylib",
+        "check '/Applications/My Tool.app'",
+    ),
+    "symbol": (f"{OPEN}symbol not found in flat namespace '_foo'", "has: _foo.", CHECK_SITE),
+    "newer macOS": (
+        f"{OPEN}Symbol not found: _a Referenced from: x (built for macOS 14.0 which is newer than "
+        "running OS)",
+        "built for macOS 14.0",
+        "explain min-os",
+    ),
+    "flaw": (f"{TRIED}(duplicate LC_RPATH '@loader_path')", "a flaw", "explain malformed-binary"),
+    "linux file": (f"{TRIED}(slice is not valid mach-o file)", "not a macOS library", CHECK_SITE),
+    "killed": ("zsh: killed ./tool", "code signature", "explain bad-signature"),
+    "pip": (
+        "\x1b[31mERROR: No matching distribution found for tensorflow-text==2.13.0\x1b[0m",
+        "no file of tensorflow-text",
+        "check pkg:pypi/tensorflow-text@2.13.0",
+    ),
+    "pip build": ("ERROR: Failed building wheel for grpcio", "compile", "check pkg:pypi/grpcio"),
+    "jvm": (
+        "java.lang.UnsatisfiedLinkError: no snappyjava in java.library.path: /Library/Java",
+        "A Java library",
+        "explain loader-path",
+    ),
+    "node": (
+        "Error: Cannot find module \u2018@rollup/rollup-darwin-arm64\u2019 at /node_modules/x",
+        "the one for Apple Silicon is not installed",
+        "check package-lock.json",
+    ),
+    "container": ("Error: /app/a.node: invalid ELF header", "comes from Linux", "uname"),
+}
+
+
+@pytest.mark.parametrize(("pasted", "meaning", "command"), CASES.values(), ids=CASES)
+def test_an_error_is_explained(cli, pasted, meaning, command):
+    code, out, _ = cli("explain", pasted)
+    assert code == 0
+    assert meaning in " ".join(out.split())
+    assert command in out
+
+
+def test_a_long_log_may_be_piped(cli, monkeypatch):
+    log = b"building \xff\r\n" * 100_000 + b"Bad CPU type in executable\r\n"
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(log)))
+    assert "install-rosetta" in cli("explain", "-").out
+
+
+def test_a_path_is_quoted_in_the_command(cli):
+    out = cli("explain", "dlopen(/a;$x/site-packages/b.so, 2): Symbol not found: _f").out
+    assert "check '/a;$x/site-packages'" in out
+
+
+def test_an_unknown_error_is_not_guessed_at(cli):
+    code, out, err = cli("explain", "ZeroDivisionError: division by zero")
+    assert (code, out) == (2, "")
+    assert "not an error that this version knows" in err
