@@ -20,6 +20,7 @@ class Limits(NamedTuple):
     table_bytes: int = 128 * _MIB  # one table of a Mach-O file
     table_entries: int = 2_000_000  # imports or symbols of a Mach-O file
     load_commands: int = 4096
+    cache_bytes: int = 5 * _GIB  # the cache, once a check has ended
 
     def enforce(self, name: str, value: int, subject: str) -> None:
         """Refuse `subject` if `value` is past the limit called `name`."""

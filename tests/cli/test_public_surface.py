@@ -26,7 +26,7 @@ PINNED = {
     "outputs": "verdict errors warnings report sarif html",
     "config": f"{SETTINGS} external-libraries required optional lockstep limits",
     "limits": """file-bytes unpacked-bytes expansion members nesting read-bytes table-bytes
-        table-entries load-commands""",
+        table-entries load-commands cache-bytes""",
     "rules": """wrong-arch wrong-platform wrong-python-abi bad-tag external-library
         unresolved-library missing-symbol bad-signature malformed-binary not-executable min-os
         duplicate-runtime name-collision loader-path missing-artifact version-mismatch regression

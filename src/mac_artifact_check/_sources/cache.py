@@ -1,17 +1,19 @@
 """Downloads on disk, filed by content and put in place atomically, so that runs can share them.
 
 `files/SHA256/NAME` holds the bytes; `keys/HASH.json` says which bytes an address once gave.
+A file's modification time is when it was last used, and the longest unused are removed first.
 """
 
 import atexit
 import hashlib
 import json
 import os
+import re
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +22,10 @@ from mac_artifact_check._errors import SourceError
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.local import sha256_of
 from mac_artifact_check._text import printable
+
+_OURS = ("files/*/*", "keys/*.json", "partial/*")
+_HEX = re.compile(r"[0-9a-f]{32,64}")  # --cache-dir may name a folder that holds other files too
+_used_folders: set[Path] = set()
 
 
 class Download(NamedTuple):
@@ -65,18 +71,57 @@ def _temporary_folder() -> Path:
     return folder
 
 
+def trim_cache(settings: Settings) -> None:
+    """Bring the cache within its limit. It does nothing after a check that used no cache."""
+    while _used_folders:
+        folder, entries = _used_folders.pop(), []
+        for path in (path for pattern in _OURS for path in folder.glob(pattern)):
+            with suppress(OSError):  # another run may be trimming too
+                if _HEX.fullmatch(path.parent.name) or _HEX.fullmatch(path.stem):
+                    status = path.stat()
+                    entries.append((status.st_mtime, status.st_size, path))
+        excess = sum(size for _, size, _ in entries) - settings.limits.cache_bytes
+        for _, size, path in sorted(entries):
+            if excess <= 0:
+                break
+            with suppress(OSError):
+                path.unlink()
+                excess -= size
+                if _HEX.fullmatch(path.parent.name):
+                    path.parent.rmdir()
+
+
+def _mark_used(path: Path) -> None:
+    with suppress(OSError):
+        os.utime(path)
+
+
 class Cache:
     def __init__(self, settings: Settings) -> None:
         self._folder = cache_folder(settings)
+        _used_folders.add(self._folder)
 
     def find(self, key: str, name: str) -> Download | None:
         """The file kept under `key`, if its bytes are still the ones that were verified."""
         try:
             sha256, *served = json.loads(self._key_path(key).read_bytes())
             found = Download(self._file_path(sha256, name), sha256, *served)
-            return found if sha256_of(found.path) == sha256 else None
+            if sha256_of(found.path) != sha256:
+                return None
         except (OSError, ValueError, TypeError, SourceError):
             return None
+        _mark_used(found.path)
+        _mark_used(self._key_path(key))
+        return found
+
+    def knows(self, fact: str) -> bool:
+        """Whether an earlier run noted this fact."""
+        _mark_used(self._key_path(fact))
+        return self._key_path(fact).exists()
+
+    def note(self, fact: str) -> None:
+        with suppress(OSError):  # a fact that is lost is worked out again
+            self._key_path(fact).write_text("null", encoding="ascii")
 
     @contextmanager
     def partial(self) -> Iterator[Path]:
@@ -93,10 +138,14 @@ class Cache:
         path.parent.mkdir(exist_ok=True)
         written.path.replace(path)
         if key:
-            with self.partial() as record:
-                record.write_text(json.dumps(written[1:]), encoding="ascii")
-                record.replace(self._key_path(key))
+            self.file_under(key, written)
         return written._replace(path=path)
+
+    def file_under(self, key: str, kept: Download) -> None:
+        """Let `find` give a file that is already in place for this key."""
+        with self.partial() as record:
+            record.write_text(json.dumps(kept[1:]), encoding="ascii")
+            record.replace(self._key_path(key))
 
     def _file_path(self, sha256: str, name: str) -> Path:
         return self._folder / "files" / sha256 / safe_name(name)
