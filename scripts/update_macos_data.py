@@ -4,6 +4,7 @@ import argparse
 import json
 import re
 import subprocess
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -45,7 +46,7 @@ def write(name: str, sources: str, rows: Iterable[str]) -> None:
     lines = sorted(set(rows))
     if not lines:
         raise SystemExit(f"nothing was found for {name}")
-    header = f"Written by scripts/update_macos_data.py.\n{sources}".replace("\n", "\n# ")
+    header = f"Written by scripts/{Path(sys.argv[0]).name}.\n{sources}".replace("\n", "\n# ")
     (DATA / name).write_text(f"# {header}\n\n" + "\n".join(lines) + "\n", encoding="utf-8")
 
 

@@ -32,6 +32,7 @@ def test_system_paths(path, expected):
         f"{FRAMEWORKS}/Foundation.framework/Versions/C/Foundation",
         f"{FRAMEWORKS}/Metal.framework/Versions/Current/Metal",
         f"{FRAMEWORKS}/Metal.framework/Metal",
+        f"{FRAMEWORKS}/CryptoKit.framework/Versions/A/CryptoKit",
     ],
 )
 def test_present(path):

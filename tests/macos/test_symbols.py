@@ -89,3 +89,14 @@ def test_dated_symbols_are_exports_with_real_versions(family):
     for first in (MacOS.parse(text.removesuffix("+")) for text in dates.values()):
         assert FIRST_ARM64 < first <= NEWEST_KNOWN
         assert not 16 <= first.major <= 25
+
+
+def test_a_framework_s_class_is_dated_only_in_a_file_built_for_that_macos():
+    metal = "/System/Library/Frameworks/Metal.framework/Versions/A/Metal"
+    name = "_OBJC_CLASS_$_MTLResidencySetDescriptor"
+    assert symbols.introduced_in_framework(metal, name, MacOS(15, 2)) == MacOS(15)
+    assert symbols.introduced_in_framework(metal, name, MacOS(14)) is None
+    assert symbols.introduced_in_framework("@rpath/Metal.framework/Metal", name, MacOS(15)) is None
+    assert (
+        symbols.introduced_in_framework(metal, "_OBJC_CLASS_$_MTLCompileOptions", MacOS(27)) is None
+    )

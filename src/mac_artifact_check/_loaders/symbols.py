@@ -22,7 +22,7 @@ from mac_artifact_check._macho.facts import (
 from mac_artifact_check._macho.trie import Export, Trie
 from mac_artifact_check._macos import symbols as system
 from mac_artifact_check._macos.libraries import is_system_path
-from mac_artifact_check._versions import MacOS
+from mac_artifact_check._versions import FIRST_ARM64, MacOS
 
 # Asking every file for every flat import is quadratic, so after a while small tries are listed.
 _PROBES_BEFORE_LISTING = 100_000
@@ -104,7 +104,9 @@ class Binder:
         assert file.image
         link, name = file.image.links[symbol.ordinal - 1], symbol.name
         if isinstance(provider, str):
-            if version := system.introduced(provider, name):
+            minos = file.image.minos or FIRST_ARM64
+            version = system.introduced(provider, name)
+            if version := version or system.introduced_in_framework(provider, name, minos):
                 return Unbound(load, file, symbol, Reason.TOO_NEW, provider, provider, version)
             # A fallback swapped the library, so the linker never saw this one's symbols.
             bound = provider == link.name or system.exported_by(provider, name) is not False

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 
 from mac_artifact_check._macos.libraries import is_system_path, system_name
 from mac_artifact_check._macos.tables import read_lines, read_pairs
-from mac_artifact_check._versions import MacOS
+from mac_artifact_check._versions import FIRST_ARM64, MacOS
 
 _ACCELERATE = "Accelerate"
 _NEW_LAPACK = "$NEWLAPACK"  # marks each name in the interface that macOS 13.3 added
@@ -21,6 +21,21 @@ _ALIASES = {
 def introduced(library_path: str, symbol: str) -> MacOS | None:
     """The first macOS whose library has the symbol; None if all have it, or it is not known."""
     return _introduced(_family(library_path), symbol)
+
+
+def introduced_in_framework(library_path: str, symbol: str, minos: MacOS) -> MacOS | None:
+    """The first macOS whose framework has the symbol, for a file that is built for `minos`.
+
+    A compiler imports a newer symbol weakly, so a date past `minos` is doubtful and is left out.
+    """
+    if (
+        minos <= FIRST_ARM64
+        or ".framework/" not in library_path
+        or not is_system_path(library_path)
+    ):
+        return None
+    text = _dates("frameworks").get(symbol)
+    return first if text and (first := MacOS.parse(text)) <= minos else None
 
 
 def introduced_among(library_path: str, symbols: Iterable[str]) -> dict[str, MacOS]:

@@ -1,35 +1,31 @@
 """`pkg:pypi/NAME[@VERSION][?file_name=]`, from any index that speaks the simple API."""
 
-import json
 import re
-import warnings
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
+from itertools import groupby
 
-import pypi_simple
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
-from packaging.utils import canonicalize_name
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 from pypi_simple import DistributionPackage as File
 
 from mac_artifact_check._errors import SourceError
+from mac_artifact_check._macos.python import pythons_for
 from mac_artifact_check._settings import Settings
+from mac_artifact_check._sources.availability import allowed_files, best_wheel
 from mac_artifact_check._sources.cache import safe_name
 from mac_artifact_check._sources.download import Digest
 from mac_artifact_check._sources.purl import Purl, parse
-from mac_artifact_check._sources.registry import Page, Registry, mirror, unverified
+from mac_artifact_check._sources.pypi_index import Releases, listed_files, look_up, read_version
+from mac_artifact_check._sources.registry import unverified
 from mac_artifact_check._sources.resolution import Resolution, SourceFile
-from mac_artifact_check._sources.wheel_choice import best_wheel, claims_apple_silicon, tags_of
+from mac_artifact_check._sources.wheel_choice import claims_apple_silicon, tags_of
 from mac_artifact_check._text import count, printable
-
-_Releases = Mapping[Version, Sequence[File]]
-
-warnings.filterwarnings("ignore", category=pypi_simple.UnexpectedRepoVersionWarning)
+from mac_artifact_check._versions import NEWEST_KNOWN
 
 
 def resolve(spec: str, settings: Settings) -> Resolution:
     purl = parse(spec)
-    index, releases = _look_up(purl, settings)
+    index, releases = look_up(purl, settings)
     named = purl.qualifiers.get("file_name")
     files = _named_file(purl, releases) if named else _release(purl, releases)
     notices = []
@@ -53,9 +49,9 @@ def resolve(spec: str, settings: Settings) -> Resolution:
 
 def previous(spec: str, settings: Settings, version: str) -> str | None:
     purl = parse(spec)
-    if not (checked := _version(purl.version or version)):
+    if not (checked := read_version(purl.version or version)):
         return None
-    _, releases = _look_up(purl, settings)
+    _, releases = look_up(purl, settings)
     earlier = [
         candidate
         for candidate in _not_yanked(releases)
@@ -78,77 +74,33 @@ def oldest_and_newest(name: str, specifier: str, python_tag: str, settings: Sett
         allowed = SpecifierSet(specifier)
     except InvalidSpecifier:
         raise SourceError(f"{specifier!r} is not a range of versions") from None
-    purl = parse(str(Purl("pypi", name)))
-    _, releases = _look_up(purl, settings)
-    versions = sorted(v for v in releases if allowed.contains(v, prereleases=True))
-    finals = [version for version in versions if not version.is_prerelease]
-    if finals or not allowed.prereleases:  # a nightly build pins another nightly
-        versions = finals
-    ends = []
-    for order in (versions, versions[::-1]):
-        for version in order:
-            usable = {f.filename: f.requires_python for f in releases[version] if not f.is_yanked}
-            if wheel := best_wheel(usable, python_tag):
-                ends.append(str(purl.at(str(version), file_name=wheel)))
-                break
+    files = allowed_files(listed_files(name, settings), allowed)
+    releases = [list(release) for _, release in groupby(files, lambda file: file.version)]
+    pythons, ends = pythons_for(python_tag)[::-1], []
+    for order in (releases, releases[::-1]):
+        wheels = (best_wheel(each, python, NEWEST_KNOWN) for each in order for python in pythons)
+        if wheel := next(filter(None, wheels), None):
+            ends.append(str(Purl("pypi", name).at(str(wheel.version), file_name=wheel.name)))
     return list(dict.fromkeys(ends))
 
 
-def _look_up(purl: Purl, settings: Settings) -> tuple[Registry, _Releases]:
-    index = Registry("pypi", mirror(purl, settings), pypi_simple.PYPI_SIMPLE_ENDPOINT, settings)
-    name = canonicalize_name(purl.name)
-    page = index.read(f"{name}/", pypi_simple.ACCEPT_JSON_PREFERRED)
-    if page is None:
-        raise purl.unknown(f"{index} has no such project")
-    with index.parsing(f"{name}/"):
-        releases = _releases(page, name)
-    if not releases:
-        raise purl.unknown(f"{index} lists no files for it")
-    return index, releases
-
-
-@lru_cache(maxsize=4)  # by content, so never stale; a large page takes longer to parse than to get
-def _releases(page: Page, name: str) -> _Releases:
-    try:
-        if "json" in page.content_type:
-            project = pypi_simple.ProjectPage.from_json_data(json.loads(page.body), page.url)
-        else:
-            project = pypi_simple.ProjectPage.from_html(name, page.body, page.url)
-    except pypi_simple.UnsupportedRepoVersionError as failure:
-        raise SourceError(f"cannot read the index: {printable(str(failure))}") from None
-    releases: dict[Version, list[File]] = {}
-    for file in project.packages:
-        if file.filename.lower().endswith(".whl"):  # its tags may be the fault that we look for
-            file.version = "".join(file.filename.split("-")[1:2])
-        if version := _version(file.version or ""):
-            releases.setdefault(version, []).append(file)
-    return releases
-
-
-def _version(text: str) -> Version | None:
-    try:
-        return Version(text)
-    except InvalidVersion:
-        return None
-
-
-def _not_yanked(releases: _Releases) -> list[Version]:
+def _not_yanked(releases: Releases) -> list[Version]:
     return [version for version, files in releases.items() if not all(f.is_yanked for f in files)]
 
 
-def _latest(releases: _Releases) -> Version | None:
+def _latest(releases: Releases) -> Version | None:
     return max(_not_yanked(releases), key=lambda v: (not v.is_prerelease, v), default=None)
 
 
-def _files_of(wanted: Version, releases: _Releases) -> list[File]:
+def _files_of(wanted: Version, releases: Releases) -> list[File]:
     """As with `==`, 1.0 takes in 1.0+cpu."""
     matching = (v for v in releases if v == wanted or (v.local and Version(v.public) == wanted))
     return [file for version in matching for file in releases[version]]
 
 
-def _release(purl: Purl, releases: _Releases) -> list[File]:
+def _release(purl: Purl, releases: Releases) -> list[File]:
     latest = _latest(releases)
-    wanted = _version(purl.version) if purl.version else latest and Version(latest.public)
+    wanted = read_version(purl.version) if purl.version else latest and Version(latest.public)
     if wanted and (files := _files_of(wanted, releases)):
         return files
     if latest is None and not purl.version:
@@ -156,7 +108,7 @@ def _release(purl: Purl, releases: _Releases) -> list[File]:
     raise purl.unknown(f"there is no such version (the latest is {latest or max(releases)})")
 
 
-def _named_file(purl: Purl, releases: _Releases) -> list[File]:
+def _named_file(purl: Purl, releases: Releases) -> list[File]:
     files = _release(purl, releases) if purl.version else [f for r in releases.values() for f in r]
     name = purl.qualifiers["file_name"].lower()
     if not (found := [file for file in files if file.filename.lower() == name]):
