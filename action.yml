@@ -118,7 +118,13 @@ runs:
       shell: bash
       env:
         MAC_CHECK_PYTHON: ${{ steps.python.outputs.python-path }}
+      # In a container or on a self-hosted runner, this Python is not where it was built to be, and
+      # finds libpython only through LD_LIBRARY_PATH. Only our own steps get the change.
       run: |
+        if [ "$RUNNER_OS" = Linux ]; then
+          export LD_LIBRARY_PATH="${MAC_CHECK_PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        fi
+        echo "library-path=${LD_LIBRARY_PATH:-}" >> "$GITHUB_OUTPUT"
         "$MAC_CHECK_PYTHON" -I "$GITHUB_ACTION_PATH/src/mac_artifact_check/_action/install.py"
 
     # `exec` leaves no shell behind that holds the token while an artifact's code runs.
@@ -127,6 +133,7 @@ runs:
       shell: bash
       env:
         MAC_CHECK_PYTHON: ${{ steps.install.outputs.python }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.library-path }}
         MAC_CHECK_ARTIFACTS: ${{ inputs.artifacts }}
         MAC_CHECK_REPORTS: ${{ inputs.reports }}
         MAC_CHECK_WITH: ${{ inputs.with }}
@@ -165,6 +172,7 @@ runs:
       shell: bash
       env:
         MAC_CHECK_PYTHON: ${{ steps.install.outputs.python }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.library-path }}
         REPORT: ${{ steps.check.outputs.report }}
         EXIT_CODE: ${{ steps.check.outputs.exit-code }}
         MAC_CHECK_COMMENT: ${{ inputs.comment }}

@@ -24,6 +24,10 @@ jobs:
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
           python-version: "3.11"
+      # Ubuntu 26.04's image has no conda, and some of the test tools come from conda-forge.
+      - uses: mamba-org/setup-micromamba@d7c9bd84e824b79d2af72a2d4196c7f4300d3476 # v3.0.0
+        with:
+          init-shell: none
       # Root installs the tools, and gives the tests of the action a network of their own.
       - run: sudo env "PATH=$PATH" .ci/run
 

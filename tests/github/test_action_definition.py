@@ -7,7 +7,7 @@ from packaging.utils import canonicalize_name
 
 from mac_artifact_check._action import inputs
 from mac_artifact_check._cli.arguments import build_parsers
-from tests.github.runner import ACTION, CHECK_STEP, PUBLISH_STEP, ROOT, mapped_inputs
+from tests.github.runner import ACTION, CHECK_STEP, INSTALL_STEP, PUBLISH_STEP, ROOT, mapped_inputs
 from tests.support.tools import need
 
 
@@ -56,3 +56,21 @@ def test_zizmor_and_actionlint_find_nothing():
     for command in ([need("zizmor"), "--offline", "action.yml"], [need("actionlint")]):
         done = subprocess.run([*command, *workflows], cwd=ROOT, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_every_step_can_find_the_library_of_a_python_that_was_moved(tmp_path):
+    python, outputs = tmp_path / "bin" / "python", tmp_path / "outputs"
+    python.parent.mkdir()
+    python.write_text('#!/bin/sh\necho "$LD_LIBRARY_PATH"\n')
+    python.chmod(0o755)
+    environment = {
+        "MAC_CHECK_PYTHON": python,
+        "GITHUB_OUTPUT": outputs,
+        "RUNNER_OS": "Linux",
+        "LD_LIBRARY_PATH": "/theirs",
+    }
+    seen = subprocess.check_output([need("bash"), "-ec", INSTALL_STEP["run"]], env=environment)
+    assert seen.decode() == f"{tmp_path}/lib:/theirs\n"
+    assert outputs.read_bytes() == b"library-path=" + seen
+    for step in (CHECK_STEP, PUBLISH_STEP):
+        assert step["env"]["LD_LIBRARY_PATH"] == "${{ steps.install.outputs.library-path }}"

@@ -4,7 +4,9 @@ import re
 import pytest
 import requests
 
+from mac_artifact_check._clients.s3 import client
 from mac_artifact_check._errors import DeliveryError
+from mac_artifact_check._publish.bucket import link_to
 from mac_artifact_check._publish.deliver import deliver
 from tests.github.samples import FILES, report
 
@@ -50,3 +52,19 @@ def test_a_failed_upload_costs_the_publication_but_not_the_comment(github, bucke
 def test_a_destination_must_be_in_s3():
     with pytest.raises(DeliveryError, match="s3://bucket/prefix"):
         deliver(report(), s3="reports/x")
+
+
+def test_links_are_signed_for_the_buckets_own_region(bucket):
+    bucket.create_bucket(
+        Bucket="far", CreateBucketConfiguration={"LocationConstraint": "eu-north-1"}
+    )
+    [link, _] = deliver(report(), s3="s3://far").links
+    assert "%2Feu-north-1%2Fs3%2F" in link.signed
+    assert link.unsigned == link.signed.partition("?")[0]
+
+
+def test_on_aws_links_name_the_regions_host_and_the_summary_gets_no_key_id(monkeypatch):
+    monkeypatch.delenv("AWS_ENDPOINT_URL", raising=False)  # signing sends no request
+    link = link_to(client("eu-north-1"), "far", "a/report.html", "HTML report")
+    assert link.signed.startswith("https://far.s3.eu-north-1.amazonaws.com/a/report.html?")
+    assert link.unsigned.endswith("/s3/object/far?region=eu-north-1&prefix=a%2Freport.html")

@@ -3,6 +3,7 @@ import time
 import pytest
 
 from mac_artifact_check._clients.github import ATTEMPTS, GitHubError, Repository
+from mac_artifact_check._clients.github_releases import find_release
 from tests.support.fake_github import TOKEN
 from tests.support.fake_github_http import Reply
 
@@ -100,3 +101,34 @@ def test_bad_settings_are_named(monkeypatch, name, value, complaint):
     monkeypatch.setenv(name, value)
     with pytest.raises(GitHubError, match=complaint):
         Repository()
+
+
+@pytest.mark.parametrize("status", [307, 308])
+def test_a_write_follows_a_renamed_repository(github, status):
+    moved = {"location": f"{github.api.url}/repos/o/r/issues/7/comments"}
+    github.api.fail("POST /repos/o/old/", status, headers=moved, message="Moved Permanently")
+    Repository("o/old").send("POST", "/issues/7/comments", {"body": "Hello"})
+    assert [comment["body"] for comment in github.comments] == ["Hello"]
+
+
+@pytest.mark.parametrize(("status", "server"), [(307, "storage"), (302, "api"), (303, "api")])
+def test_a_redirect_that_cannot_repeat_a_write_is_a_failure(github, status, server):
+    moved = {"location": f"{getattr(github, server).url}/repos/o/r/issues/7/comments"}
+    github.api.fail("POST", status, headers=moved)
+    with pytest.raises(GitHubError, match=f"answered {status} .* redirects to"):
+        Repository().send("POST", "/issues/7/comments", {"body": "Hello"})
+    assert not github.comments and not github.storage.requests
+
+
+def test_a_loop_of_redirects_is_a_failure(github):
+    github.api.fail("PATCH", 307, headers={"location": "/repos/o/r/releases/1"}, times=99)
+    with pytest.raises(GitHubError, match="answered 307"):
+        Repository().send("PATCH", "/releases/1", {})
+
+
+def test_a_draft_is_found_among_more_releases_than_github_lists(github):
+    draft = github.add_release("v1", draft=True)
+    more = {"link": '<next>; rel="next"'}
+    github.api.intercept("GET .*/releases$", lambda _: Reply(200, [draft], more))
+    github.api.fail("GET .*/releases$", 422, message="Only the first 1000 results are available.")
+    assert find_release(Repository(), "v1") == draft

@@ -6,13 +6,15 @@ from importlib import import_module
 
 from mac_artifact_check._errors import CheckError
 from mac_artifact_check._publish import job
+from mac_artifact_check._signals import unwinding_on_sigterm
 from mac_artifact_check._text import printable
 
 
 def main(arguments: Sequence[str]) -> int:
     step, *rest = arguments
     try:
-        return int(import_module(f"mac_artifact_check._action.{step}").main(*rest))
+        with unwinding_on_sigterm():
+            return int(import_module(f"mac_artifact_check._action.{step}").main(*rest))
     except CheckError as failure:
         message = str(failure)
     except Exception as failure:

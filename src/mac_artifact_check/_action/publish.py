@@ -16,7 +16,7 @@ def main(report_path: str, gate_code: str) -> int:
         delivery.to_s3(inputs.s3)
         if has_no_secrets():
             _forgive(delivery, 0, "This pull request's runs get no secrets.")
-    job.write_summary(delivery.report, delivery.links)
+    job.write_summary(delivery.report, [(link.label, link.unsigned) for link in delivery.links])
     job.annotate_report(delivery.report)
     if inputs.comment != "never":
         earlier = len(delivery.failures)

@@ -16,8 +16,12 @@ def main(argv: list[str] | None = None) -> int:
 
         gc.set_threshold(200_000)  # a check makes many small records and hardly any cycles
         from mac_artifact_check._cli.commands import dispatch
+        from mac_artifact_check._cli.output import replace_closed_streams
+        from mac_artifact_check._signals import unwinding_on_sigterm
 
-        status = dispatch(arguments)
+        replace_closed_streams()
+        with unwinding_on_sigterm():
+            status = dispatch(arguments)
         if argv is None:
             gc.freeze()  # the process is about to end, so spare it the last collection
         return status

@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from pathlib import Path
+from typing import TextIO
 
 from mac_artifact_check._cli.program import PROGRAM
 from mac_artifact_check._errors import UsageError
@@ -33,11 +34,25 @@ def show(text: str) -> None:
     try:
         print(text, end="", flush=True)
     except OSError as failure:
-        # Python flushes again as it exits, and would complain a second time.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard(sys.stdout)
         if not isinstance(failure, BrokenPipeError):  # `| head` keeps the verdict's exit code
             raise UsageError(f"cannot write to standard output: {failure.strerror}") from None
 
 
 def complain(message: str) -> None:
-    print(log_safe(f"{PROGRAM}: {printable(message)}"), file=sys.stderr)
+    try:
+        print(log_safe(f"{PROGRAM}: {printable(message)}"), file=sys.stderr, flush=True)
+    except OSError:  # the report and the exit code still say it
+        _discard(sys.stderr)
+
+
+def replace_closed_streams() -> None:
+    """After `>&-` or `2>&-` Python has no such stream, which must not cost the report."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115
+
+
+def _discard(stream: TextIO) -> None:
+    """Python flushes the stream again as it exits, and would fail a second time."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

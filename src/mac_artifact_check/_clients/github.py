@@ -5,6 +5,7 @@ repeat a POST, and `update_release` publishes a draft.
 """
 
 import itertools
+import json
 import os
 import re
 import time
@@ -13,8 +14,10 @@ from contextlib import suppress
 from functools import cached_property
 from time import sleep
 from typing import Any, TypeVar
+from urllib.parse import urljoin
 
 from mac_artifact_check import __version__
+from mac_artifact_check._clients.addresses import redact, same_origin
 from mac_artifact_check._errors import SourceError
 from mac_artifact_check._text import printable
 
@@ -23,6 +26,7 @@ T = TypeVar("T")
 
 ATTEMPTS = 5
 LONGEST_WAIT = 300  # seconds; a rate limit that lifts later than this is an error
+_REDIRECTS = 5
 
 
 class GitHubError(SourceError):
@@ -83,7 +87,7 @@ def retrying(operation: Callable[[], T]) -> T:
 
 
 class Repository:
-    """Paths are relative to /repos/OWNER/NAME. No address in a reply is ever given the token."""
+    """Paths are relative to /repos/OWNER/NAME. The token goes to no host but the API's."""
 
     def __init__(self, slug: str | None = None) -> None:
         from github import Auth, Consts, Github
@@ -153,31 +157,47 @@ class Repository:
     def _request(
         self, verb: str, url: str, query: Json | None = None, body: Json | None = None
     ) -> tuple[Json, Any]:
-        from github import GithubException
+        """The reply's headers and JSON. Only a 2xx status is a success."""
+        request = f"{verb} {url}"
+        for _ in range(_REDIRECTS):
+            status, headers, reply = self._exchange(verb, url, query, body)
+            # A renamed repository answers writes with 307, which PyGithub does not follow.
+            target = urljoin(self.url, headers.get("location", ""))
+            repeatable = status in (307, 308) or (status == 302 and verb == "GET")
+            if not (repeatable and "location" in headers and same_origin(target, self.url)):
+                break
+            url, query = target, None
+        if status >= 300:
+            raise self._refusal(request, status, headers, reply if isinstance(reply, dict) else {})
+        if isinstance(reply, str):
+            raise GitHubError(f"the reply to {request} is not JSON: check GITHUB_API_URL")
+        return headers, reply
 
+    def _exchange(
+        self, verb: str, url: str, query: Json | None, body: Json | None
+    ) -> tuple[int, Json, Any]:
         try:
-            headers, reply = self._requester.requestJsonAndCheck(verb, url, query, input=body)
-        except GithubException as failure:
-            raise self._refusal(f"{verb} {url}", failure) from None
+            status, headers, text = self._requester.requestJson(verb, url, query, input=body)
+            is_json = text.startswith(("{", "["))
+            return status, headers, json.loads(text) if is_json else text or None
         except (OSError, ValueError) as failure:  # no connection, or half a reply
             cause = type(failure).__name__
             raise GitHubError(f"GitHub did not answer {verb} {url} ({cause})", 0) from None
-        except RuntimeError as failure:  # a redirect to another host
+        except RuntimeError as failure:  # a 301 to another host, or a loop of them
             raise GitHubError(str(failure)) from None
-        if isinstance(reply, dict) and isinstance(reply.get("data"), str):
-            raise GitHubError(f"the reply to {verb} {url} is not JSON: check GITHUB_API_URL")
-        return headers, reply
 
-    def _refusal(self, request: str, failure: Any) -> GitHubError:
-        headers, data = failure.headers or {}, failure.data or {}
+    def _refusal(self, request: str, status: int, headers: Json, data: Json) -> GitHubError:
         said = [data.get("message"), *(e.get("message") for e in _errors(data))]
+        if status < 400:
+            target = redact(headers.get("location", "nowhere"))
+            said.append(f"it redirects to {target}, so check GITHUB_API_URL and the repository")
         if wanted := headers.get("x-accepted-github-permissions"):
-            said.append(f"it needs {wanted}" if failure.status == 403 else "")
-        if not self.token and failure.status in (401, 403, 404):
+            said.append(f"it needs {wanted}" if status == 403 else "")
+        if not self.token and status in (401, 403, 404):
             said.append("GITHUB_TOKEN is not set")
         reason = "; ".join(filter(None, said))
-        message = f"GitHub answered {failure.status} to {request}"
-        return GitHubError(f"{message}: {reason}" if reason else message, failure.status, headers)
+        message = f"GitHub answered {status} to {request}"
+        return GitHubError(f"{message}: {reason}" if reason else message, status, headers)
 
 
 def _errors(data: Json) -> list[Json]:

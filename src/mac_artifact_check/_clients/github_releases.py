@@ -12,7 +12,7 @@ def find_release(repository: Repository, tag: str) -> Json:
         if failure.status != 404:
             raise
     # A draft cannot be looked up by its tag, and several may share one.
-    drafts = [release for release in repository.pages("/releases") if release["tag_name"] == tag]
+    drafts = [release for release in list_releases(repository) if release["tag_name"] == tag]
     if len(drafts) > 1:
         raise GitHubError(
             f"{repository.slug} has {len(drafts)} draft releases tagged {tag}: delete all but one"
@@ -23,6 +23,18 @@ def find_release(repository: Repository, tag: str) -> Json:
             "(a draft is visible only to a token with contents: write)"
         )
     return drafts[0]
+
+
+def list_releases(repository: Repository) -> list[Json]:
+    """The newest releases, as far back as GitHub lists them: it answers 422 past the 1,000th."""
+    releases: list[Json] = []
+    try:
+        for release in repository.pages("/releases"):
+            releases.append(release)
+    except GitHubError as failure:
+        if failure.status != 422 or not releases:
+            raise
+    return releases
 
 
 def list_assets(repository: Repository, release: Json) -> list[Json]:

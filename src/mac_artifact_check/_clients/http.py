@@ -129,6 +129,16 @@ def get(
             raise DroppedError(f"could not fetch {shown}: {cause(failure)}") from None
 
 
+def marks_its_end(reply: requests.Response) -> bool:
+    """Whether a cut in the body would be noticed. Otherwise the body ends with the connection."""
+    chunked = "chunked" in reply.headers.get("Transfer-Encoding", "").lower()
+    return chunked or "Content-Length" in reply.headers
+
+
+def cut_short(url: str) -> DroppedError:
+    return DroppedError(f"could not fetch {redact(url)}: the page was cut short")
+
+
 def retry_drops(attempt: Callable[[], _T]) -> _T:
     """Start again when a body is cut short, which urllib3's retries do not cover."""
     for number in range(_RETRIES):

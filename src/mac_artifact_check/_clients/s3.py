@@ -10,8 +10,11 @@ if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client
 
 
-def client() -> "S3Client":
-    """A client for AWS or AWS_ENDPOINT_URL, anonymous where there are no credentials."""
+def client(region: str | None = None) -> "S3Client":
+    """A client for AWS or AWS_ENDPOINT_URL, anonymous where there are no credentials.
+
+    With a `region`, the links that it signs name that region's own host.
+    """
     try:
         import boto3
         from botocore import UNSIGNED
@@ -27,9 +30,26 @@ def client() -> "S3Client":
             retries={"mode": "standard"},
             connect_timeout=15,
         )
-        return session.client("s3", config=config)
+        made = session.client("s3", region, config=config)
+        if region and is_aws(made):  # otherwise boto3 signs links for the global host
+            regional = config.merge(Config(s3={"addressing_style": "virtual"}))
+            return session.client("s3", region, config=regional)
+        return made
     except (BotoCoreError, ClientError, ValueError) as failure:
         raise SourceError(f"cannot set up S3: {describe(failure)}") from None
+
+
+def is_aws(s3: "S3Client") -> bool:
+    return s3.meta.endpoint_url.endswith(".amazonaws.com")
+
+
+def region_of(s3: "S3Client", bucket: str) -> str | None:
+    """Where the bucket is. S3 says so even to a caller who may not list it."""
+    try:
+        headers = s3.head_bucket(Bucket=bucket)["ResponseMetadata"]["HTTPHeaders"]
+    except s3.exceptions.ClientError as refusal:
+        headers = refusal.response["ResponseMetadata"]["HTTPHeaders"]
+    return headers.get("x-amz-bucket-region")
 
 
 def describe(failure: Exception) -> str:

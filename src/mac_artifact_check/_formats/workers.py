@@ -15,11 +15,12 @@ _Result = TypeVar("_Result")
 _WORTH_A_POOL_BYTES = 24 << 20  # less than this is read before a pool could start
 
 
-def _ignore_interrupts() -> None:
-    """Ctrl-C is the main process's to report."""
+def _set_signals() -> None:
+    """Ctrl-C is the main process's to report, and its SIGTERM handler is not for workers."""
     import signal
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 class Workers:
@@ -34,7 +35,7 @@ class Workers:
             from multiprocessing import get_context
 
             method = "fork" if sys.platform == "linux" else "spawn"
-            self._pool = ProcessPoolExecutor(self._count, get_context(method), _ignore_interrupts)
+            self._pool = ProcessPoolExecutor(self._count, get_context(method), _set_signals)
             self._pool.submit(int)
 
     def map(
@@ -56,5 +57,9 @@ class Workers:
             ) from None
 
     def close(self) -> None:
+        """Ends the processes. After Ctrl-C or SIGTERM, their tasks are not waited for."""
         if self._pool:
+            if isinstance(sys.exception(), KeyboardInterrupt | SystemExit):
+                for process in self._pool._processes.values():
+                    process.kill()
             self._pool.shutdown(cancel_futures=True)

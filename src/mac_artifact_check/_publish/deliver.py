@@ -25,7 +25,7 @@ class Delivery:
     lines: list[str] = field(default_factory=list)  # what was done, safe to print
     refusal: str = ""  # why the draft was not published
     failures: list[str] = field(default_factory=list)
-    links: list[tuple[str, str]] = field(default_factory=list)
+    links: list[bucket.ReportLink] = field(default_factory=list)
 
     def to_s3(self, destination: str) -> None:
         with self.attempting(f"upload to {destination}"):
@@ -33,7 +33,9 @@ class Delivery:
             self._did(f"Uploaded report.html and report.json to {folder}")
 
     def to_pull_request(self, number: int, *, create: bool = True) -> None:
-        links = [*self.links, *([("Workflow run", url)] if (url := run_url()) else [])]
+        links = [(link.label, link.signed) for link in self.links]
+        if url := run_url():
+            links.append(("Workflow run", url))
         with self.attempting(f"comment on pull request #{number}"):
             done = post_comment(
                 _writable(), number, self.report, key=self.key, links=links, create=create

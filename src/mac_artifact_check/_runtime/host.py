@@ -3,7 +3,7 @@
 import platform
 from typing import NamedTuple
 
-from packaging.tags import platform_tags
+from packaging.tags import mac_platforms, platform_tags
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
 from mac_artifact_check._formats.package import Content, Package
@@ -46,9 +46,17 @@ class RuntimeHost(NamedTuple):
         machine = int.from_bytes(head[18:20], "little")
         return head.startswith(b"\x7fELF") and machine == _ELF_MACHINES.get(self.processor, machine)
 
+    def wheel_platforms(self) -> list[str]:
+        """The platform tags that install here, best first."""
+        if not self.macos:
+            return list(platform_tags())
+        # packaging would ask platform.mac_ver(), which says 16 on macOS 26 to an older Python.
+        processor = "arm64" if self.apple_silicon else "x86_64"
+        return list(mac_platforms((self.macos.major, self.macos.minor), processor))
+
     def fits(self, package: Package) -> bool:
         if package.format == "wheel":
-            return _installs(package.origin.name)
+            return self._installs(package.origin.name)
         if package.format not in _RUNNABLE or package.origin.name.endswith(_INSTALLERS):
             return False
         if self.apple_silicon:
@@ -73,13 +81,12 @@ class RuntimeHost(NamedTuple):
         )
         return cpus == self._cpus != {Cpu.OTHER}
 
-
-def _installs(wheel: str) -> bool:
-    try:
-        tags = parse_wheel_filename(wheel)[3]
-    except InvalidWheelFilename:
-        return False
-    return not {tag.platform for tag in tags}.isdisjoint(["any", *platform_tags()])
+    def _installs(self, wheel: str) -> bool:
+        try:
+            tags = parse_wheel_filename(wheel)[3]
+        except InvalidWheelFilename:
+            return False
+        return not {tag.platform for tag in tags}.isdisjoint(["any", *self.wheel_platforms()])
 
 
 def this_host() -> RuntimeHost:

@@ -61,6 +61,7 @@ def _options(box: Sandbox) -> list[str]:
         f"-Duser.home={box.environment['HOME']}",
         f"-Djava.io.tmpdir={box.environment['TMPDIR']}",
         "-Djava.awt.headless=true",
+        "-XX:+IgnoreUnrecognizedVMOptions",  # JDK 8 does not know the next one
         "-XX:-CreateCoredumpOnCrash",
         "-XX:-UsePerfData",
     ]

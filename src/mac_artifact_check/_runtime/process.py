@@ -4,16 +4,16 @@ import os
 import select
 import signal
 import subprocess
-import sys
-import threading
 import time
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
+
+from mac_artifact_check._signals import unwinding_on_sigterm
 
 KEPT_OUTPUT_BYTES = 16 << 10
 _MARKER = "MAC_ARTIFACT_CHECK_PROCESS"
@@ -33,7 +33,7 @@ def run(
     """`folder` must be private: an orphan that is found working in it is ended too."""
     family, output = _Family(folder), bytearray()
     with (
-        _unwinding_on_sigterm(),
+        unwinding_on_sigterm(),  # the child has its own session, so nothing else would end it
         subprocess.Popen(
             command,
             cwd=folder,
@@ -59,19 +59,6 @@ def run(
             family.end(group=child.pid)
         _read(pipe, output, 0)
     return Ended(status, output.decode(errors="replace"))
-
-
-@contextmanager
-def _unwinding_on_sigterm() -> Iterator[None]:
-    """The child has a session of its own, so nothing else would end it if this process is."""
-    in_charge = threading.current_thread() is threading.main_thread()
-    if in_charge := in_charge and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        if in_charge:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def _read(pipe: int, output: bytearray, seconds: float) -> bool:
@@ -123,7 +110,8 @@ class _Family:
         adopters = {1, *(parent.pid for parent in psutil.Process().parents())}
         orphans = set()
         for process in self._newer():
-            with suppress(psutil.Error):
+            # On macOS, psutil 7.2.2 raises SystemError for an environment that it may not read.
+            with suppress(psutil.Error, OSError, SystemError):
                 if process.ppid() in adopters and (
                     Path(process.cwd()).is_relative_to(self._folder)
                     or process.environ().get(_MARKER) == self.marker

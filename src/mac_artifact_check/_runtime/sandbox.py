@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import sys
 import time
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
@@ -30,6 +31,13 @@ def _inherited(*patterns: str) -> dict[str, str]:
         for name, value in os.environ.items()
         if any(fnmatchcase(name.upper(), pattern) for pattern in patterns)
     }
+
+
+def _own_python_libraries() -> dict[str, str]:
+    """Keeps the one folder of LD_LIBRARY_PATH without which this Python may not start."""
+    folder = str(Path(sys.base_prefix, "lib"))
+    needed = folder in os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
+    return {"LD_LIBRARY_PATH": folder} if needed else {}
 
 
 class Sandbox:
@@ -85,6 +93,7 @@ class Sandbox:
         self, command: Sequence[str | Path], environment: Mapping[str, str], seconds: float
     ) -> process.Ended:
         try:
+            environment = {**environment, **_own_python_libraries()}
             ended = process.run(command, self.work, environment, seconds)
         except OSError as failure:
             reason = f"{Path(command[0]).name} could not be started: {failure.strerror}"

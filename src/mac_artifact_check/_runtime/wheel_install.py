@@ -48,7 +48,8 @@ def install(
     if not survey.journal["abiflags"]:
         raise OutageError(f"Python {request} did not start in time")
 
-    wheels = [box.stage(wheel, "wheels") for wheel in (package, *_usable(beside, package, survey))]
+    usable = _usable(beside, package, survey, box.host.wheel_platforms())
+    wheels = [box.stage(wheel, "wheels") for wheel in (package, *usable)]
     for other in others:
         box.stage(other, "wheels")
     pip = ["pip"] if re.search(r"\bpip3?\b", box.settings.test_command or "") else []
@@ -136,14 +137,19 @@ def _requires_python(package: Package) -> SpecifierSet:
     return SpecifierSet()
 
 
-def _usable(companions: Sequence[Package], package: Package, survey: Probed) -> Iterable[Package]:
+def _usable(
+    companions: Sequence[Package], package: Package, survey: Probed, platforms: list[str]
+) -> Iterable[Package]:
     """For each other project, its best wheel for this Python."""
     version = 3, int(survey.program.split(".")[1])
     short = f"3{version[1]}"
-    supported = list(compatible_tags(version))
+    supported = list(compatible_tags(version, platforms=platforms))
     if survey.program.startswith("Python"):
         abi = f"cp{short}{survey.journal['abiflags'][0]}"
-        supported = [*cpython_tags(version, [abi]), *compatible_tags(version, f"cp{short}")]
+        supported = [
+            *cpython_tags(version, [abi], platforms),
+            *compatible_tags(version, f"cp{short}", platforms),
+        ]
     rank = {tag: place for place, tag in enumerate([*_tags(package), *supported])}
     best: dict[str, Package] = {}
     usable = [wheel for wheel in companions if not _tags(wheel).isdisjoint(rank)]

@@ -24,7 +24,7 @@ def resolve(spec: str, settings: Settings) -> Resolution:
     chosen = _choose(purl, channel, settings)
     sources = [
         channel.source_file(
-            f"{record.subdir}/{quote(record.file_name)}",
+            record.link,
             record.file_name,
             record.digest,
             project=purl.name.lower(),

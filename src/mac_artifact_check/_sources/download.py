@@ -1,5 +1,6 @@
 """Remote bytes to a verified file in the cache."""
 
+import atexit
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
@@ -98,6 +99,8 @@ def store(
 
     def attempt() -> Download:
         with cache.partial() as path, open_stream() as stream:
+            # After Ctrl-C the process ends without waiting for this thread.
+            atexit.register(path.unlink, missing_ok=True)
             sha256 = _write(stream, path, name, digest, settings)
             return cache.keep(Download(path, sha256, *stream[2:]), name, key)
 

@@ -1,5 +1,6 @@
 """One set of progress bars on standard error, shared by the threads that download."""
 
+import atexit
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,7 +20,7 @@ def _bars() -> "Progress":
     from rich import progress
     from rich.console import Console
 
-    return progress.Progress(
+    bars = progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.DownloadColumn(),
@@ -28,6 +29,8 @@ def _bars() -> "Progress":
         transient=True,
         redirect_stdout=False,
     )
+    atexit.register(bars.stop)  # gives the terminal its cursor back after Ctrl-C
+    return bars
 
 
 @contextmanager

@@ -112,7 +112,10 @@ class Registry:
                 for chunk in reply.iter_content(http.CHUNK_BYTES):
                     body += chunk
                     self._settings.limits.enforce("read_bytes", len(body), redact(self.url + path))
-                return Page(bytes(body), reply.url, reply.headers.get("Content-Type", "").lower())
+                page = Page(bytes(body), reply.url, reply.headers.get("Content-Type", "").lower())
+                if _is_unfinished_html(page, http.marks_its_end(reply)):
+                    raise http.cut_short(reply.url)
+                return page
 
         return http.retry_drops(attempt)
 
@@ -147,6 +150,16 @@ class Registry:
         return SourceFile(
             name, fetch, digest.hex if digest and digest.algorithm == "sha256" else None
         )
+
+
+def _is_unfinished_html(page: Page, end_is_marked: bool) -> bool:
+    """Half a page of JSON or XML fails to parse, but half an HTML page only lists fewer files."""
+    text = page.body.lower() if "html" in page.content_type else b""
+    if b"</html>" in text or b"</body>" in text:
+        return False
+    inside_a_tag = text.rfind(b"<") > text.rfind(b">") or text.rfind(b"<a ") > text.rfind(b"</a")
+    # HTML may leave its closing tags out, so their absence counts only if nothing else can tell.
+    return inside_a_tag or (b"<html" in text and not end_is_marked)
 
 
 def unverified(name: str) -> str:

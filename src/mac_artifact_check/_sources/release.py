@@ -8,7 +8,12 @@ from packaging.version import InvalidVersion, Version
 
 from mac_artifact_check._clients.github import Json, Repository
 from mac_artifact_check._clients.github_event import event_tag
-from mac_artifact_check._clients.github_releases import find_release, list_assets, stated_sha256
+from mac_artifact_check._clients.github_releases import (
+    find_release,
+    list_assets,
+    list_releases,
+    stated_sha256,
+)
 from mac_artifact_check._errors import SourceError
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.github_download import download_item
@@ -50,7 +55,7 @@ def previous(spec: str, settings: Settings) -> str | None:
     if version is None:
         return None
     earlier = {}
-    for release in repository.pages("/releases"):
+    for release in list_releases(repository):
         other_series, other = _version_of(release["tag_name"])
         if other is None or other_series != series or other >= version:
             continue
