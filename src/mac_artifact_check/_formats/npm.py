@@ -34,7 +34,7 @@ def from_contents(origin: Origin, contents: Contents) -> Package:
     vet_layout(contents.files)
     manifest = read_json(contents.read_member, _manifest_member(contents.files))
     claims = _claims(manifest)
-    if not claims.bad_tag and not _installs(manifest):
+    if not claims.bad_tag and not installs_on_apple_silicon(manifest):
         reason = f"for {claims.targets[0].platform}"
         return Package(origin=origin, format="npm", claims=claims, skip_reason=reason)
     folder = f"node_modules/{posixpath.normpath('/' + name_in(manifest)).strip('/') or 'package'}"
@@ -79,12 +79,12 @@ def _allows(manifest: Manifest, field: str, value: str) -> bool:
     return f"!{value}" not in words and (not wanted or value in wanted or words == ["any"])
 
 
-def _installs(manifest: Manifest) -> bool:
+def installs_on_apple_silicon(manifest: Manifest) -> bool:
     return _allows(manifest, "os", "darwin") and _allows(manifest, "cpu", "arm64")
 
 
 def _claims(manifest: Manifest) -> Claims:
-    named, installs = named_claims(name_in(manifest)), _installs(manifest)
+    named, installs = named_claims(name_in(manifest)), installs_on_apple_silicon(manifest)
     systems, cpus = strings(manifest.get("os")), strings(manifest.get("cpu"))
     mac_only = len(systems) == 1 and names_mac(systems[0]) and "!" not in systems[0]
     arm64 = named.arm64 or (mac_only and any(names_arm64(cpu) and "!" not in cpu for cpu in cpus))

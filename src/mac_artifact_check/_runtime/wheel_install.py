@@ -1,13 +1,11 @@
 """A fresh environment with one wheel in it, made by uv."""
 
-import os
 import platform
 import re
 import sys
 import zipfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from urllib.parse import quote
 
 from packaging.metadata import parse_email
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -19,12 +17,12 @@ from mac_artifact_check._formats.package import Package
 from mac_artifact_check._runtime.observation import CannotRunError, OutageError, Step
 from mac_artifact_check._runtime.probe import PROBES, Probed, probe
 from mac_artifact_check._runtime.sandbox import Sandbox
+from mac_artifact_check._sources.uv_index import index_variables
 
 _UV_SETTINGS = (
     *("UV_PYTHON_DOWNLOADS", "UV_PYTHON_INSTALL_*", "UV_PYTHON_PREFERENCE", "PYENV_*"),
     *("UV_*INDEX*", "UV_HTTP_*", "UV_NATIVE_TLS", "UV_SYSTEM_CERTS", "UV_OFFLINE", "UV_*CONFIG*"),
 )
-_INDEX_VARIABLES = ("PIP_INDEX_URL", "UV_DEFAULT_INDEX", "UV_INDEX_URL")
 _OUTAGE = re.compile(
     r"Failed to (?:fetch|download)|error sending request|could not be queried|timed out"
     r"|40[13] (?:Unauthorized|Forbidden)|network was disabled"
@@ -67,26 +65,12 @@ def python(box: Sandbox) -> list[str | Path]:
 
 def _uv(box: Sandbox, trouble: str, *arguments: str | Path) -> None:
     command = [find_uv_bin(), "--quiet", "--color=never", f"--cache-dir={box.cache / 'uv'}"]
-    error = box.install([*command, *arguments], inherit=_UV_SETTINGS, variables=_index(box))
+    error = box.install(
+        [*command, *arguments], inherit=_UV_SETTINGS, variables=index_variables(box.settings)
+    )
     if error:
         kind = OutageError if _OUTAGE.search(error) else CannotRunError
         raise kind(f"{trouble}: {error.removeprefix('error: ')}")
-
-
-def _index(box: Sandbox) -> dict[str, str]:
-    """The same index and credentials as for `pkg:pypi/…`."""
-    named = (box.settings.pypi_url, *map(os.environ.get, _INDEX_VARIABLES))
-    if not (url := next((url.strip() for url in named if url and url.strip()), "")):
-        return {}
-    url = url if "://" in url else f"https://{url}"
-    token, user, password = (
-        quote(os.environ.get(f"MAC_ARTIFACT_CHECK_PYPI_{part}", "").strip(), safe="")
-        for part in ("TOKEN", "USERNAME", "PASSWORD")
-    )
-    private = re.match(r"https://|http://(?:localhost|127\.0\.0\.1)[:/]", url)
-    if private and "@" not in url and (token or user or password):
-        url = url.replace("://", f"://{user or '__token__'}:{password or token}@", 1)
-    return {"UV_DEFAULT_INDEX": url}
 
 
 def python_request(package: Package, box: Sandbox) -> str:

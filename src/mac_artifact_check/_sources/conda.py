@@ -20,7 +20,7 @@ _TYPES = ("conda", "tar.bz2")
 
 def resolve(spec: str, settings: Settings) -> Resolution:
     purl = parse(spec)
-    channel = _channel(purl, settings)
+    channel = channel_of(purl, settings)
     chosen = _choose(purl, channel, settings)
     sources = [
         channel.source_file(
@@ -38,7 +38,7 @@ def resolve(spec: str, settings: Settings) -> Resolution:
 def previous(spec: str, settings: Settings, version: str) -> str | None:
     purl = parse(spec)
     checked = purl.version or version
-    for listed in _listings(purl, _channel(purl, settings), settings):
+    for listed in _listings(purl, channel_of(purl, settings), settings):
         earlier = [
             record
             for record in listed
@@ -56,7 +56,7 @@ def previous(spec: str, settings: Settings, version: str) -> str | None:
     return None
 
 
-def _channel(purl: Purl, settings: Settings) -> Registry:
+def channel_of(purl: Purl, settings: Settings) -> Registry:
     """A mirror holds channels by name; an address given in the spec alone is the channel itself."""
     name = purl.qualifiers.get("channel", "")
     named = name if "://" in name else mirror(purl, settings)

@@ -65,6 +65,12 @@ def previous(spec: str, settings: Settings, version: str) -> str | None:
     return str(before) if repository.has(_path(before, repository)) else None
 
 
+def releases(purl: Purl, settings: Settings) -> list[str]:
+    """The artifact's versions that are not prereleases, and the purl's own, oldest first."""
+    listed = _versions(purl, _repository(purl, settings))
+    return sorted({purl.version, *(v for v in listed if not maven_is_prerelease(v))}, key=maven_key)
+
+
 def _repository(purl: Purl, settings: Settings) -> Registry:
     return Registry("maven", mirror(purl, settings), DEFAULT_MAVEN_REPOSITORY, settings)
 

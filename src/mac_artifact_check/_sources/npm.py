@@ -79,7 +79,7 @@ def resolve(spec: str, settings: Settings) -> Resolution:
                 )
             )
         pinned = child.wanted.lstrip("^~=v")
-        name = _tarball(child.name, pinned)
+        name = tarball_name(child.name, pinned)
         sources.append(SourceFile(name, None, None, "npm", child.name, pinned, targets))
     return Resolution(sources, notices)
 
@@ -97,6 +97,36 @@ def previous(spec: str, settings: Settings, version: str) -> str | None:
         if candidate < checked and (checked.prerelease or not candidate.prerelease)
     ]
     return str(purl.at(str(max(earlier)))) if earlier else None
+
+
+def releases(purl: Purl, settings: Settings) -> list[str]:
+    """The package's versions that are not prereleases, and the purl's own, oldest first."""
+    listed = _own_listing(purl, _registry(purl, settings)).versions
+    finals = (version for version in listed if "-" not in version)
+    return sorted(filter(validate, {purl.version, *finals}), key=Version)
+
+
+def optional_dependencies(purl: Purl, settings: Settings) -> dict[str, str]:
+    registry = _registry(purl, settings)
+    with registry.parsing(_path(purl.name)):
+        manifest = _own_listing(purl, registry).versions.get(purl.version, {})
+        return dict(manifest.get("optionalDependencies") or {})
+
+
+def usual_tarball(purl: Purl, settings: Settings) -> SourceFile:
+    """The tarball where nearly every registry keeps it. The caller must verify it."""
+    link = f"{_path(purl.name)}/-/{quote(purl.name.rpartition('/')[2])}-{quote(purl.version)}.tgz"
+    name, registry = tarball_name(purl.name, purl.version), _registry(purl, settings)
+    return registry.source_file(link, name, None, project=purl.name, version=purl.version)
+
+
+def listed_tarball(purl: Purl, settings: Settings) -> SourceFile:
+    """The tarball that the registry lists for the version, without its platform packages."""
+    registry = _registry(purl, settings)
+    listing = _own_listing(purl, registry)
+    if not (version := listing.pick(purl.version)):
+        raise purl.unknown("there is no such version")
+    return _source_file(purl.name, version, listing, registry, [])
 
 
 def _registry(purl: Purl, settings: Settings) -> Registry:
@@ -122,7 +152,7 @@ def _own_listing(purl: Purl, registry: Registry) -> _Listing:
     return listing
 
 
-def _tarball(name: str, version: str) -> str:
+def tarball_name(name: str, version: str) -> str:
     """As `npm pack` names it; the registry's own name leaves out the scope."""
     return safe_name(f"{name.lstrip('@').replace('/', '-')}-{version}.tgz")
 
@@ -135,7 +165,7 @@ def _source_file(
         digests = {"sha1": dist.get("shasum")}
         for algorithm, value in re.findall(r"(\w+)-([\w+/=]+)", dist.get("integrity") or ""):
             digests[algorithm] = base64.b64decode(value).hex()
-        digest, tarball = Digest.best(digests), _tarball(name, version)
+        digest, tarball = Digest.best(digests), tarball_name(name, version)
         if not digest:
             notices.append(unverified(tarball))
         link = dist["tarball"].removeprefix(_PUBLIC)  # as npm does, stay with the mirror

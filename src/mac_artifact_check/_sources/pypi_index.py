@@ -32,24 +32,28 @@ def listed_files(project: str, settings: Settings) -> list[ListedFile]:
     ]
 
 
-def look_up(purl: Purl, settings: Settings) -> tuple[Registry, Releases]:
+def look_up(purl: Purl, settings: Settings, *, only: str = "") -> tuple[Registry, Releases]:
+    """With `only`, other versions may be left out, which makes a long page much faster to read."""
     index = Registry("pypi", mirror(purl, settings), pypi_simple.PYPI_SIMPLE_ENDPOINT, settings)
     name = canonicalize_name(purl.name)
     page = index.read(f"{name}/", pypi_simple.ACCEPT_JSON_PREFERRED)
     if page is None:
         raise purl.unknown(f"{index} has no such project")
     with index.parsing(f"{name}/"):
-        releases = _releases(page, name)
+        releases = _releases(page, name, only)
     if not releases:
         raise purl.unknown(f"{index} lists no files for it")
     return index, releases
 
 
 @lru_cache(maxsize=4)  # by content, so never stale; a large page takes longer to parse than to get
-def _releases(page: Page, name: str) -> Releases:
+def _releases(page: Page, name: str, only: str) -> Releases:
     try:
         if "json" in page.content_type:
-            project = pypi_simple.ProjectPage.from_json_data(json.loads(page.body), page.url)
+            document = json.loads(page.body)
+            named = [file for file in document["files"] if f"-{only}" in file["filename"]]
+            document["files"] = named or document["files"]  # a name may spell it another way
+            project = pypi_simple.ProjectPage.from_json_data(document, page.url)
         else:
             project = pypi_simple.ProjectPage.from_html(name, page.body, page.url)
     except pypi_simple.UnsupportedRepoVersionError as failure:
