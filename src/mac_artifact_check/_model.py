@@ -13,6 +13,7 @@ from mac_artifact_check._versions import (
 
 Severity = Literal["error", "warning", "note"]
 Verdict = Literal["pass", "fail", "incomplete"]
+Evidence = Literal["predicted", "confirmed", "contradicted", "observed"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")  # worst first
 
 
@@ -32,6 +33,7 @@ class Finding:
     artifact: str  # an Artifact.id; empty when the finding is about the release as a whole
     message: str
     fingerprint: str  # the same in every release and wheel that has this fault
+    severity_reason: str = ""  # why it is not an error, and what would settle that
     paths: tuple[str, ...] = ()
     symbols: tuple[str, ...] = ()  # as spelled in the binary
     macos: tuple[MacOSRange, ...] = EVERY_MACOS
@@ -42,7 +44,7 @@ class Finding:
     commands: tuple[str, ...] = ()  # quoted shell lines that mend it, run in the unpacked artifact
     prevention: str = ""  # the build setting that keeps it from coming back
     history: Literal["new", "old"] | None = None  # against the baseline
-    evidence: Literal["predicted", "confirmed", "contradicted", "observed"] = "predicted"
+    evidence: Evidence = "predicted"
 
     @property
     def fix(self) -> str:
@@ -112,6 +114,7 @@ class Report:
     not_checked: tuple[NotChecked, ...] = ()
     ignored: tuple[IgnoredFinding, ...] = ()
     notices: tuple[str, ...] = ()  # about the run: a stale config entry, a yanked file
+    stale_settings: tuple[str, ...] = ()  # those of the notices that are about such an entry
     gate: MacOSRange = MacOSRange(DEFAULT_GATE_START, NEWEST_KNOWN)  # noqa: RUF009
     strict: bool = False  # warnings fail the gate too
     partial: bool = False

@@ -1,6 +1,8 @@
 """Everything that a user can choose about a check."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -9,6 +11,20 @@ from mac_artifact_check._versions import DEFAULT_GATE_START, NEWEST_KNOWN, MacOS
 
 FailOn = Literal["error", "warning", "never"]
 RuntimeMode = Literal["off", "auto", "require", "host"]
+
+
+def matches(path: str, globs: Iterable[str]) -> bool:
+    """Whether a setting names the path: the whole of it, its last parts, or a folder that holds it.
+
+    An archive inside the artifact counts as a folder, and a path may be pasted as a report prints
+    it, even where it holds brackets.
+    """
+    text = f"/{path.replace('!/', '/')}/"
+    for glob in globs:
+        plain = glob.strip().replace("!/", "/").removeprefix("./").removeprefix("**/").strip("/")
+        if f"/{plain}/" in text or fnmatchcase(text, f"*/{plain}/*"):
+            return True
+    return False
 
 
 class Ignore(NamedTuple):

@@ -1,6 +1,16 @@
 """Helpers for putting an artifact's text into sentences and shell lines."""
 
+import re
 import shlex
+from collections.abc import Iterable
+
+_LISTED = 4
+# A version, a Python tag or a repair tool's hash. Digits inside a word (arm64) are kept.
+_VERSION = re.compile(
+    r"(?<=cpython-)\d+t?|-[0-9a-f]{8}\b|(?<=[-.])\d+\b(?!\.\d)"
+    r"|\d+(?:\.\d+)+(?:(?:[-.]?(?:snapshot|final|alpha|beta|rc|dev|post)|[ab](?=\d))\d*\b)*",
+    re.IGNORECASE,
+)
 
 
 def printable(text: str) -> str:
@@ -32,3 +42,16 @@ def sentence(clause: str) -> str:
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listing(names: Iterable[str]) -> str:
+    """The names as a phrase. Of a long list, the first few and how many more there are."""
+    unique = list(dict.fromkeys(names))
+    if len(unique) > _LISTED:
+        return f"{', '.join(unique[: _LISTED - 1])} and {len(unique) - _LISTED + 1} more"
+    return " and ".join(filter(None, (", ".join(unique[:-1]), *unique[-1:])))
+
+
+def without_versions(text: str) -> str:
+    """A name or path as it would be spelled in any release."""
+    return _VERSION.sub("", text)

@@ -33,9 +33,9 @@ PINNED = {
         runtime-failure""",
     "api": "Artifact Finding NotChecked Report UsageError check load_report render",
     "report keys": """schema verdict artifacts findings not_checked ignored notices gate strict
-        partial expect ignored_rules config baseline mended changes""",
+        partial expect ignored_rules config baseline mended changes stale_settings""",
     "finding keys": """rule severity artifact message details paths symbols macos chain component
-        advice commands prevention fix fingerprint history evidence""",
+        advice commands prevention fix fingerprint history evidence severity_reason""",
     "artifact keys": """id name sha256 format skipped skip_reason project version targets
         claimed_macos built_for_macos arm64_files outside_links toolchains runs""",
 }

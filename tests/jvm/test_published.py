@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from mac_artifact_check._rules.subject import Subject
 
 from mac_artifact_check._loaders.jvm.plan import plan_jars
 from mac_artifact_check._rules import loader_path
-from mac_artifact_check._rules.subject import Subject
 from mac_artifact_check._settings import Settings
 from tests.jvm.jars import open_jar
 from tests.support.builders import check

@@ -6,6 +6,7 @@ import pytest
 from mac_artifact_check._evaluators.jvm import classpath
 from mac_artifact_check._evaluators.jvm.classpath import ClassPath
 from mac_artifact_check._evaluators.jvm.survey import Survey
+from mac_artifact_check._gaps import Gap, Unchecked
 from mac_artifact_check._loaders.plan import Usage
 from tests.jvm.jars import ARM, ELF, INTEL, OTHERS, RIGHT, WRONG, classes, open_jar, plan
 from tests.support.builders import check, faults, fixture, make_zip
@@ -128,7 +129,7 @@ def test_a_loader_that_is_not_understood_is_said_to_be(jar):
 def test_a_hostile_loader_is_not_understood(jar):
     planned = plan(jar(classes("Hostile") | OTHERS | {WRONG: ARM}))
     assert not planned.faults
-    assert "not understood" in planned.not_checked[0]
+    assert planned.gaps[0].kind is Unchecked.LOADER_NOT_UNDERSTOOD
 
 
 def test_the_loader_may_be_in_another_jar(jar):
@@ -207,11 +208,11 @@ def test_the_entry_for_a_real_run(jar, members):
 def test_a_jar_that_loads_nothing_is_not_parsed(jar, monkeypatch):
     monkeypatch.delattr(classpath, "read_class")
     planned = plan(jar(classes("Idle", "Main")))
-    assert (planned.entries, planned.not_checked) == ([], [])
+    assert (planned.entries, planned.gaps) == ([], [])
 
 
 def test_a_loader_without_its_libraries_is_not_passed_in_silence(jar):
-    assert "demo.Plain" in plan(jar(PLAIN)).not_checked[0]
+    assert plan(jar(PLAIN)).gaps == [Gap(Unchecked.LIBRARY_NOT_GIVEN, ("demo.Plain",))]
 
 
 def test_a_system_library_is_evaluated_for_one_platform(jar):
@@ -228,4 +229,4 @@ def test_a_program_may_be_started_with_another_jars_library(jar):
 
 def test_an_arm64_jar_whose_code_is_packed_is_not_passed_in_silence(jar):
     packed = jar({"server.txz": b"packed"}, "server-darwin-arm64v8-16.2.jar")
-    assert "holds no Mach-O" in plan(packed).not_checked[0]
+    assert plan(packed).gaps == [Gap(Unchecked.NO_NATIVE_CODE)]

@@ -1,6 +1,6 @@
 import pytest
 
-from mac_artifact_check._rules.requirements import allows
+from mac_artifact_check._ecosystems.table import ECOSYSTEMS
 from tests.release.support import LINUX, conda, gaps, npm, of_rule, publish, tag, wheels
 from tests.support import macho_edit
 from tests.support.builders import check, faults, fixture
@@ -234,12 +234,27 @@ def test_conda(tmp_path, registry, fetching, versions, expected):
     [
         ("wheel", ">=2.5,<3", "2.6.0.dev1", "3.0"),
         ("npm", "^1.2.0", "1.3.0-beta.1", "2.0.0"),
+        ("npm", ">= 2.0.0", "2.0.0", "1.0.0"),
+        ("npm", ">=  1.2  < 2 || ~> 3.1", "3.1.4", "2.0.0"),
+        ("conda", "~=1.2", "1.9", "2.0"),
+        ("conda", "~=1.2.3", "1.2.9", "1.2.2"),
+        ("conda", "=1.2=h123_0", "1.2.1", "1.3"),
         ("conda", ">=1.3.1, <2.0a0", "1.10", "2.0"),
         ("conda", "3.12.* *_cp312", "3.12.4", "3.120"),
         ("conda", "1.0|>=3,!=3.1", "3.0", "3.1"),
     ],
 )
 def test_ranges(format, versions, inside, outside):
-    assert allows(format, versions, inside)
-    assert not allows(format, versions, outside)
-    assert allows(format, "workspace:*", outside)
+    allows = ECOSYSTEMS[format].allows
+    assert allows(versions, inside) is True
+    assert allows(versions, outside) is False
+    assert allows("workspace:*", outside) is None
+
+
+def test_a_range_that_cannot_be_read_is_not_checked(tmp_path):
+    addon = npm(
+        tmp_path, "demo", "1.0.0", {"a.node": fixture("ext.so")}, dependencies={"dep": "next"}
+    )
+    report = check(addon, companions=[npm(tmp_path, "dep", "1.0.0")])
+    assert faults(report) == []
+    assert "Whether dep 1.0.0 fits the requirement dep next" in gaps(report)

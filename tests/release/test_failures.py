@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from mac_artifact_check._ecosystems.table import ECOSYSTEMS
 from mac_artifact_check._pipeline import examine, failure, intake, judge
 from tests.jvm.jars import ARM, OTHERS, WRONG, classes
 from tests.release.support import BROKEN, wheels
@@ -10,8 +11,8 @@ from tests.support.builders import check, faults, make_zip
 
 STAGES = {
     "opening": (intake, "open_file", lambda origin: [origin]),
-    "planning": (judge, "plan_package", lambda package: [package.origin]),
-    "judging": (examine, "gaps", lambda subject: [subject.package.origin]),
+    "planning": (ECOSYSTEMS["wheel"], "plan", lambda package: [package.origin]),
+    "judging": (examine, "gaps", lambda result: [result.inspection.package.origin]),
     "class path": (judge, "plan_class_path", lambda jars: [jar.origin for jar in jars]),
 }
 

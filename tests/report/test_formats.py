@@ -155,7 +155,7 @@ def test_toolchains_name_their_artifacts_briefly(built, lines):
 
 @pytest.mark.parametrize(("format", "code"), [("markdown", "`%s`"), ("html", "<code>%s</code>")])
 def test_flags_commands_and_error_messages_are_code_and_descriptions_are_not(format, code):
-    details = (("command", "make test"), ("users see", "Killed: 9"), ("users see", "a long wait"))
+    details = (("command", "make test"), ("users see", "Killed: 9"), ("users get", "a long wait"))
     advised = finding(
         details=tuple(Detail(*detail) for detail in details),
         advice="Pass --partial, or run `lipo -create`.",

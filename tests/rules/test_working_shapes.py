@@ -22,11 +22,17 @@ APPKIT = f"{FRAMEWORKS}/AppKit.framework/Versions/C/AppKit"
 BLAS = f"{FRAMEWORKS}/Accelerate.framework/Versions/A/Frameworks/vecLib.framework/libBLAS.dylib"
 BREWED = "/opt/homebrew/lib/liba.dylib"
 INTEL = {EXT: fixture("ext-x86_64.so")}
+ENGINE = {EXT: linking("@rpath/libengine.dylib")}
 OPENS_LIBB = {"demo/__init__.py": "ctypes.CDLL(here / 'libb.dylib')"}
 
 CASES = {
     "a requirement's C names": (
         ["warning:missing-symbol"],
+        {EXT: importing("_mtx_solve"), "demo/__init__.py": "from matrix import eye"},
+        {"requires": ["matrix"]},
+    ),
+    "the same, from a requirement that nothing imports": (
+        ["error:missing-symbol"],
         {EXT: importing("_mtx_solve")},
         {"requires": ["matrix"]},
     ),
@@ -86,15 +92,38 @@ CASES = {
     ),
     "a guarded Intel module beside a core": (["warning:wrong-arch"], INTEL | GUARDED | CORE),
     "an unguarded one": (["error:wrong-arch"], INTEL | IMPORTED | CORE),
-    "a library in a pinned part of the project": (
+    "a library in a pinned sibling that the code imports": (
         ["warning:unresolved-library"],
-        {EXT: linking("@rpath/libengine.dylib")} | IMPORTED,
-        {"requires": ["demob==1.0"]},
+        ENGINE | {"demo/__init__.py": "from demo_base import x\nfrom . import ext"},
+        {"requires": ["demo-base==1.0"]},
     ),
-    "a library in a pinned sibling": (
+    "a pinned sibling that nothing loads": (
+        ["error:unresolved-library"],
+        ENGINE | IMPORTED,
+        {"requires": ["demo-stubs==1.0"]},
+    ),
+    "a requirement that is imported only to load its libraries": (
         ["warning:unresolved-library"],
-        {EXT: linking("@rpath/libengine.dylib")} | IMPORTED,
-        {"name": "demo_addons", "requires": ["demo-essentials==1.0"]},
+        ENGINE | {"demo/__init__.py": "import motor  # noqa\nfrom . import ext"},
+        {"requires": ["motor"]},
+    ),
+    "a requirement that is imported to be used": (
+        ["error:unresolved-library"],
+        ENGINE | {"demo/__init__.py": "import motor\nfrom . import ext\nmotor.start()"},
+        {"requires": ["motor"]},
+    ),
+    "a requirement whose name is part of a word in the library's": (
+        ["error:unresolved-library"],
+        ENGINE | IMPORTED,
+        {"requires": ["gin"]},
+    ),
+    "an imported folder that is named like a platform": (
+        ["error:wrong-arch"],
+        CORE
+        | {
+            "demo/__init__.py": "from .intel import ext",
+            "demo/intel/ext.abi3.so": fixture("ext-x86_64.so"),
+        },
     ),
     "libraries that another package opens in order": (
         ["warning:unresolved-library"],

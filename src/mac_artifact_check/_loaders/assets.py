@@ -3,31 +3,34 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from mac_artifact_check._doubts import Doubt
+from mac_artifact_check._doubts.binaries import PackingDoubt
+from mac_artifact_check._doubts.files import Unneeded
 from mac_artifact_check._formats.package import File, Package
+from mac_artifact_check._gaps import Gap, Unchecked
 from mac_artifact_check._loaders.hosts import is_interpreter_symbol
-from mac_artifact_check._loaders.plan import EntryPoint, Role, Usage
+from mac_artifact_check._loaders.plan import EntryPoint, Opening, Role, Usage
 from mac_artifact_check._loaders.shipped import ShippedPlan
 from mac_artifact_check._macho.facts import EXECUTABLE_ORDINAL, FLAT_ORDINAL
 
 
 class AssetPlan(ShippedPlan):
-    def __init__(self, package: Package, companions: Sequence[Package]) -> None:
+    def __init__(
+        self, package: Package, companions: Sequence[Package], *, is_one_file: bool = False
+    ) -> None:
+        self.is_one_file = is_one_file
         super().__init__(package, companions)
         if any(entry.role is Role.EXECUTABLE and entry.file.macho for entry in self.entries):
-            self.not_checked.append(
-                "Gatekeeper and notarization, which apply when a browser downloads a program."
-            )
+            self.gaps.append(Gap(Unchecked.GATEKEEPER))
         self._host_unknown = any(e.role is Role.LIBRARY and _looks_up(e.file) for e in self.entries)
         if self._host_unknown:
-            self.not_checked.append(
-                "Symbols that its libraries expect of the program that loads them."
-            )
+            self.gaps.append(Gap(Unchecked.HOST_SYMBOLS))
 
     def is_module(self, file: File) -> bool:
         return file.path.endswith(".node")
 
     def place(self, file: File) -> str:
-        if self.package.format == "binary":
+        if self.is_one_file:
             return "file"  # its name is the claim, and no excuse
         return file.name.removeprefix(self._top_folder)
 
@@ -37,22 +40,24 @@ class AssetPlan(ShippedPlan):
         top = tops.pop() if len(tops) == 1 else ""
         return top if top.endswith("/") and not top.endswith(".app/") else ""
 
-    def stray_usage(self, entry: EntryPoint) -> Usage:
+    def stray_opening(self, entry: EntryPoint) -> Opening:
         claims = self.package.claims
         if claims.arm64 or self.has_mac_code:
-            return super().stray_usage(entry)
+            return super().stray_opening(entry)
         if any(c.claims.arm64 and c.claims.project == claims.project for c in self.companions):
-            return Usage.FOREIGN  # `tool-macos` beside `tool-macos-arm64` is the Intel build
+            return (
+                Unneeded.INTEL_DOWNLOAD
+            )  # `tool-macos` beside `tool-macos-arm64` is the Intel build
         for_mac = any(target.apple_silicon for target in claims.targets) and not self.package.nested
         if for_mac and not entry.file.macho and self.is_main(entry.file):
             return Usage.CERTAIN
-        return super().stray_usage(entry)
+        return super().stray_opening(entry)
 
     def host_exports(self, symbol: str) -> bool:
         return self._host_unknown or is_interpreter_symbol(symbol)
 
-    def made_executable(self, file: File) -> str:
-        return "" if self.is_main(file) else "it lies deep in the archive, and may be copied first"
+    def exec_bit_doubt(self, file: File) -> Doubt | None:
+        return None if self.is_main(file) else PackingDoubt.MAY_BE_COPIED
 
 
 def _looks_up(file: File) -> bool:

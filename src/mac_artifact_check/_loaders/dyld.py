@@ -153,7 +153,7 @@ class Dyld:
         if path := on_some_macos(name, places):
             return _from_system(load, Miss(file, link, places, absent_on(path)), path)
         # A program has no host, but a conda environment supplies whatever looks into it.
-        in_environment = self._plan.package.format == "conda" and ROOT in "".join(places)
+        in_environment = self._plan.shares_a_prefix and ROOT in "".join(places)
         hosted = in_environment or load.entry.role is not Role.EXECUTABLE
         if hosted and self._plan.host_provides(name):
             return name

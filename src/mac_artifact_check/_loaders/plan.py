@@ -1,10 +1,13 @@
 """What a host program would open in a package. Each ecosystem's loader subclasses `Plan`."""
 
 from collections.abc import Sequence
-from enum import Enum, IntEnum
-from typing import NamedTuple
+from enum import Enum, IntEnum, auto
+from typing import Literal, NamedTuple
 
+from mac_artifact_check._doubts import Doubt
+from mac_artifact_check._doubts.files import Unneeded
 from mac_artifact_check._formats.package import File, Package
+from mac_artifact_check._gaps import Gap
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._loaders.tree import Tree
 
@@ -16,13 +19,23 @@ class Role(Enum):
 
 
 class Usage(IntEnum):
-    """How sure it is that an Apple Silicon Mac opens a file."""
+    """How much it matters that a file loads on an Apple Silicon Mac."""
 
-    FOREIGN = 0  # it serves another platform
-    UNMENTIONED = 1  # no code names it
-    OPTIONAL = 2  # the package is known to work without it, so its faults are warnings
+    FOREIGN = 0  # an `Unneeded` doubt says that it is not opened there
+    OPTIONAL = 1  # another doubt says that the package may work without it
+    UNMENTIONED = 2  # no code names it, and nothing excuses it
     NAMED = 3  # code names it, and may or may not depend on it
     CERTAIN = 4
+
+
+# The two lowest usages can only be given as the doubt that leads to them.
+Opening = Literal[Usage.UNMENTIONED, Usage.NAMED, Usage.CERTAIN] | Doubt
+
+
+def usage_of(opening: Opening) -> Usage:
+    if isinstance(opening, Usage):
+        return opening
+    return Usage.FOREIGN if isinstance(opening, Unneeded) else Usage.OPTIONAL
 
 
 class EntryPoint(NamedTuple):
@@ -34,15 +47,39 @@ class EntryPoint(NamedTuple):
     needs_export: str = ""  # a symbol that the host looks up in it
 
 
+class Suppliers(NamedTuple):
+    """Packages that were not given and may hold a library, and the doubt that this raises."""
+
+    doubt: Doubt
+    names: tuple[str, ...] = ()
+
+
+class Absent(Enum):
+    """What the host looks for in a package on Apple Silicon, and does not find."""
+
+    MAIN_ADDON = auto()
+    PREBUILD = auto()
+    PLATFORM_PACKAGE = auto()
+
+
+class Absence(NamedTuple):
+    what: Absent
+    nearest: str  # the name that was looked for, or the closest thing to it that is there
+    paths: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+
+
 class Plan:
-    host = "the program"  # as named in findings
     binds_lazily = True  # a missing lazy symbol fails at its first call, not at load
+    reads_code = False  # `Usage.NAMED` and `UNMENTIONED` come from the package's own code
+    shares_a_prefix = False  # other packages put libraries where even its programs look
 
     def __init__(self, package: Package, tree: Tree, entries: Sequence[EntryPoint]) -> None:
         self.package = package
         self.tree = tree  # the package's files and its companions', where dyld will see them
         self.entries = entries  # a LIBRARY that another entry's links reach is passed over
-        self.not_checked: list[str] = []
+        self.gaps: list[Gap] = []
+        self.absences: list[Absence] = []
         self.limits = Limits()
         self._steps = 0
 
@@ -52,9 +89,15 @@ class Plan:
         if self._steps > self.limits.table_entries:
             self.limits.enforce("table_entries", self._steps, "the work of following its links")
 
-    def usage(self, entry: EntryPoint) -> Usage:
-        """Asked only about entry points with a fault, so it may read the package's code."""
+    def opening(self, entry: EntryPoint) -> Opening:
+        """How surely the file is opened, or why it may not be.
+
+        It is asked only about entry points with a fault, so it may read the package's code.
+        """
         return Usage.NAMED if entry.role is Role.LIBRARY else Usage.CERTAIN
+
+    def usage(self, entry: EntryPoint) -> Usage:
+        return usage_of(self.opening(entry))
 
     def already_loaded(self, install_name: str, entry: EntryPoint) -> File | None:
         """The library with this install name that is in the process before `entry` is opened."""
@@ -68,17 +111,24 @@ class Plan:
         """Whether the host program has this library loaded, or on its own rpaths."""
         return False
 
-    def absent_providers(self, clues: Sequence[str]) -> tuple[str, ...]:
-        """Requirements, not given as companions, that may hold what these link paths seek."""
-        return ()
+    def link_suppliers(self, link: str, importer: File) -> Suppliers | None:
+        """Who may hold the library that this link of `importer` does not find."""
+        return None
 
-    def made_at_install(self, link: str) -> str:
-        """How a library that the artifact lacks may appear when it is installed, if it may."""
-        return ""
+    def symbol_suppliers(self, symbols: Sequence[str]) -> Suppliers | None:
+        """Who may define these symbols, which nothing in the tree or the system does."""
+        return None
 
-    def made_executable(self, file: File) -> str:
-        """What may set a file's missing exec bit before it is run, if anything does."""
-        return ""
+    def made_at_install(self, link: str) -> bool:
+        """Whether an install script may supply a library that the artifact lacks."""
+        return False
+
+    def exec_bit_doubt(self, file: File) -> Doubt | None:
+        """Why a program that is installed without its exec bit may run all the same."""
+        return None
+
+    def lacks_exec_bit(self, file: File) -> bool:
+        return file.mode is not None and not file.mode & 0o111
 
     def installed_path(self, path: str) -> str:
         """An absolute path in a load command, after the installer has rewritten it.

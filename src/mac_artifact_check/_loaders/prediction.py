@@ -10,33 +10,45 @@ from mac_artifact_check._loaders.plan import EntryPoint, Plan, Role, Usage
 from mac_artifact_check._loaders.tree import fold
 
 
+def predict(plan: Plan) -> "Prediction":
+    """Follow dyld from each of the plan's entry points."""
+    prediction, dyld = Prediction(plan), Dyld(plan)
+    # A library is opened alone only if nothing reaches it: it may need its parent's rpaths.
+    order = sorted(plan.entries, key=lambda e: (e.role is Role.LIBRARY, prediction.is_linked(e)))
+    for entry in order:
+        if entry.role is not Role.LIBRARY or not prediction.is_reached(entry.file):
+            prediction.add(dyld.load(entry))
+    return prediction
+
+
 class Prediction:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.loads: list[Load] = []
         self._loads_by_path: dict[str, list[Load]] = defaultdict(list)
-        self._linked_names = {
+
+    def add(self, load: Load) -> None:
+        self.loads.append(load)
+        for path in load.images.keys() - load.borrowed:
+            self._loads_by_path[path].append(load)
+
+    @cached_property
+    def _linked_names(self) -> set[str]:
+        return {
             fold(basename(link.name))
-            for entry in plan.entries
+            for entry in self.plan.entries
             if entry.file.image
             for link in entry.file.image.links
             if basename(link.name) != basename(entry.file.path)
         }
-        dyld = Dyld(plan)
-        # A library is opened alone only if nothing reaches it: it may need its parent's rpaths.
-        for entry in sorted(plan.entries, key=lambda e: (e.role is Role.LIBRARY, self._linked(e))):
-            if entry.role is Role.LIBRARY and self._reached_from_a_mac(entry.file):
-                continue
-            self.loads.append(load := dyld.load(entry))
-            for path in load.images.keys() - load.borrowed:
-                self._loads_by_path[path].append(load)
 
-    def _linked(self, entry: EntryPoint) -> bool:
+    def is_linked(self, entry: EntryPoint) -> bool:
+        """Whether it is a library whose name another of the package's files links."""
         return entry.role is Role.LIBRARY and fold(basename(entry.file.path)) in self._linked_names
 
-    def _reached_from_a_mac(self, file: File) -> bool:
-        loads = self.loads_of(file)
-        return any(load.entry.file.arm64 or not file.arm64 for load in loads)
+    def is_reached(self, file: File) -> bool:
+        """Whether a load opens it. An Intel file's links do not count for an arm64 library."""
+        return any(load.entry.file.arm64 or not file.arm64 for load in self.loads_of(file))
 
     def loads_of(self, file: File) -> list[Load]:
         return self._loads_by_path.get(file.path, [])
@@ -65,7 +77,7 @@ class Prediction:
     def nothing_loads(self) -> bool:
         return not any(
             load.succeeds
-            and not self._linked(load.entry)
+            and not self.is_linked(load.entry)
             and self.plan.usage(load.entry) is not Usage.FOREIGN
             for load in self.loads
         )

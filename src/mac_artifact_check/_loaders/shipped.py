@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from posixpath import dirname
 
+from mac_artifact_check._doubts.files import MaybeUnused, Unneeded
 from mac_artifact_check._formats.package import Content, File, Package
+from mac_artifact_check._gaps import Gap, Unchecked
+from mac_artifact_check._loaders.counterparts import Arm64Counterparts, is_named_for_others
 from mac_artifact_check._loaders.dyld import runs_on_mac
-from mac_artifact_check._loaders.namesakes import Namesakes
-from mac_artifact_check._loaders.plan import EntryPoint, Plan, Role, Usage
+from mac_artifact_check._loaders.plan import EntryPoint, Opening, Plan, Role, Usage
 from mac_artifact_check._loaders.tree import Tree
 from mac_artifact_check._macho.facts import FileType
 from mac_artifact_check._platforms import names_arm64, names_mac, names_other_platform
@@ -19,21 +21,20 @@ _MAIN_PLACE = re.compile(r"(?:(?:[^/]+/)?(?:s?bin|lib)/|[^/]+\.app/Contents/MacO
 
 
 class ShippedPlan(Plan):
+    is_one_file = False  # the artifact is a bare binary, and not an archive
+
     def __init__(self, package: Package, companions: Sequence[Package]) -> None:
         others = (file for companion in companions for file in companion.files.values())
         super().__init__(package, Tree(package.files.values(), others), ())
         self.companions = companions
-        self.namesakes = Namesakes(package.files.values())
+        self._counterparts = Arm64Counterparts(package.files.values())
         self.has_mac_code = any(
             runs_on_mac(file) and file.macho and file.macho.loadable
             for file in package.files.values()
         )
         self.entries = list(self._entries())
         if package.claims.arm64 and not self.entries and not package.nested:
-            self.not_checked.append(
-                "It holds no code that macOS loads; static libraries, and anything that it "
-                "downloads or builds later, were not seen."
-            )
+            self.gaps.append(Gap(Unchecked.NO_NATIVE_CODE))
 
     def is_module(self, file: File) -> bool:
         return False
@@ -66,36 +67,39 @@ class ShippedPlan(Plan):
         if _LIBRARY.search(file.path):
             return Role.LIBRARY
         is_data = file.content is Content.LFS_POINTER and "." in file.path.rpartition("/")[2]
-        return None if is_data and self.package.format != "binary" else Role.EXECUTABLE
+        return None if is_data and not self.is_one_file else Role.EXECUTABLE
 
-    def usage(self, entry: EntryPoint) -> Usage:
+    def opening(self, entry: EntryPoint) -> Opening:
         file, place = entry.file, self.place(entry.file)
         if _SAMPLE.search(place):
-            return Usage.FOREIGN
+            return Unneeded.TEST_DATA
         if not runs_on_mac(file) and not (file.macho and file.macho.damage):
-            return self.stray_usage(entry)
-        if names_other_platform(dirname(place)):
-            return Usage.FOREIGN if file.macho and not file.arm64 else Usage.OPTIONAL
+            return self.stray_opening(entry)
+        if names_other_platform(dirname(place), self.package.claims.project):
+            is_theirs = file.macho and not file.arm64
+            return Unneeded.OTHER_PLATFORM if is_theirs else MaybeUnused.NAMED_FOR_OTHERS
         if entry.role is Role.LIBRARY:
             alone = self.is_main(file) and not self._has_openers
             return Usage.CERTAIN if alone else Usage.UNMENTIONED
         return Usage.CERTAIN if entry.role is Role.MODULE or self.is_main(file) else Usage.NAMED
 
-    def stray_usage(self, entry: EntryPoint) -> Usage:
-        """For a file that no Apple Silicon Mac loads."""
-        file, place = entry.file, self.place(entry.file)
-        if names_other_platform(place):
-            return Usage.FOREIGN
+    def stray_opening(self, entry: EntryPoint) -> Opening:
+        """The same, for a file that no Apple Silicon Mac can load."""
+        file, place, claims = entry.file, self.place(entry.file), self.package.claims
+        if is_named_for_others(file, place, claims.project):
+            return Unneeded.OTHER_PLATFORM
         if names_mac(place) and names_arm64(place) and file.content is not Content.PE:
             return Usage.CERTAIN
-        if self.namesakes.serve(file) or file.arm64 or file.content is Content.PE:
-            return Usage.FOREIGN
+        if self._counterparts.exist_for(file):
+            return Unneeded.HAS_COUNTERPART
+        if file.arm64 or file.content is Content.PE:
+            return Unneeded.OTHER_PLATFORM
         main = self.is_main(file) or entry.role is Role.MODULE
         if file.content is Content.ELF and entry.role is not Role.MODULE:
-            return Usage.OPTIONAL if main and self.package.claims.arm64 else Usage.FOREIGN
-        if not self.package.claims.arm64 and file.macho and entry.role is Role.EXECUTABLE:
-            return Usage.OPTIONAL  # it runs under Rosetta, and promised no more
-        return Usage.CERTAIN if main else Usage.OPTIONAL
+            return MaybeUnused.LINUX_PROGRAM if main and claims.arm64 else Unneeded.OTHER_PLATFORM
+        if not claims.arm64 and file.macho and entry.role is Role.EXECUTABLE:
+            return MaybeUnused.ROSETTA
+        return Usage.CERTAIN if main else MaybeUnused.SIDE_FILE
 
     @cached_property
     def _has_openers(self) -> bool:

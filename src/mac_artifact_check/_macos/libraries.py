@@ -25,6 +25,7 @@ class LibraryStatus(NamedTuple):
     known: bool = False
     absent_on: tuple[MacOSRange, ...] = ()
     reason: str = ""
+    aborts: bool = False  # it is there, and ends any process that loads it
 
 
 def is_system_path(path: str) -> bool:
@@ -50,7 +51,7 @@ def status(path: str) -> LibraryStatus:
         case ["never"]:
             return LibraryStatus(True, EVERY_MACOS, "never shipped with macOS")
         case ["aborts"]:
-            return LibraryStatus(True, EVERY_MACOS, "aborts the process when loaded")
+            return LibraryStatus(True, EVERY_MACOS, "aborts the process when loaded", aborts=True)
     return LibraryStatus()
 
 

@@ -1,32 +1,38 @@
 """Finds the baseline, judges it without running it, and marks the report with what differs."""
 
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import replace
+from typing import Any
 
+from mac_artifact_check._ecosystems.table import ecosystem_of
+from mac_artifact_check._faults import Fault
 from mac_artifact_check._formats.context import Context
-from mac_artifact_check._formats.jar import POM_PROPERTIES
-from mac_artifact_check._formats.jar_name import parse_name
-from mac_artifact_check._formats.package import Package
-from mac_artifact_check._model import Finding, NotChecked, Report
+from mac_artifact_check._gaps import Unchecked
+from mac_artifact_check._model import Change, Finding, NotChecked
+from mac_artifact_check._pipeline.assessment import Assessment
+from mac_artifact_check._pipeline.coverage import mistagged_in, with_coverage
 from mac_artifact_check._pipeline.failure import contained
 from mac_artifact_check._pipeline.intake import Intake, take_in
-from mac_artifact_check._pipeline.judge import Judgement
-from mac_artifact_check._rules.comparison import Comparison, Release
-from mac_artifact_check._rules.lineage import natives_of
-from mac_artifact_check._rules.missing_artifact import with_release_findings
+from mac_artifact_check._pipeline.judge import judge
+from mac_artifact_check._policy.findings import rule_on
+from mac_artifact_check._policy.history import Sightings, gone, with_history
+from mac_artifact_check._rules.releases.comparison import Comparison, JudgedRelease
+from mac_artifact_check._rules.releases.products import natives_of
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.display import display
 from mac_artifact_check._sources.specs import previous, published_before
 
+_UNFOLLOWED = (Unchecked.LOADER_NOT_UNDERSTOOD, Unchecked.NO_LOADER)
+
 
 def compare(
-    report: Report, inputs: Intake, beside: Intake, settings: Settings, context: Context
-) -> Report:
+    new: Assessment, inputs: Intake, beside: Intake, settings: Settings, context: Context
+) -> Assessment:
     gaps: list[NotChecked] = []
     specs, named = [settings.baseline or ""], (settings.baseline or "").strip().lower()
     if named == "previous":
         specs, notes = _previous(inputs, settings, gaps)
-        report = replace(report, notices=(*report.notices, *notes))
+        new = new._replace(report=replace(new.report, notices=(*new.report.notices, *notes)))
     earlier = take_in(specs, settings, context)
     shown = ", ".join(map(display, specs))
     # A broken file in the last release must not block the one that mends it.
@@ -34,15 +40,15 @@ def compare(
     gaps += [_of_baseline(gap, fatal=True) for gap in earlier.unfetched]
     gaps += [_of_baseline(gap, fatal=useless) for gap in earlier.unopened]
     if any(file.readable for file in earlier.files):
-        old = Judgement(earlier, beside, replace(settings, expect=()), context).report
-        old = with_release_findings(old)
-        gaps += [_of_baseline(gap, fatal=False) for gap in old.not_checked if gap.fatal]
+        old = with_coverage(judge(earlier, beside, replace(settings, expect=()), context))
+        gaps += [_of_baseline(gap, fatal=False) for gap in old.report.not_checked if gap.fatal]
         whole = not (settings.partial or inputs.failures)
-        comparison = Comparison(_release(old, earlier), _release(report, inputs), whole=whole)
+        comparison = Comparison(_release(old, earlier), _release(new, inputs), whole=whole)
         if inputs.judged and not comparison.pairs:
             gaps.append(NotChecked("", f"Regressions: nothing in {shown} matches these files."))
-        report = replace(_with_history(report, old, comparison, whole), baseline=shown)
-    return replace(report, not_checked=(*report.not_checked, *gaps))
+        new = _with_history(_with_differences(new, comparison, settings), old, comparison, whole)
+        new = new._replace(report=replace(new.report, baseline=shown))
+    return new.with_gaps(gaps)
 
 
 def _of_baseline(gap: NotChecked, *, fatal: bool) -> NotChecked:
@@ -50,39 +56,51 @@ def _of_baseline(gap: NotChecked, *, fatal: bool) -> NotChecked:
     return NotChecked("", f"the baseline {gap.artifact}: {gap.reason}", fatal)
 
 
-def _release(report: Report, intake: Intake) -> Release:
-    return Release(report, {file.id: natives_of(file.package) for file in intake.judged})
+def _release(assessment: Assessment, intake: Intake) -> JudgedRelease:
+    misses: dict[str, list[Fault[Any]]] = defaultdict(list)
+    unfollowed: dict[str, list[str]] = defaultdict(list)
+    for finding, faults in assessment.rulings:
+        if finding.rule == "loader-path":
+            misses[finding.artifact] += faults
+    for artifact, plan in assessment.plans.items():
+        unfollowed[artifact] += [
+            n for gap in plan.gaps if gap.kind in _UNFOLLOWED for n in gap.names
+        ]
+    natives = {file.id: natives_of(file.package) for file in intake.judged}
+    report = assessment.report
+    return JudgedRelease(report.artifacts, mistagged_in(report), natives, misses, unfollowed)
 
 
-def _with_history(report: Report, old: Report, comparison: Comparison, whole: bool) -> Report:
-    before = {finding.fingerprint for finding in old.findings}
-    now = {finding.fingerprint for finding in report.findings}
-    unfinished = {gap.artifact for gap in report.not_checked if gap.fatal}
+def _with_differences(new: Assessment, comparison: Comparison, settings: Settings) -> Assessment:
+    differences = list(comparison.differences())
+    changes = dict.fromkeys(each for each in differences if isinstance(each, Change))
+    regressions = rule_on((each for each in differences if not isinstance(each, Change)), settings)
+    new = new._replace(report=replace(new.report, changes=tuple(changes)))
+    return new.with_rulings((*new.rulings, *regressions))
 
-    def marked(finding: Finding) -> Finding:
-        if finding.evidence == "observed":  # the baseline was not run, so there is no telling
-            return finding
-        return replace(finding, history="old" if finding.fingerprint in before else "new")
 
-    def is_mended(finding: Finding) -> bool:
+def _with_history(
+    new: Assessment, old: Assessment, comparison: Comparison, whole: bool
+) -> Assessment:
+    pairs = list(enumerate(comparison.pairs))
+    old_products = {each.id: number for number, (earlier, _) in pairs for each in earlier}
+    new_products = {each.id: number for number, (_, later) in pairs for each in later}
+    before = Sightings(old.rulings, lambda artifact: old_products.get(artifact, "dropped"))
+    now = Sightings(new.rulings, lambda artifact: new_products.get(artifact, "added"))
+    unfinished = {gap.artifact for gap in new.report.not_checked if gap.fatal}
+    successors = comparison.successors()
+    carried_on = {artifact.name for earlier, _ in comparison.pairs for artifact in earlier}
+
+    def was_checked_again(finding: Finding) -> bool:
         """A fault is not mended by leaving its artifact out."""
-        if finding.severity == "note" or finding.fingerprint in now:
-            return False
-        if not finding.artifact:
-            return whole and any(
-                artifact.name in finding.paths or not finding.paths
-                for earlier, _ in comparison.pairs
-                for artifact in earlier
-            )
-        successors = comparison.successors.get(finding.artifact, [])
-        return bool(successors) and unfinished.isdisjoint(successors)
+        if finding.artifact:
+            later = successors.get(finding.artifact, [])
+            return bool(later) and unfinished.isdisjoint(later)
+        return whole and bool(carried_on.intersection(finding.paths or carried_on))
 
-    return replace(
-        report,
-        findings=(*map(marked, report.findings), *comparison.findings),
-        mended=tuple(filter(is_mended, old.findings)),
-        changes=tuple(dict.fromkeys(comparison.changes)),
-    )
+    mended = tuple(filter(was_checked_again, gone(old.rulings, now, before)))
+    new = new._replace(report=replace(new.report, mended=mended))
+    return new.with_rulings(with_history(ruling, now, before) for ruling in new.rulings)
 
 
 def _previous(
@@ -96,7 +114,9 @@ def _previous(
             if spec.strip().lower().startswith(("pkg:", "release:")):
                 found[display(spec)] = previous(spec, settings, packages[0].claims.version)
                 continue
-            releases = dict.fromkeys(key for each in packages for key in _coordinates(each))
+            releases = dict.fromkeys(
+                key for each in packages for key in ecosystem_of(each).coordinates(each)
+            )
             for format, project, version, classifier in releases:
                 name = " ".join(filter(None, (project, version, classifier)))
                 if name not in found:
@@ -109,21 +129,3 @@ def _previous(
         if not spec
     ]
     return list(dict.fromkeys(filter(None, found.values()))), notes
-
-
-def _coordinates(package: Package) -> Iterator[tuple[str, str, str, str]]:
-    """Its format, project, version and classifier, as a registry knows them."""
-    project, version = package.claims.project, package.claims.version
-    if package.format in ("wheel", "conda") and project:
-        yield package.format, project, version, ""
-    elif package.format == "npm" and package.files:
-        from mac_artifact_check._rules.requirements import name_of
-
-        yield "npm", name_of(package), version, ""
-    elif package.format == "jar" and not package.skip_reason:
-        poms = filter(None, map(POM_PROPERTIES.fullmatch, package.files))
-        own = (
-            f"{p[1]}:{p[2]}" for p in poms if package.origin.name.startswith(f"{p[2]}-{version}")
-        )
-        project = package.origin.project or next(own, project)
-        yield "jar", project, version, parse_name(package.origin).classifier

@@ -6,16 +6,17 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from mac_artifact_check._ecosystems.table import ecosystem_of
 from mac_artifact_check._errors import UsageError
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.workers import Workers
-from mac_artifact_check._model import SEVERITIES, NotChecked, Report
+from mac_artifact_check._model import NotChecked, Report
+from mac_artifact_check._pipeline.assessment import Assessment
+from mac_artifact_check._pipeline.coverage import NOTHING_FOR_MAC, with_coverage
 from mac_artifact_check._pipeline.failure import contained
-from mac_artifact_check._pipeline.ignores import apply_ignores, stale_settings
 from mac_artifact_check._pipeline.intake import Intake, take_in
-from mac_artifact_check._pipeline.judge import Judgement
-from mac_artifact_check._rules.lineage import family
-from mac_artifact_check._rules.missing_artifact import NOTHING_FOR_MAC, with_release_findings
+from mac_artifact_check._pipeline.judge import judge
+from mac_artifact_check._policy.ignores import apply_ignores, stale_settings
 from mac_artifact_check._settings import Settings
 
 
@@ -29,22 +30,19 @@ def run(specs: Sequence[str], settings: Settings) -> Report:
     with tempfile.TemporaryDirectory() as scratch, closing(Workers(settings.jobs)) as workers:
         context = Context(settings.limits, Path(scratch), workers)
         inputs = take_in(specs, settings, context)
-        report = _check(inputs, take_in(settings.companions, settings, context), settings, context)
-    report = apply_ignores(report, settings.ignore)
-    stale = stale_settings(report, [file.package for file in inputs.files], settings)
-    findings = sorted(report.findings, key=lambda finding: SEVERITIES.index(finding.severity))
-    return replace(report, findings=tuple(findings), notices=(*report.notices, *stale))
+        beside = take_in(settings.companions, settings, context)
+        return assess(inputs, beside, settings, context).report
 
 
-def _check(inputs: Intake, beside: Intake, settings: Settings, context: Context) -> Report:
-    judgement = Judgement(inputs, beside, settings, context)
-    gaps = [*inputs.failures, *beside.failures, *judgement.report.not_checked]
-    gaps += _unused_options(inputs, beside, settings)
+def assess(inputs: Intake, beside: Intake, settings: Settings, context: Context) -> Assessment:
+    """Everything that follows once the inputs and their companions are open."""
+    result = judge(inputs, beside, settings, context)
     report = replace(
-        judgement.report,
-        not_checked=tuple(dict.fromkeys(gaps)),
-        notices=(*inputs.notices, *beside.notices, *judgement.report.notices),
+        result.report,
+        not_checked=(*inputs.failures, *beside.failures, *result.report.not_checked),
+        notices=(*inputs.notices, *beside.notices, *result.report.notices),
     )
+    result = result._replace(report=report).with_gaps(_unused_options(inputs, beside, settings))
     failures: list[NotChecked] = []
     if settings.runtime != "off":
         from mac_artifact_check._pipeline.confirm import confirm
@@ -52,14 +50,17 @@ def _check(inputs: Intake, beside: Intake, settings: Settings, context: Context)
         packages = {file.id: file.package for file in inputs.files if file.readable}
         companions = [file.package for file in beside.files if file.readable]
         with contained("", failures):
-            report = confirm(report, packages, companions, judgement.plans, settings)
-    report = with_release_findings(report)
+            result = confirm(result, packages, companions, settings)
+    result = with_coverage(result)
     if settings.baseline:
         from mac_artifact_check._pipeline.baseline import compare
 
         with contained("", failures):
-            report = compare(report, inputs, beside, settings, context)
-    return replace(report, not_checked=(*report.not_checked, *failures))
+            result = compare(result, inputs, beside, settings, context)
+    report = apply_ignores(result.with_gaps(failures).report, settings.ignore)
+    stale = tuple(stale_settings(report, [file.package for file in inputs.files], settings))
+    report = replace(report, notices=(*report.notices, *stale), stale_settings=stale)
+    return result._replace(report=report)
 
 
 def _unused_options(inputs: Intake, beside: Intake, settings: Settings) -> Iterator[NotChecked]:
@@ -75,12 +76,14 @@ def _unused_options(inputs: Intake, beside: Intake, settings: Settings) -> Itera
 def _idle_companions(inputs: Intake, beside: Intake) -> Iterator[str]:
     """A spec's files for other platforms are no loss while one of its files is of use."""
     nested = [jar for file in inputs.judged for jar in file.package.nested]
-    wanted = {family(p.format) for p in (*nested, *(file.package for file in inputs.judged))}
+    wanted = {ecosystem_of(p).family for p in (*nested, *(f.package for f in inputs.judged))}
     useful = {file.spec for file in beside.files if not file.package.skip_reason}
     for file in beside.files:
         package = file.package
         name = f"{package.claims.project} {package.claims.version}".strip() or file.id
         if package.skip_reason and file.spec not in useful:
             yield f"The companion {name} was not used: it is not for Apple Silicon."
-        elif file.readable and not package.skip_reason and family(package.format) not in wanted:
+        elif (
+            file.readable and not package.skip_reason and ecosystem_of(package).family not in wanted
+        ):
             yield f"The companion {name} was not used: no artifact is of its kind."

@@ -7,12 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from mac_artifact_check._clients.github_event import PRIVILEGED_EVENTS
+from mac_artifact_check._ecosystems.table import ecosystem_of
 from mac_artifact_check._errors import UsageError
 from mac_artifact_check._formats.package import Package
-from mac_artifact_check._loaders.plan import Plan
 from mac_artifact_check._model import NotChecked, Report, Run
-from mac_artifact_check._rules.runtime_findings import Judge
-from mac_artifact_check._rules.runtime_verdict import weigh
+from mac_artifact_check._pipeline.assessment import Assessment
+from mac_artifact_check._pipeline.run_outcome import settle
+from mac_artifact_check._rules.runs.faults import ArtifactRun
 from mac_artifact_check._runtime.host import RuntimeHost, this_host
 from mac_artifact_check._runtime.job import Job
 from mac_artifact_check._runtime.observation import CannotRunError, OutageError
@@ -36,81 +37,83 @@ def preflight(settings: Settings) -> None:
 
 
 def confirm(
-    report: Report,
+    result: Assessment,
     packages: Mapping[str, Package],
     companions: Sequence[Package],
-    plans: Mapping[str, Plan],
     settings: Settings,
-) -> Report:
+) -> Assessment:
     host = this_host()
     nor_test = ", nor was the test command" if settings.test_command else ""
     if settings.runtime != "host" and not host.apple_silicon:
         reason = f"nothing was run{nor_test}: that needs a native arm64 Mac, and this is {host}"
-        return _with_gaps(report, [NotChecked("", reason)])
+        return result.with_gaps([NotChecked("", reason)])
 
-    fitting = {name: package for name, package in packages.items() if host.fits(package)}
-    companions = [companion for companion in companions if host.fits(companion)]
+    fitting = {
+        name: each for name, each in packages.items() if ecosystem_of(each).runs_on(each, host)
+    }
+    companions = [each for each in companions if ecosystem_of(each).runs_on(each, host)]
+    macos = None if settings.runtime == "host" else host.macos
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
         for name, package in packages.items():
-            macos = None if settings.runtime == "host" else host.macos
+            ecosystem = ecosystem_of(package)
             # A plan says what an Apple Silicon Mac opens; a jar's loader is the same everywhere.
-            plan = plans.get(name) if host.apple_silicon or package.format == "jar" else None
-            judge = Judge(name, str(host), macos, plan, settings)
+            plan = result.plans.get(name) if host.apple_silicon or ecosystem.on_class_path else None
+            run = ArtifactRun(name, str(host), macos, plan, settings)
             if name in fitting:
-                job = Job(
-                    package, plan, _akin(package, companions), _akin(package, fitting.values())
-                )
-                report = _try(report, job, judge, host, Path(cache))
-            elif not package.skip_reason and package.format != "other":
-                report = _not_run(report, judge, CannotRunError("it is not meant for this machine"))
+                beside, siblings = _akin(package, companions), _akin(package, fitting.values())
+                job = Job(package, plan, beside, siblings, ecosystem.is_one_file)
+                result = _try(result, job, run, host, Path(cache))
+            elif not package.skip_reason and ecosystem.holds_code:
+                result = _not_run(result, run, CannotRunError("it is not meant for this machine"))
 
-    if not any(artifact.runs for artifact in report.artifacts):
+    if not any(artifact.runs for artifact in result.report.artifacts):
         reason = f"nothing was run{nor_test}: no artifact is meant for {host}"
-        report = _with_gaps(report, [NotChecked("", reason)])
-    return _demand_test(report, settings)
+        result = result.with_gaps([NotChecked("", reason)])
+    return result.with_gaps(_untested(result.report, settings))
 
 
 def _akin(package: Package, others: Iterable[Package]) -> list[Package]:
-    return [other for other in others if other.format == package.format and other is not package]
+    ecosystem = ecosystem_of(package)
+    return [other for other in others if ecosystem_of(other) is ecosystem and other is not package]
 
 
-def _try(report: Report, job: Job, judge: Judge, host: RuntimeHost, cache: Path) -> Report:
+def _try(
+    result: Assessment, job: Job, run: ArtifactRun, host: RuntimeHost, cache: Path
+) -> Assessment:
     # The libraries that start and stop processes are an extra, needed only from here on.
     from mac_artifact_check._runtime.trial import run_trial
 
+    ecosystem = ecosystem_of(job.package)
     try:
-        trial = run_trial(job, host, judge.settings, cache)
+        trial = run_trial(ecosystem.try_out, job, host, run.settings, cache)
     except CannotRunError as obstacle:
-        return _not_run(report, judge, obstacle)
-    static = [finding for finding in report.findings if finding.artifact == judge.artifact]
-    outcome = weigh(trial, judge, static, is_jar=job.package.format == "jar")
-    findings = (*(outcome.revised.get(f, f) for f in report.findings), *outcome.observed)
-    report = _with_run(replace(report, findings=findings), judge.artifact, outcome.run)
-    return _with_gaps(report, [NotChecked(judge.artifact, gap) for gap in outcome.gaps])
+        return _not_run(result, run, obstacle)
+    static = [ruling for ruling in result.rulings if ruling.finding.artifact == run.artifact]
+    outcome = settle(trial, run, static, is_jar=ecosystem.on_class_path)
+    kept = (each for ruling in result.rulings for each in outcome.revised.get(ruling, [ruling]))
+    result = _with_run(result.with_rulings((*kept, *outcome.observed)), run.artifact, outcome.run)
+    return result.with_gaps(NotChecked(run.artifact, gap) for gap in outcome.gaps)
 
 
-def _not_run(report: Report, judge: Judge, obstacle: CannotRunError) -> Report:
+def _not_run(result: Assessment, run: ArtifactRun, obstacle: CannotRunError) -> Assessment:
     reason = str(obstacle)
     reason = reason if len(reason) <= 600 else f"{reason[:600]}…"
-    nor_test = ", nor was the test command" if judge.settings.test_command else ""
-    gap = f"not run on {judge.host}{nor_test}: {reason}"
-    report = _with_run(report, judge.artifact, Run(judge.host, judge.macos, "not-run", reason))
-    return _with_gaps(report, [NotChecked(judge.artifact, gap, isinstance(obstacle, OutageError))])
+    nor_test = ", nor was the test command" if run.settings.test_command else ""
+    gap = f"not run on {run.host}{nor_test}: {reason}"
+    result = _with_run(result, run.artifact, Run(run.host, run.macos, "not-run", reason))
+    return result.with_gaps([NotChecked(run.artifact, gap, isinstance(obstacle, OutageError))])
 
 
-def _demand_test(report: Report, settings: Settings) -> Report:
+def _untested(report: Report, settings: Settings) -> list[NotChecked]:
     """A gate that insists on a run cannot pass if its test never started."""
     if not settings.test_command or settings.runtime == "auto" or report.verdict != "pass":
-        return report
+        return []
     if any(run.outcome != "not-run" for artifact in report.artifacts for run in artifact.runs):
-        return report
-    return _with_gaps(report, [NotChecked("", "the test command ran for no artifact", fatal=True)])
+        return []
+    return [NotChecked("", "the test command ran for no artifact", fatal=True)]
 
 
-def _with_run(report: Report, name: str, run: Run) -> Report:
+def _with_run(result: Assessment, name: str, run: Run) -> Assessment:
+    report = result.report
     artifacts = (replace(a, runs=(*a.runs, run)) if a.id == name else a for a in report.artifacts)
-    return replace(report, artifacts=tuple(artifacts))
-
-
-def _with_gaps(report: Report, gaps: Sequence[NotChecked]) -> Report:
-    return replace(report, not_checked=(*report.not_checked, *gaps))
+    return result._replace(report=replace(report, artifacts=tuple(artifacts)))

@@ -5,7 +5,7 @@ from posixpath import basename
 from mac_artifact_check._loaders.dyld import runs_on_mac
 from mac_artifact_check._model import Artifact
 from mac_artifact_check._pipeline.intake import Opened
-from mac_artifact_check._rules.lineage import natives_of
+from mac_artifact_check._rules.releases.products import natives_of
 
 
 def describe(opened: Opened) -> Artifact:

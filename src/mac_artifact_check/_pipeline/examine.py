@@ -1,31 +1,63 @@
 """Applies every rule to one plan."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
 
+from mac_artifact_check._faults import Fault
+from mac_artifact_check._formats.package import File
+from mac_artifact_check._gaps import Gap, Unchecked
 from mac_artifact_check._loaders.plan import Plan
-from mac_artifact_check._model import Finding, NotChecked
+from mac_artifact_check._loaders.prediction import predict
+from mac_artifact_check._macos import libraries
+from mac_artifact_check._model import NotChecked
 from mac_artifact_check._pipeline.failure import contained
-from mac_artifact_check._rules.gaps import gaps
+from mac_artifact_check._policy.grade import grade
+from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.registry import RULES
-from mac_artifact_check._rules.subject import Subject
 from mac_artifact_check._settings import Settings
 
 
-class Outcome(NamedTuple):
-    subject: Subject
-    findings: list[Finding]
+class Examination(NamedTuple):
+    inspection: Inspection
+    faults: list[Fault[Any]]
     not_checked: list[NotChecked]
 
+    def failing(self) -> Iterator[Fault[Any]]:
+        """The faults that are errors or warnings."""
+        settings = self.inspection.settings
+        return (fault for fault in self.faults if grade(fault, settings).severity != "note")
 
-def examine(artifact: str, plan: Plan, settings: Settings) -> Outcome:
+
+def examine(
+    artifact: str, plan: Plan, settings: Settings, packed_as: File | None = None
+) -> Examination:
     """Members are read on demand, so a rule can still fail. What the others find is kept."""
-    subject = Subject(artifact, plan, settings)
-    outcome = Outcome(subject, [], [])
+    plan.limits = settings.limits
+    inspection = Inspection(artifact, predict(plan), settings, packed_as)
+    result = Examination(inspection, [], [])
     failures: list[NotChecked] = []
+    how = inspection.ecosystem.where_to_run_commands
     for check in filter(None, (rule.check for rule in RULES.values())):
         with contained(artifact, failures):
-            outcome.findings.extend(check(subject))
+            faults = check(inspection)
+            result.faults.extend(replace(f, where_to_run=how) if f.edits else f for f in faults)
     with contained(artifact, failures):
-        outcome.not_checked.extend(NotChecked(artifact, gap) for gap in gaps(subject))
-    outcome.not_checked.extend(failures[:1])
-    return outcome
+        reasons = (*plan.package.not_checked, *map(str, gaps(result)))
+        prefix = f"{packed_as.name}: " if packed_as else ""
+        result.not_checked.extend(NotChecked(artifact, prefix + reason) for reason in reasons)
+    result.not_checked.extend(failures[:1])
+    return result
+
+
+def gaps(result: Examination) -> Iterator[Gap]:
+    inspection = result.inspection
+    yield from inspection.plan.gaps
+    awaited = [name for fault in result.failing() if fault.libraries for name in fault.awaits or ()]
+    if awaited:
+        yield Gap(Unchecked.LINKS_INTO, packages=tuple(awaited))
+    images = (file.arm64 for file in inspection.prediction.files if file.arm64)
+    links = sorted({link.name for image in images for link in image.links if not link.weak})
+    unknown = [n for n in links if libraries.is_system_path(n) and not libraries.status(n).known]
+    if unknown:
+        yield Gap(Unchecked.SYSTEM_LIBRARY, tuple(unknown))

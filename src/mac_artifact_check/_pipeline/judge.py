@@ -1,82 +1,97 @@
 """Judges opened packages, each with what is installed beside it, and starts the report."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING, Any
 
+from mac_artifact_check._ecosystems.jars import plan_class_path
+from mac_artifact_check._ecosystems.table import ecosystem_of
+from mac_artifact_check._faults import Fault
 from mac_artifact_check._formats.context import Context
-from mac_artifact_check._formats.package import Claims, Package
-from mac_artifact_check._formats.wheel import read_requirements
+from mac_artifact_check._formats.package import Package
+from mac_artifact_check._gaps import Gap
 from mac_artifact_check._loaders.plan import Plan
-from mac_artifact_check._model import Finding, NotChecked, Report
+from mac_artifact_check._model import NotChecked, Report
+from mac_artifact_check._pipeline.assessment import Assessment
 from mac_artifact_check._pipeline.describe import describe
-from mac_artifact_check._pipeline.examine import Outcome, examine
+from mac_artifact_check._pipeline.examine import Examination, examine
 from mac_artifact_check._pipeline.failure import contained
 from mac_artifact_check._pipeline.intake import Intake, Opened
-from mac_artifact_check._pipeline.planning import (
-    companions_of,
-    left_out,
-    plan_class_path,
-    plan_package,
-)
+from mac_artifact_check._policy.findings import rule_on
 from mac_artifact_check._rules import version_mismatch
-from mac_artifact_check._rules.rule import fingerprint
 from mac_artifact_check._settings import Settings
 
+if TYPE_CHECKING:
+    from mac_artifact_check._pipeline.dependencies import Fetcher
 
-class Judgement:
+
+def judge(inputs: Intake, beside: Intake, settings: Settings, context: Context) -> Assessment:
+    fetcher = None
+    if settings.fetch_dependencies:
+        from mac_artifact_check._pipeline.dependencies import Fetcher
+
+        fetcher = Fetcher(settings, context)
+    judging = _Judging(inputs, beside, settings, fetcher)
+    judging.class_path([f for f in inputs.judged if ecosystem_of(f.package).on_class_path])
+    for file in inputs.judged:
+        if not ecosystem_of(file.package).on_class_path:
+            with contained(file.id, judging.gaps):
+                judging.package(file)
+    given = [file.package.claims for file in (*inputs.files, *beside.files)]
+    fetched = fetcher.seen if fetcher else []
+    for group in settings.lockstep:
+        judging.add("", version_mismatch.check_lockstep(group, given, fetched))
+    releases = dict.fromkeys(f"{claims.project} {claims.version}" for claims in fetched)
+    report = Report(
+        artifacts=tuple(map(describe, inputs.files)),
+        not_checked=tuple(dict.fromkeys(judging.gaps)),
+        notices=(f"Fetched and checked against {', '.join(releases)}.",) if releases else (),
+        gate=settings.gate(),
+        strict=settings.fail_on == "warning",
+        partial=settings.partial,
+        expect=settings.expect,
+        ignored_rules=tuple(each.rule for each in settings.ignore if each.path == "*"),
+        config=settings.config_path,
+    )
+    return Assessment(report, (), judging.plans).with_rulings(rule_on(judging.faults, settings))
+
+
+class _Judging:
+    """Collects the faults, gaps and plans of one set of inputs."""
+
     def __init__(
-        self, inputs: Intake, beside: Intake, settings: Settings, context: Context
+        self, inputs: Intake, beside: Intake, settings: Settings, fetcher: "Fetcher | None"
     ) -> None:
-        self._settings = settings
-        self._given = [file.package for file in inputs.judged]
+        self._settings, self._fetcher = settings, fetcher
         self._companions = [file.package for file in beside.judged]
         self._by_project: dict[str, list[Package]] = defaultdict(list)
-        for package in self._given:
-            self._by_project[package.claims.project].append(package)
+        for file in inputs.judged:
+            self._by_project[file.package.claims.project].append(file.package)
         # Another platform's jar shows whether the loader was read right.
         skipped = (f for f in (*inputs.files, *beside.files) if f.package.skip_reason)
         self._witnesses = [file.package for file in skipped if file.package.files]
-        self._fetcher = None
-        if settings.fetch_dependencies:
-            from mac_artifact_check._pipeline.dependencies import Fetcher
+        self.faults: list[Fault[Any]] = []
+        self.gaps: list[NotChecked] = []
+        self.plans: dict[str, Plan] = {}
 
-            self._fetcher = Fetcher(settings, context)
-        self._findings: list[Finding] = []
-        self._gaps: list[NotChecked] = []
-        self.plans: dict[str, Plan] = {}  # by artifact id
-        self._judge_jars([file for file in inputs.judged if file.package.format == "jar"])
-        for file in inputs.judged:
-            if file.package.format != "jar":
-                with contained(file.id, self._gaps):
-                    self._judge(file)
-        fetched = self._fetcher.seen if self._fetcher else []
-        self._judge_lockstep([f.package.claims for f in (*inputs.files, *beside.files)], fetched)
-        releases = dict.fromkeys(f"{claims.project} {claims.version}" for claims in fetched)
-        self.report = Report(
-            artifacts=tuple(map(describe, inputs.files)),
-            findings=tuple(self._findings),
-            not_checked=tuple(dict.fromkeys(self._gaps)),
-            notices=(f"Fetched and checked against {', '.join(releases)}.",) if releases else (),
-            gate=settings.gate(),
-            strict=settings.fail_on == "warning",
-            partial=settings.partial,
-            expect=settings.expect,
-            ignored_rules=tuple(each.rule for each in settings.ignore if each.path == "*"),
-            config=settings.config_path,
-        )
+    def add(self, artifact: str, results: Iterable[Fault[Any] | Gap]) -> None:
+        for result in results:
+            if isinstance(result, Gap):
+                self.gaps.append(NotChecked(artifact, str(result)))
+            else:
+                self.faults.append(result)
 
-    def _judge_jars(self, jars: Sequence[Opened]) -> None:
+    def class_path(self, jars: Sequence[Opened]) -> None:
         plans, failures = self._plan_jars(jars)
         if failures and len(jars) > 1:
             # They are planned as one class path, so find the culprits and go on without them.
             alone = [(jar, self._plan_jars([jar])[1]) for jar in jars]
-            self._gaps += [gap for _, failed in alone for gap in failed]
+            self.gaps += [gap for _, failed in alone for gap in failed]
             plans, failures = self._plan_jars([jar for jar, failed in alone if not failed])
-        self._gaps += failures
+        self.gaps += failures
         for artifact, plan in plans.items():
-            with contained(artifact, self._gaps):
+            with contained(artifact, self.gaps):
                 self._record(examine(artifact, plan, self._settings))
 
     def _plan_jars(self, jars: Sequence[Opened]) -> tuple[dict[str, Plan], list[NotChecked]]:
@@ -86,54 +101,48 @@ class Judgement:
             return {jar.id: plan for jar, plan in zip(jars, plans, strict=True)}, []
         return {}, [failures[0]._replace(artifact=jar.id) for jar in jars]
 
-    def _judge(self, file: Opened) -> None:
-        package = file.package
-        if package.format == "other":
-            self._gaps += [NotChecked(file.id, gap) for gap in package.not_checked]
+    def package(self, file: Opened) -> None:
+        package, ecosystem = file.package, ecosystem_of(file.package)
+        if not ecosystem.holds_code:
+            self.gaps += [NotChecked(file.id, gap) for gap in package.not_checked]
             return
-        siblings = self._siblings(package)
-        chosen = companions_of(package, siblings, self._companions)
+        siblings = ecosystem.siblings(package, self._by_project)
+        chosen = ecosystem.companions(package, siblings, self._companions)
         examine_with = partial(self._examine, file, chosen)
         self._record(self._fetcher.examine(examine_with) if self._fetcher else examine_with(()))
         named = [each for each in chosen if each in self._companions]
-        self._findings += version_mismatch.check_ranges(file.id, package, named, siblings)
-        self._gaps += [
-            NotChecked(file.id, gap) for gap in left_out(package, named, self._companions)
-        ]
+        required = siblings if ecosystem.built_per_python else ()
+        self.add(file.id, version_mismatch.check_ranges(file.id, package, named, required))
+        self.gaps += [NotChecked(file.id, gap) for gap in self._left_out(package, named)]
         jars = [jar for jar in package.nested if not jar.skip_reason]
+        members = {each.name: each for each in package.files.values()} if jars else {}
         for plan in plan_class_path(jars, self._companions, bundled=True):
-            _, findings, gaps = examine(file.id, plan, self._settings)
-            jar = plan.package.origin.name
-            self._findings += [_within_jar(finding, jar) for finding in findings]
-            self._gaps += [gap._replace(reason=f"{jar}: {gap.reason}") for gap in gaps]
+            self._record(examine(file.id, plan, self._settings, members[plan.package.origin.name]))
 
-    def _siblings(self, package: Package) -> list[Package]:
-        """The other artifacts that may bear on it: for a wheel, only those that it requires."""
-        if package.format != "wheel":
-            return self._given
-        required = read_requirements(package) if len(self._by_project) > 1 else ()
-        names = dict.fromkeys(requirement.name for requirement in required)
-        return [each for name in names for each in self._by_project.get(name, ())]
+    def _examine(
+        self, file: Opened, chosen: list[Package], fetched: Sequence[Package]
+    ) -> Examination:
+        plan = ecosystem_of(file.package).plan(file.package, [*chosen, *fetched])
+        return examine(file.id, plan, self._settings)
 
-    def _examine(self, file: Opened, chosen: list[Package], fetched: Sequence[Package]) -> Outcome:
-        return examine(file.id, plan_package(file.package, [*chosen, *fetched]), self._settings)
+    def _record(self, result: Examination) -> None:
+        if not result.inspection.packed_as:
+            self.plans[result.inspection.artifact] = result.inspection.plan
+        self.faults += result.faults
+        self.gaps += result.not_checked
 
-    def _record(self, outcome: Outcome) -> None:
-        self.plans[outcome.subject.artifact] = outcome.subject.plan
-        self._findings += outcome.findings
-        self._gaps += outcome.not_checked
-
-    def _judge_lockstep(self, given: Sequence[Claims], fetched: Sequence[Claims]) -> None:
-        for group in self._settings.lockstep:
-            findings, gaps = version_mismatch.check_lockstep(group, given, fetched)
-            self._findings += findings
-            self._gaps += gaps
-
-
-def _within_jar(finding: Finding, jar: str) -> Finding:
-    return replace(
-        finding,
-        paths=tuple(f"{jar}!/{path}" for path in finding.paths) or (jar,),
-        component=finding.component or jar,
-        fingerprint=fingerprint(finding.rule, jar, finding.fingerprint),
-    )
+    def _left_out(self, package: Package, chosen: Sequence[Package]) -> Iterator[str]:
+        """Why some release among the companions had no part in judging this package."""
+        ecosystem = ecosystem_of(package)
+        if not ecosystem.installer_picks_build:
+            return
+        used = {each.claims.project: each.claims.version for each in chosen}
+        alike = (each.claims for each in self._companions if ecosystem_of(each) is ecosystem)
+        for project, version, *_ in alike:
+            start = f"The companion {project} {version} was not used"
+            if project == package.claims.project:
+                yield f"{start}: it is this same project."
+            elif project not in used:
+                yield f"{start}: it is for another Python."
+            elif used[project] != version:
+                yield f"{start}: {used[project]} came first."

@@ -1,14 +1,16 @@
 """Joins the reports of several jobs into one."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import TypeVar
 
 from mac_artifact_check._model import SEVERITIES, Artifact, Finding, Report
-from mac_artifact_check._pipeline.ignores import apply_ignores
-from mac_artifact_check._rules.missing_artifact import NOTHING_FOR_MAC, RULE, check_release
+from mac_artifact_check._pipeline.coverage import NOTHING_FOR_MAC, coverage_rulings
+from mac_artifact_check._policy.ignores import apply_ignores
+from mac_artifact_check._rules.missing_artifact import RULE
 from mac_artifact_check._settings import Ignore
+from mac_artifact_check._text import without_versions
 from mac_artifact_check._versions import MacOSRange
 
 _Item = TypeVar("_Item")
@@ -24,11 +26,11 @@ def merge(reports: Sequence[Report], *, partial: bool = False) -> Report:
     merged = _join(reports, tuple(artifacts.values()))
     kept = [finding for report in reports for finding in _standing(report, merged)]
     findings = _distinct([*kept, *_coverage(reports, merged, partial)])
-    present = {finding.fingerprint for finding in findings}
+    present = {mark for finding in findings for mark in _marks(finding)}
     merged = replace(
         merged,
         findings=tuple(sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))),
-        mended=tuple(finding for finding in merged.mended if finding.fingerprint not in present),
+        mended=tuple(finding for finding in merged.mended if present.isdisjoint(_marks(finding))),
         partial=partial,
     )
     everywhere = all(RULE.id in report.ignored_rules for report in reports)
@@ -38,11 +40,9 @@ def merge(reports: Sequence[Report], *, partial: bool = False) -> Report:
 def _join(reports: Sequence[Report], artifacts: tuple[Artifact, ...]) -> Report:
     ends = [report.gate.last for report in reports]
     # What one job found idle or absent, another may have used or supplied.
-    notices = [
-        notice
-        for notice in _joined(report.notices for report in reports)
-        if not notice.startswith("Stale setting") or all(notice in r.notices for r in reports)
-    ]
+    stale = _joined(report.stale_settings for report in reports)
+    in_use = {each for each in stale if any(each not in r.stale_settings for r in reports)}
+    notices = [each for each in _joined(r.notices for r in reports) if each not in in_use]
     gaps = _joined(report.not_checked for report in reports)
     for_mac = any(not artifact.skipped for artifact in artifacts)
     return Report(
@@ -51,6 +51,7 @@ def _join(reports: Sequence[Report], artifacts: tuple[Artifact, ...]) -> Report:
         not_checked=tuple(gap for gap in gaps if not (for_mac and gap == NOTHING_FOR_MAC)),
         ignored=_joined(report.ignored for report in reports),
         notices=tuple(notices),
+        stale_settings=tuple(each for each in stale if each not in in_use),
         gate=MacOSRange(
             min(report.gate.first for report in reports),
             max(filter(None, ends)) if all(ends) else None,
@@ -68,21 +69,33 @@ def _join(reports: Sequence[Report], artifacts: tuple[Artifact, ...]) -> Report:
 def _standing(report: Report, merged: Report) -> Iterator[Finding]:
     """All but the gaps in coverage that follow from its own files, if other jobs add to those."""
     grown = len(merged.artifacts) > len(report.artifacts)
-    redone = {finding.fingerprint for finding in check_release(report)} if grown else set()
+    redone = {finding.fingerprint for finding in _gaps_in(report)} if grown else set()
     return (f for f in report.findings if not (_is_coverage(f) and f.fingerprint in redone))
 
 
 def _coverage(reports: Sequence[Report], merged: Report, partial: bool) -> Iterator[Finding]:
     stored = {f.fingerprint: f for f in merged.findings if _is_coverage(f)}
-    waived = {each.finding.message for each in merged.ignored if _is_coverage(each.finding)}
+    waived = {_identity(each.finding) for each in merged.ignored if _is_coverage(each.finding)}
     judged_whole = {a.sha256 for report in reports if not report.partial for a in report.artifacts}
     recheck = {a.id for a in merged.artifacts if a.sha256 not in judged_whole}
-    expected = set(check_release(replace(merged, partial=True)))
-    for finding in check_release(merged, recheck=recheck):
+    expected = set(_gaps_in(replace(merged, partial=True)))
+    for finding in _gaps_in(merged, recheck):
         if earlier := stored.get(finding.fingerprint):
             yield replace(finding, history=earlier.history)
-        elif finding.message not in waived and (finding in expected or not partial):
+        elif _identity(finding) not in waived and (finding in expected or not partial):
             yield finding
+
+
+def _gaps_in(report: Report, recheck: Collection[str] = ()) -> list[Finding]:
+    return [ruling.finding for ruling in coverage_rulings(report, recheck)]
+
+
+def _marks(finding: Finding) -> set[tuple[str, str]]:
+    return {(finding.fingerprint, without_versions(path)) for path in finding.paths or [""]}
+
+
+def _identity(finding: Finding) -> tuple[str, frozenset[str]]:
+    return finding.fingerprint, frozenset(finding.paths)
 
 
 def _is_coverage(finding: Finding) -> bool:
@@ -95,9 +108,9 @@ def _joined(groups: Iterable[Iterable[_Item]]) -> tuple[_Item, ...]:
 
 def _distinct(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     """Two jobs that checked one file found the same faults; keep the best evidence of each."""
-    best: dict[Finding, Finding] = {}
+    best: dict[object, Finding] = {}
     for finding in findings:
-        key = replace(finding, evidence="predicted", details=(), history=None)
+        key = (finding.artifact, finding.severity, _identity(finding), finding.symbols)
         rivals = (best.get(key, finding), finding)
         best[key] = max(rivals, key=lambda each: _EVIDENCE.index(each.evidence))
     return tuple(best.values())

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mac_artifact_check._model import Finding, Report
 from mac_artifact_check._report.escape import log_safe
-from mac_artifact_check._report.faults import same_faults
+from mac_artifact_check._report.shown import same_faults
 from mac_artifact_check._report.verdict import gap_line
 from mac_artifact_check._text import count, printable
 
@@ -48,7 +48,8 @@ def annotate_report(report: Report) -> None:
 def _describe(findings: Sequence[Finding]) -> str:
     first, others = findings[0], len({finding.artifact for finding in findings}) - 1
     where = (first.artifact or "the release") + (f" and {count(others, 'other')}" if others else "")
-    return "\n".join(filter(None, [printable(f"{where}: {first.message}"), first.fix]))
+    headline = printable(f"{where}: {first.message}")
+    return "\n".join(filter(None, [headline, first.severity_reason, first.fix]))
 
 
 def _escape(text: str) -> str:

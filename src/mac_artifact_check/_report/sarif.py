@@ -8,11 +8,11 @@ from urllib.parse import quote
 from mac_artifact_check import __version__
 from mac_artifact_check._model import Artifact, Report
 from mac_artifact_check._report.escape import json_text
-from mac_artifact_check._report.faults import Fault, gather
+from mac_artifact_check._report.shown import ShownFinding, gather
 from mac_artifact_check._report.templating import clip
 from mac_artifact_check._report.verdict import gap_line
+from mac_artifact_check._rules.core.rule import Rule
 from mac_artifact_check._rules.registry import RULES
-from mac_artifact_check._rules.rule import Rule
 from mac_artifact_check._text import printable
 
 _MOST_RESULTS = 5000  # GitHub keeps no more
@@ -64,7 +64,7 @@ def _invocation(report: Report) -> dict[str, Any]:
     }
 
 
-def _results(faults: list[Fault], uris: dict[str, str]) -> list[dict[str, Any]]:
+def _results(faults: list[ShownFinding], uris: dict[str, str]) -> list[dict[str, Any]]:
     results = []
     seen: Counter[tuple[str, str]] = Counter()
     for fault in faults:
@@ -94,14 +94,15 @@ def _uri(artifact: Artifact) -> str:
     return quote(name, safe="", errors="replace") or "release"
 
 
-def _lines(fault: Fault) -> list[str]:
+def _lines(fault: ShownFinding) -> list[str]:
     finding = fault.finding
-    lists = {"files": fault.paths, "symbols": fault.symbols}
+    lists = {"files": finding.paths, "symbols": fault.symbols}
     lines = [
         finding.message,
         f"in {finding.artifact or 'this release'}" + (fault.macos and f", on {fault.macos}"),
         *(f"{label}: {text}" for label, text in finding.details),
         *(f"{label}: {_some(items)}" for label, items in lists.items() if items),
+        finding.severity_reason,
         finding.advice and f"fix: {finding.advice}",
     ]
     return [line for line in (*map(clip, lines), *finding.commands, finding.prevention) if line]

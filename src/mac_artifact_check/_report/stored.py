@@ -45,7 +45,13 @@ def _parse(content: bytes) -> Report:
         raise UsageError(f"a stored report may be at most {MAX_BYTES >> 20} MiB")
     document = json.loads(content)
     _validate(document)
-    return _no_better_than(document["verdict"], _decode(Report, document))
+    return _no_better_than(document["verdict"], _decode(Report, _migrated(document)))
+
+
+def _migrated(document: dict[str, Any]) -> dict[str, Any]:
+    """Before `stale_settings` was added, only their first words marked those notices."""
+    notices = document.get("notices", [])
+    return {"stale_settings": [n for n in notices if n.startswith("Stale setting")]} | document
 
 
 def _validate(document: object) -> None:

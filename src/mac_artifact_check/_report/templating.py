@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, Template
 
 from mac_artifact_check import __version__
-from mac_artifact_check._report.faults import is_quotation, tally
+from mac_artifact_check._report.shown import is_quotation, tally
 from mac_artifact_check._text import count, upper_first
 
 _TEMPLATES = Path(__file__).parents[1] / "_templates"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mac_artifact_check._model import Artifact, Report, Severity
 from mac_artifact_check._report import matrix
 from mac_artifact_check._report.coverage import coverage, natural
-from mac_artifact_check._report.faults import Fault, gather
+from mac_artifact_check._report.shown import ShownFinding, gather
 from mac_artifact_check._report.verdict import (
     checked_artifacts,
     gap_line,
@@ -66,7 +66,7 @@ class View:
         self.gaps = _shared([(g.reason, g.artifact) for g in report.not_checked if not g.fatal])
 
 
-def _of_severity(faults: list[Fault], severity: Severity) -> list[Fault]:
+def _of_severity(faults: list[ShownFinding], severity: Severity) -> list[ShownFinding]:
     return [fault for fault in faults if fault.finding.severity == severity]
 
 

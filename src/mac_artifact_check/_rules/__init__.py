@@ -1,1 +1,1 @@
-"""Predictions and observations to findings."""
+"""Predictions and observations to faults. Each file here is one rule; helpers are in folders."""

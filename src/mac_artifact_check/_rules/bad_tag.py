@@ -1,57 +1,53 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
+from mac_artifact_check._doubts.binaries import PackingDoubt
+from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._loaders.dyld import runs_on_mac
-from mac_artifact_check._model import Detail, Finding
-from mac_artifact_check._rules.rule import Rule, fingerprint
-from mac_artifact_check._rules.subject import Fault, Subject
-from mac_artifact_check._rules.wording import who
-from mac_artifact_check._text import shell_path, shell_word
+from mac_artifact_check._remedy.edits import Retag
+from mac_artifact_check._rules.core.inspection import Inspection
+from mac_artifact_check._rules.core.rule import Rule
+from mac_artifact_check._rules.core.wording import who
 
 
-def _check(subject: Subject) -> Iterator[Finding]:
-    if subject.package.claims.bad_tag:
-        yield _never_picked(subject)
-    if subject.package.claims.universal:
-        yield from _not_universal(subject)
+def _check(inspection: Inspection) -> Iterator[Fault[Any]]:
+    if inspection.package.claims.bad_tag:
+        yield _never_picked(inspection)
+    if inspection.package.claims.universal:
+        yield from _not_universal(inspection)
 
 
-def _never_picked(subject: Subject) -> Finding:
-    package, right = subject.package, subject.package.claims.right_tag
-    details: tuple[Detail, ...] = ()
-    commands: tuple[str, ...] = ()
-    prevention = ""
-    if package.format == "wheel":
-        _, abi, platform = map(shell_word, right.split("-"))
-        wheel = shell_path(package.origin.name)
-        details = (Detail("users see", "a build from source, or no matching distribution"),)
-        commands = (f"wheel tags --remove --abi-tag {abi} --platform-tag {platform} {wheel}",)
-        if right.rpartition("-")[2] not in package.origin.name:
-            prevention = "To prevent it, set MACOSX_DEPLOYMENT_TARGET to 11.0 or a later N.0."
-    return Finding(
-        rule=RULE.id,
-        severity="error",
-        artifact=subject.artifact,
-        message=f"no installer on Apple Silicon picks it: {package.claims.bad_tag}",
-        fingerprint=fingerprint(RULE.id, "never picked"),
-        details=details,
-        advice=f"Publish it as {right}." if right else "Name the platform as installers do.",
-        commands=commands,
-        prevention=prevention,
+def _never_picked(inspection: Inspection) -> Fault[Explanation]:
+    claims, name = inspection.package.claims, inspection.package.origin.name
+    right = claims.right_tag
+    words = Explanation(
+        f"no installer on Apple Silicon picks it: {claims.bad_tag}",
+        f"Publish it as {right}." if right else "Name the platform as installers do.",
     )
+    edits = []
+    if inspection.ecosystem.built_per_python:
+        edits.append(Retag((), name, right))
+        words = words._replace(users_get="a build from source, or no matching distribution")
+        if right.rpartition("-")[2] not in name:
+            prevention = "To prevent it, set MACOSX_DEPLOYMENT_TARGET to 11.0 or a later N.0."
+            words = words._replace(prevention=prevention)
+    return inspection.package_fault(RULE.id, ("never picked",), words, edits=tuple(edits))
 
 
-def _not_universal(subject: Subject) -> Iterator[Finding]:
-    binaries = [(file, file.macho) for file in subject.prediction.files if file.macho]
-    if any("x86_64" in macho.architectures for _, macho in binaries):
+def _not_universal(inspection: Inspection) -> Iterator[Fault[None]]:
+    files = inspection.prediction.files
+    if any(file.macho and "x86_64" in file.macho.architectures for file in files):
         return
-    faults = [Fault(f, "warning", ("not universal",), None) for f, _ in binaries if runs_on_mac(f)]
-    for group in subject.group(RULE.id, faults):
-        yield subject.finding(
-            RULE.id,
-            group,
-            message=f"it claims Intel Macs too, but {who(group, 'has', 'have')} only arm64 code",
-            advice="Name it arm64, or build for both architectures.",
-        )
+    cause, doubts = ("not universal",), (PackingDoubt.ONLY_INTEL_SUFFERS,)
+    for file in filter(runs_on_mac, files):
+        yield inspection.fault(RULE.id, file, _explain_thin, None, cause, doubts=doubts, routes=())
+
+
+def _explain_thin(group: Sequence[Fault[None]]) -> Explanation:
+    return Explanation(
+        f"it claims Intel Macs too, but {who(group, 'has', 'have')} only arm64 code",
+        "Name it arm64, or build for both architectures.",
+    )
 
 
 RULE = Rule(

@@ -1,12 +1,13 @@
 from collections.abc import Iterator
 from posixpath import basename
 
+from mac_artifact_check._doubts.binaries import BinaryDoubt
+from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.plan import Role
 from mac_artifact_check._loaders.symbols import Exports
-from mac_artifact_check._model import Detail, Finding
-from mac_artifact_check._rules.rule import Rule
-from mac_artifact_check._rules.subject import Fault, Subject
+from mac_artifact_check._rules.core.inspection import Inspection
+from mac_artifact_check._rules.core.rule import Rule
 
 _LLVM_OPENMP_SYMBOL = "___kmpc_fork_call"
 
@@ -17,11 +18,11 @@ def _is_runtime(file: File) -> bool:
     return Exports().find(file, _LLVM_OPENMP_SYMBOL) is not None
 
 
-def _shared_name(subject: Subject, own: File) -> str | None:
+def _shared_name(inspection: Inspection, own: File) -> str | None:
     """A link to an @rpath install name takes the copy that is loaded; a link by path does not."""
     links = {
         link.name
-        for load in subject.prediction.loads_of(own)
+        for load in inspection.prediction.loads_of(own)
         for path, providers in load.providers.items()
         if (image := load.images[path].image)
         for link, provider in zip(image.links, providers, strict=True)
@@ -31,18 +32,18 @@ def _shared_name(subject: Subject, own: File) -> str | None:
     return name if name and links == {name} and name.startswith("@rpath/") else None
 
 
-def _check(subject: Subject) -> Iterator[Finding]:
-    tree = subject.plan.tree
+def _check(inspection: Inspection) -> Iterator[Fault[Explanation]]:
+    tree = inspection.plan.tree
     runtimes = [file for file in tree.binaries if _is_runtime(file)]
     linked = {
         file.path
         for file in runtimes
-        for load in subject.prediction.loads_of(file)
+        for load in inspection.prediction.loads_of(file)
         if load.entry.file is not file and load.entry.role is not Role.EXECUTABLE
     }
     if not (own := next((f for f in runtimes if f.path in linked and tree.owns(f)), None)):
         return
-    shared = _shared_name(subject, own)
+    shared = _shared_name(inspection, own)
     others = [
         file
         for file in runtimes
@@ -51,17 +52,14 @@ def _check(subject: Subject) -> Iterator[Finding]:
         and not (shared and file.image and file.image.install_name == shared)
     ]
     if others:
-        yield subject.finding(
-            RULE.id,
-            [Fault(own, "warning", (), None)],
-            message=f"{own.name} is a second OpenMP runtime beside {others[0].name}",
-            details=(
-                Detail("users see", "OMP: Error #15, a hang or a crash, once both are used"),
-                Detail("decided by", "a --test-command that uses both in one process"),
-            ),
-            advice=f"Link {others[0].name} and drop your copy, or build without OpenMP.",
+        words = Explanation(
+            f"{own.name} is a second OpenMP runtime beside {others[0].name}",
+            f"Link {others[0].name} and drop your copy, or build without OpenMP.",
+            users_see="OMP: Error #15, a hang or a crash, once both are used",
             prevention="To prevent it, run `delocate-wheel --exclude libomp`.",
         )
+        doubts = (BinaryDoubt.TWO_RUNTIMES,)
+        yield inspection.package_fault(RULE.id, (), words, [own.name], doubts=doubts)
 
 
 RULE = Rule(

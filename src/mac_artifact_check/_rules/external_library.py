@@ -1,13 +1,14 @@
 from collections.abc import Iterator
 
-from mac_artifact_check._model import Finding
-from mac_artifact_check._rules.link_findings import link_findings
-from mac_artifact_check._rules.rule import Rule
-from mac_artifact_check._rules.subject import Subject
+from mac_artifact_check._faults import Fault
+from mac_artifact_check._rules.core.inspection import Inspection
+from mac_artifact_check._rules.core.rule import Rule
+from mac_artifact_check._rules.links.broken import BrokenLink
+from mac_artifact_check._rules.links.faults import link_faults
 
 
-def _check(subject: Subject) -> Iterator[Finding]:
-    return link_findings(subject, RULE.id, fixed=True)
+def _check(inspection: Inspection) -> Iterator[Fault[BrokenLink]]:
+    return link_faults(inspection, RULE.id, fixed=True)
 
 
 RULE = Rule(

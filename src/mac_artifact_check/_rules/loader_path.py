@@ -1,15 +1,15 @@
 from collections.abc import Iterator
 
-from mac_artifact_check._model import Finding
-from mac_artifact_check._rules.rule import Rule
-from mac_artifact_check._rules.subject import Subject
+from mac_artifact_check._faults import Explanation, Fault
+from mac_artifact_check._rules.core.inspection import Inspection
+from mac_artifact_check._rules.core.rule import Rule
 
 
-def check(subject: Subject) -> Iterator[Finding]:
-    if subject.package.format == "jar":  # the JVM's model is slow to import
-        from mac_artifact_check._rules import jar_paths
+def _check(inspection: Inspection) -> Iterator[Fault[Explanation]]:
+    if inspection.ecosystem.on_class_path:  # the JVM's model is slow to import
+        from mac_artifact_check._rules.jars import paths
 
-        yield from jar_paths.check(subject)
+        yield from paths.check(inspection)
 
 
 RULE = Rule(
@@ -29,5 +29,5 @@ RULE = Rule(
         "Have the build put the library at the path that the loader asks for, or teach the "
         "loader the path that the build uses."
     ),
-    check=check,
+    check=_check,
 )

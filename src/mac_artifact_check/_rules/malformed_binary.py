@@ -1,18 +1,20 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import dropwhile
+from typing import Any, NamedTuple
 
+from mac_artifact_check._doubts.binaries import BinaryDoubt
+from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.dyld import runs_on_mac
-from mac_artifact_check._loaders.plan import Usage
 from mac_artifact_check._macho.facts import Defect, FileType
 from mac_artifact_check._macos.defects import Refusal, refusal
-from mac_artifact_check._model import Detail, Finding, Severity
-from mac_artifact_check._rules.rule import Rule
-from mac_artifact_check._rules.subject import Fault, Subject
-from mac_artifact_check._rules.wording import files_of, it, operands, script, who
-from mac_artifact_check._text import shell_word
-from mac_artifact_check._versions import FIRST_ARM64
+from mac_artifact_check._model import Detail
+from mac_artifact_check._remedy.edits import AddRpath, DeleteRpath, Edit
+from mac_artifact_check._rules.core.inspection import Inspection
+from mac_artifact_check._rules.core.rule import Rule
+from mac_artifact_check._rules.core.wording import it, who
+from mac_artifact_check._versions import FIRST_ARM64, MacOS
 
 _RELINK = "Link it again with a current Apple linker, and let no other tool rewrite it."
 _ADVICE = {
@@ -27,90 +29,78 @@ _RPATH_PREVENTION = (
 )
 
 
-def _check(subject: Subject) -> Iterator[Finding]:
-    yield from _damaged(subject)
-    yield from _linked_bundles(subject)
-    for group in subject.group(RULE.id, _defects(subject)):
-        yield _defect_finding(subject, group)
+class _Flaw(NamedTuple):
+    kind: str
+    refusal: Refusal
+    sdk: MacOS
 
 
-def _damaged(subject: Subject) -> Iterator[Finding]:
-    faults = [
-        Fault(file, subject.weigh(subject.file_usage(file)), (file.macho.damage,), None)
-        for file in subject.prediction.files
-        if file.macho and file.macho.damage
-    ]
-    for group in subject.group(RULE.id, faults):
-        yield subject.finding(
-            RULE.id,
-            group,
-            message=f"{who(group, 'is', 'are')} damaged: {group[0].cause[0]}",
-            details=(Detail("users see", "slice is not valid mach-o file, or a crash"),),
-            advice=f"Build {it(group)} again, and see that no later step cuts or rewrites a file.",
-        )
-
-
-def _linked_bundles(subject: Subject) -> Iterator[Finding]:
-    faults = [
-        Fault(file, subject.weigh(subject.file_usage(file)), ("linked bundle",), None)
-        for file in subject.prediction.files
-        if runs_on_mac(file)
-        and any(file.path in x.refused for x in subject.prediction.loads_of(file))
-    ]
-    for group in subject.group(RULE.id, faults):
-        yield subject.finding(
-            RULE.id,
-            group,
-            message=f"{who(group, 'is', 'are')} linked to, but not built as a dylib",
-            details=(Detail("users see", "cannot link against bundle"),),
-            advice=f"Build {it(group)} with -dynamiclib (CMake: SHARED, not MODULE).",
-        )
-
-
-def _defects(subject: Subject) -> Iterator[Fault[tuple[Defect, Refusal]]]:
-    for file in filter(runs_on_mac, subject.prediction.files):
+def _check(inspection: Inspection) -> Iterator[Fault[Any]]:
+    prediction = inspection.prediction
+    for file in prediction.files:
+        if file.macho and file.macho.damage:
+            yield inspection.fault(RULE.id, file, _explain_damage, None, (file.macho.damage,))
+        if not runs_on_mac(file):
+            continue
+        if any(file.path in load.refused for load in prediction.loads_of(file)):
+            yield inspection.fault(RULE.id, file, _explain_bundle, None, ("linked bundle",))
         assert file.arm64
-        executable = file.arm64.file_type is FileType.EXECUTABLE
-        for defect in file.arm64.defects:
-            sdk = file.arm64.sdk or FIRST_ARM64
-            verdict = refusal(defect.kind, defect.detail, sdk, executable=executable)
-            severity: Severity = "note"
-            macos = verdict.refused_on or verdict.suspected_on
-            if macos:
-                usage = subject.file_usage(file)
-                sure = verdict.refused_on or usage is Usage.FOREIGN
-                severity = subject.weigh(usage if sure else Usage.OPTIONAL, macos)
-            yield Fault(file, severity, (defect.kind,), (defect, verdict), macos)
+        yield from (_flaw(inspection, file, defect) for defect in file.arm64.defects)
 
 
-def _defect_finding(subject: Subject, group: Sequence[Fault[tuple[Defect, Refusal]]]) -> Finding:
-    (defect, verdict), image = group[0].data, group[0].file.arm64
-    assert image
-    outcome = f"{who(group, 'has', 'have')} a flaw that dyld tolerates at this SDK"
-    sdk = image.sdk or FIRST_ARM64
-    details = [Detail("SDK", str(sdk) if sdk.major else "0, which dyld takes for the newest")]
-    if group[0].macos:
-        refused = who(group, "is", "are") if verdict.refused_on else who(group, "may be", "may be")
-        outcome = f"{refused} refused by macOS"
-        details.append(Detail("users see", verdict.message))
-    if group[0].macos and not verdict.refused_on:
-        details.append(Detail("decided by", "a run on that macOS: the refusal is only reported"))
-    fix = script(subject, _ADVICE.get(defect.kind, _RELINK))
+def _explain_damage(group: Sequence[Fault[None]]) -> Explanation:
+    return Explanation(
+        f"{who(group, 'is', 'are')} damaged: {group[0].cause[0]}",
+        f"Build {it(group)} again, and see that no later step cuts or rewrites a file.",
+        users_see="slice is not valid mach-o file, or a crash",
+    )
+
+
+def _explain_bundle(group: Sequence[Fault[None]]) -> Explanation:
+    return Explanation(
+        f"{who(group, 'is', 'are')} linked to, but not built as a dylib",
+        f"Build {it(group)} with -dynamiclib (CMake: SHARED, not MODULE).",
+        users_see="cannot link against bundle",
+    )
+
+
+def _flaw(inspection: Inspection, file: File, defect: Defect) -> Fault[_Flaw]:
+    assert file.arm64
+    sdk, executable = file.arm64.sdk or FIRST_ARM64, file.arm64.file_type is FileType.EXECUTABLE
+    verdict = refusal(defect.kind, defect.detail, sdk, executable=executable)
+    fields: dict[str, Any] = {"doubts": (BinaryDoubt.TOLERATED,), "routes": ()}
+    if verdict.refused_on:
+        fields = {"macos": verdict.refused_on}
+    elif verdict.suspected_on:
+        fields = {"macos": verdict.suspected_on, "doubts": (BinaryDoubt.REFUSAL_UNCONFIRMED,)}
     if defect.kind == "duplicate-rpath":
-        commands = (line for file in files_of(group) for line in _distinct_rpaths(file))
-        fix = script(subject, _ADVICE[defect.kind], commands, sign=files_of(group))
-        fix["prevention"] = _RPATH_PREVENTION
-    message = f"{outcome}: {verdict.problem}"
-    return subject.finding(RULE.id, group, message=message, details=tuple(details), **fix)
+        fields["edits"] = (*_distinct_rpaths(inspection, file), inspection.sign(file))
+    flaw = _Flaw(defect.kind, verdict, sdk)
+    return inspection.fault(RULE.id, file, _explain_flaw, flaw, (defect.kind,), **fields)
 
 
-def _distinct_rpaths(file: File) -> Iterator[str]:
+def _explain_flaw(group: Sequence[Fault[_Flaw]]) -> Explanation:
+    kind, verdict, sdk = group[0].data
+    outcome = f"{who(group, 'has', 'have')} a flaw that dyld tolerates at this SDK"
+    if verdict.refused_on:
+        outcome = f"{who(group, 'is', 'are')} refused by macOS"
+    elif verdict.suspected_on:
+        outcome = f"{who(group, 'may be', 'may be')} refused by macOS"
+    return Explanation(
+        f"{outcome}: {verdict.problem}",
+        _ADVICE.get(kind, _RELINK),
+        details=(Detail("SDK", str(sdk) if sdk.major else "0, which dyld takes for the newest"),),
+        users_see=verdict.message,
+        prevention=_RPATH_PREVENTION if kind == "duplicate-rpath" else "",
+    )
+
+
+def _distinct_rpaths(inspection: Inspection, file: File) -> Iterator[Edit]:
     """An rpath can only be added last, so those after a repeated one go and come back too."""
-    rpaths, operand = Counter(file.arm64.rpaths if file.arm64 else ()), operands([file])
-    for rpath in map(shell_word, dropwhile(lambda rpath: rpaths[rpath] == 1, rpaths)):
-        # Apple's tool deletes one copy a call, and LLVM's all.
-        yield f"while install_name_tool -delete_rpath {rpath} {operand} 2>/dev/null; do :; done"
-        yield f"install_name_tool -add_rpath {rpath} {operand}"
+    rpaths = Counter(file.arm64.rpaths if file.arm64 else ())
+    for rpath in dropwhile(lambda rpath: rpaths[rpath] == 1, rpaths):
+        yield DeleteRpath(*inspection.locate(file.member), rpath)
+        yield AddRpath(*inspection.locate(file.member), rpath)
 
 
 RULE = Rule(

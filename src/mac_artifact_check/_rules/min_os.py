@@ -1,50 +1,51 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
 
+from mac_artifact_check._doubts.binaries import BinaryDoubt
+from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._loaders.dyld import runs_on_mac
-from mac_artifact_check._model import Detail, Finding, Severity
-from mac_artifact_check._rules.rule import Rule
-from mac_artifact_check._rules.subject import Fault, Subject
-from mac_artifact_check._rules.wording import listing, who
+from mac_artifact_check._rules.core.inspection import Inspection
+from mac_artifact_check._rules.core.rule import Rule
+from mac_artifact_check._rules.core.wording import who
+from mac_artifact_check._text import listing
 from mac_artifact_check._versions import MacOS, MacOSRange
 
-_SEEN = Detail("users see", "a `Symbol not found` error, if the code uses what their macOS lacks")
-_DECIDED = Detail("decided by", "a run on the older macOS; --min-macos makes it an error")
 
-
-def _faults(subject: Subject) -> Iterator[Fault[MacOS]]:
-    claimed, stated = subject.package.claims.min_macos, subject.settings.min_macos
-    for file in filter(runs_on_mac, subject.prediction.files):
+def _check(inspection: Inspection) -> Iterator[Fault[MacOS]]:
+    oldest, gate = inspection.oldest_claimed, inspection.gate
+    promised = inspection.package.claims.min_macos or gate.first
+    explain = partial(_explain, inspection)
+    for file in filter(runs_on_mac, inspection.prediction.files):
         minos = file.arm64 and file.arm64.minos
-        if not minos or minos <= subject.claimed.first:
+        if not minos or minos <= oldest:
             continue
-        severity: Severity = "note"
-        if stated and minos > subject.gate.first:
-            severity = subject.weigh(subject.file_usage(file))
-        elif minos.major > (claimed or subject.gate.first).major:
-            severity = "warning"
-        yield Fault(file, severity, (), minos)
+        fields: dict[str, Any] = {"macos": (MacOSRange(oldest, minos.previous()),)}
+        if not (inspection.settings.min_macos and minos > gate.first):
+            # It is no error whichever code opens the file, so that code need not be read.
+            fields["routes"] = ()
+            if minos.major <= promised.major:
+                fields["doubts"] = (BinaryDoubt.NO_PROMISE_BROKEN,)
+            elif minos > gate.first:
+                fields["doubts"] = (BinaryDoubt.NO_MINIMUM_SET,)
+        yield inspection.fault(RULE.id, file, explain, minos, **fields)
 
 
-def _check(subject: Subject) -> Iterator[Finding]:
-    for group in subject.group(RULE.id, _faults(subject)):
-        group.sort(key=lambda fault: fault.data, reverse=True)
-        newest, floor = group[0].data, subject.claimed.first
-        against = f"the artifact claims {floor}"
-        if group[0].severity == "error":
-            floor, against = subject.gate.first, f"the gate starts at {subject.gate.first}"
-        elif not subject.package.claims.min_macos:
-            against = "the artifact states no minimum"
-        versions = listing(map(str, sorted({fault.data for fault in group})))
-        yield subject.finding(
-            RULE.id,
-            group,
-            message=f"{who(group, 'is', 'are')} built for macOS {versions}, but {against}",
-            macos=(MacOSRange(subject.claimed.first, newest.previous()),),
-            details=(_SEEN,) if group[0].severity == "error" else (_SEEN, _DECIDED),
-            advice=f"Build every part for macOS {floor}, or raise the claim to cover {newest}.",
-            prevention="To prevent it, set MACOSX_DEPLOYMENT_TARGET (CMake: "
-            "CMAKE_OSX_DEPLOYMENT_TARGET), and bundle no Homebrew builds: they target their host.",
-        )
+def _explain(inspection: Inspection, group: Sequence[Fault[MacOS]]) -> Explanation:
+    versions = sorted({fault.data for fault in group})
+    floor, first_checked = inspection.oldest_claimed, inspection.gate.first
+    against = f"the artifact claims {floor}"
+    if inspection.settings.min_macos and versions[0] > first_checked:
+        floor, against = first_checked, f"it is checked from macOS {first_checked}"
+    elif not inspection.package.claims.min_macos:
+        against = "the artifact states no minimum"
+    return Explanation(
+        f"{who(group, 'is', 'are')} built for macOS {listing(map(str, versions))}, but {against}",
+        f"Build every part for macOS {floor}, or raise the claim to cover {versions[-1]}.",
+        users_get="a `Symbol not found` error, if the code uses what their macOS lacks",
+        prevention="To prevent it, set MACOSX_DEPLOYMENT_TARGET (CMake: "
+        "CMAKE_OSX_DEPLOYMENT_TARGET), and bundle no Homebrew builds: they target their host.",
+    )
 
 
 RULE = Rule(

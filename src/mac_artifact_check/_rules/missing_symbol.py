@@ -1,15 +1,22 @@
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
 from posixpath import basename
+from typing import Any
 
+from mac_artifact_check._doubts import Doubt
+from mac_artifact_check._doubts.links import SymbolDoubt
+from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._formats.package import File
-from mac_artifact_check._loaders.plan import Role, Usage
+from mac_artifact_check._loaders.plan import Role, Suppliers, Usage
 from mac_artifact_check._loaders.symbols import Binder, Reason, Unbound
 from mac_artifact_check._macos.symbols import is_lower_bound
-from mac_artifact_check._model import Detail, Finding
-from mac_artifact_check._rules.rule import Rule
-from mac_artifact_check._rules.subject import Fault, Subject
-from mac_artifact_check._rules.wording import listing, who
-from mac_artifact_check._text import count
+from mac_artifact_check._model import Detail
+from mac_artifact_check._rules.core.inspection import Inspection
+from mac_artifact_check._rules.core.rule import Rule
+from mac_artifact_check._rules.core.wording import who
+from mac_artifact_check._rules.links.explain import ask_for
+from mac_artifact_check._text import count, listing
 from mac_artifact_check._versions import EVERY_MACOS, FIRST_ARM64, MacOSRange
 
 Faults = Sequence[Fault[Unbound]]
@@ -20,90 +27,108 @@ _XCODE_14 = (
 )
 
 
-def _check(subject: Subject) -> Iterator[Finding]:
-    unbound = list(Binder(subject.prediction).unbound())
+_BY_REASON = {
+    Reason.PERHAPS_SYSTEM: SymbolDoubt.FRAMEWORK_MAY_HAVE_IT,
+    Reason.PROBABLY_SYSTEM: SymbolDoubt.APPLE_NAME,
+}
+
+
+def _check(inspection: Inspection) -> Iterator[Fault[Any]]:
+    yield from _unbound_imports(inspection)
+    explain = partial(_explain_entry, inspection.ecosystem.host)
+    for entry in inspection.plan.entries:
+        if entry.needs_export:
+            fields = {"routes": (inspection.route(entry),), "symbols": (entry.needs_export,)}
+            yield inspection.fault(RULE.id, entry.file, explain, None, ("entry",), **fields)
+    if inspection.ecosystem.on_class_path:
+        from mac_artifact_check._rules.jars import bindings
+
+        yield from bindings.check(inspection)
+
+
+def _unbound_imports(inspection: Inspection) -> Iterator[Fault[Unbound]]:
+    """One fault for each file and cause, led by the symbol that needs the newest macOS."""
+    oldest, explain = inspection.oldest_claimed, partial(_explain, inspection)
+    unbound = [
+        each
+        for each in Binder(inspection.prediction).unbound()
+        if not (each.introduced and each.introduced <= oldest)
+    ]
+    unbound.sort(key=lambda each: each.introduced or FIRST_ARM64, reverse=True)
     # Once a package is seen to lean on another's exports, any name of its may come from there.
-    nowhere = {each.symbol.name for each in unbound if each.reason is Reason.NOWHERE}
-    providers = subject.absent_providers(tuple(sorted(nowhere))) if nowhere else ()
-    faults = filter(None, (_judge(subject, each, providers) for each in unbound))
-    for group in subject.group(RULE.id, _newest_first(faults)):
-        yield _finding(subject, group)
-    yield from _missing_entry_symbols(subject)
-    if subject.package.format == "jar":
-        from mac_artifact_check._rules import jar_bindings
-
-        yield from jar_bindings.check(subject)
-
-
-def _newest_first(faults: Iterable[Fault[Unbound]]) -> Iterator[Fault[Unbound]]:
-    """Symbols that a system library gained at various times are one cause, with one range."""
-    widest: dict[Hashable, tuple[MacOSRange, ...]] = {}
-    for fault in sorted(faults, key=lambda f: f.data.introduced or FIRST_ARM64, reverse=True):
-        yield fault._replace(macos=widest.setdefault((fault.severity, fault.cause), fault.macos))
-
-
-def _fails_only_when_called(subject: Subject, unbound: Unbound) -> bool:
-    lazy_host = subject.plan.binds_lazily or unbound.load.entry.role is Role.EXECUTABLE
-    return unbound.symbol.lazy and lazy_host
-
-
-def _judge(subject: Subject, unbound: Unbound, absent: tuple[str, ...]) -> Fault[Unbound] | None:
-    file, reason, macos = unbound.importer, unbound.reason, EVERY_MACOS
-    if unbound.introduced:
-        if unbound.introduced <= subject.claimed.first:
-            return None
-        macos = (MacOSRange(subject.claimed.first, unbound.introduced.previous()),)
-    usage = subject.file_usage(file)
-    providers: tuple[str, ...] = ()
-    doubtful = reason is Reason.PERHAPS_SYSTEM or _fails_only_when_called(subject, unbound)
-    if reason is Reason.NOWHERE:
-        providers = absent
-        # A library that nothing here opens may be a plug-in, whose host has the symbol.
-        plug_in = unbound.load.entry.role is Role.LIBRARY and usage is Usage.UNMENTIONED
-        doubtful = doubtful or bool(providers) or (plug_in and subject.prediction.core_loads)
-    if reason is Reason.PROBABLY_SYSTEM:
-        usage = Usage.FOREIGN
-    elif doubtful and usage is not Usage.FOREIGN:
-        usage = Usage.OPTIONAL
-    cause = (reason.name, basename(unbound.library), *providers)
-    return Fault(file, subject.weigh(usage, macos), cause, unbound, macos)
+    nowhere = sorted({each.symbol.name for each in unbound if each.reason is Reason.NOWHERE})
+    suppliers = inspection.plan.symbol_suppliers(nowhere) if nowhere else None
+    alike: dict[object, list[Unbound]] = defaultdict(list)
+    for each in unbound:
+        in_gate = (each.introduced or oldest) > inspection.gate.first
+        alike[
+            each.importer.path, each.reason, each.library, in_gate, _is_lazy(inspection, each)
+        ].append(each)
+    for group in alike.values():
+        first, since = group[0], group[0].introduced
+        awaited = suppliers if first.reason is Reason.NOWHERE else None
+        yield inspection.fault(
+            RULE.id,
+            first.importer,
+            explain,
+            first,
+            (first.reason.name, basename(first.library)),
+            doubts=tuple(_doubts(inspection, first, awaited)),
+            macos=(MacOSRange(oldest, since.previous()),) if since else EVERY_MACOS,
+            symbols=tuple(each.symbol.name for each in group),
+            awaits=awaited and awaited.names,
+            chain=(*first.load.chain(first.importer), *filter(None, [first.library])),
+        )
 
 
-def _finding(subject: Subject, group: Faults) -> Finding:
-    first, providers = group[0].data, group[0].cause[2:]
-    symbols = tuple(dict.fromkeys(fault.data.symbol.name for fault in group))
-    name = first.symbol.name
-    seen = (
-        f"Symbol not found: {name}"
-        if first.library
-        else f"symbol not found in flat namespace '{name}'"
-    )
-    if _fails_only_when_called(subject, first):
+def _doubts(inspection: Inspection, unbound: Unbound, awaited: Suppliers | None) -> Iterator[Doubt]:
+    if awaited:
+        yield awaited.doubt
+    if unbound.reason in _BY_REASON:
+        yield _BY_REASON[unbound.reason]
+    if _is_lazy(inspection, unbound):
+        yield SymbolDoubt.FIRST_CALL
+    if (
+        unbound.reason is Reason.NOWHERE
+        and unbound.load.entry.role is Role.LIBRARY
+        and inspection.file_usage(unbound.importer) is Usage.UNMENTIONED
+        and inspection.prediction.core_loads
+    ):
+        yield SymbolDoubt.HOST_MAY_HAVE_IT
+
+
+def _host_is_lazy(inspection: Inspection, unbound: Unbound) -> bool:
+    return inspection.plan.binds_lazily or unbound.load.entry.role is Role.EXECUTABLE
+
+
+def _is_lazy(inspection: Inspection, unbound: Unbound) -> bool:
+    """Whether the symbol is looked up at its first call, and not when the file is loaded."""
+    return unbound.symbol.lazy and _host_is_lazy(inspection, unbound)
+
+
+def _explain(inspection: Inspection, group: Faults) -> Explanation:
+    first, image = group[0].data, group[0].data.importer.image
+    number = len({symbol for fault in group for symbol in fault.symbols})
+    seen = f"symbol not found in flat namespace '{first.symbol.name}'"
+    if _is_lazy(inspection, first):
         seen = "missing symbol called, at the first call"
-    details = [Detail("users see", seen)]
-    if _is_the_xcode_14_change(subject, first):
-        details.append(Detail("why now", _XCODE_14))
-    problem, advice, prevention = _wording(subject, first, providers)
-    return subject.finding(
-        RULE.id,
-        group,
-        message=f"{who(group, 'imports', 'import')} {count(len(symbols), 'symbol')} {problem}",
-        symbols=symbols,
-        details=tuple(details) if group[0].severity != "note" else (),
-        chain=(*first.load.chain(first.importer), *filter(None, [first.library])),
-        advice=advice,
+    elif first.library:
+        seen = f"Symbol not found: {first.symbol.name}"
+    # Xcode 14's change matters only where the host binds lazily, which Python never does.
+    is_new = image and image.chained_fixups and _host_is_lazy(inspection, first)
+    problem, advice, prevention = _wording(inspection, first, group[0].awaits or ())
+    return Explanation(
+        f"{who(group, 'imports', 'import')} {count(number, 'symbol')} {problem}",
+        advice,
+        details=(Detail("why now", _XCODE_14 if is_new and not first.library else ""),),
+        users_see=seen,
         prevention=prevention,
     )
 
 
-def _is_the_xcode_14_change(subject: Subject, unbound: Unbound) -> bool:
-    """It matters only where the host binds lazily, which Python never does."""
-    image = unbound.importer.image
-    lazy_host = subject.plan.binds_lazily or unbound.load.entry.role is Role.EXECUTABLE
-    return bool(image and image.chained_fixups and lazy_host and not unbound.library)
-
-
-def _wording(subject: Subject, first: Unbound, providers: Sequence[str]) -> tuple[str, str, str]:
+def _wording(
+    inspection: Inspection, first: Unbound, providers: Sequence[str]
+) -> tuple[str, str, str]:
     """The headline's end, the advice and the prevention."""
     if first.reason is Reason.TOO_NEW:
         bound = " at the earliest" if is_lower_bound(first.symbol.name) else ""
@@ -116,7 +141,7 @@ def _wording(subject: Subject, first: Unbound, providers: Sequence[str]) -> tupl
         )
     if first.reason is Reason.NOT_EXPORTED:
         problem = f"that {basename(first.library)} does not export"
-        if isinstance(first.provider, File) and not subject.plan.tree.owns(first.provider):
+        if isinstance(first.provider, File) and not inspection.plan.tree.owns(first.provider):
             advice = (
                 f"Build against this version of {first.provider.name}, or require the one used."
             )
@@ -124,33 +149,24 @@ def _wording(subject: Subject, first: Unbound, providers: Sequence[str]) -> tupl
         return problem, "Ship the build of that library that it was linked against.", ""
     if providers:
         problem = f"probably from {listing(providers)}, which was not given"
-        return problem, f"Pass {listing(providers)} with --with, or use --fetch-dependencies.", ""
+        return problem, ask_for(listing(providers)), ""
     if first.reason is not Reason.NOWHERE:
         problem = "by flat lookup that only a system framework can supply"
         return problem, "Link the framework, so that the linker checks the name.", ""
     return (
-        f"that neither the artifact, {subject.plan.host} nor macOS defines",
+        f"that neither the artifact, {inspection.ecosystem.host} nor macOS defines",
         "Link the library that defines them. The linker skips a library built for another "
         "architecture with only a warning, and `-undefined dynamic_lookup` hides the result.",
         "To prevent it, link with -Wl,-fatal_warnings.",
     )
 
 
-def _missing_entry_symbols(subject: Subject) -> Iterator[Finding]:
-    faults = [
-        Fault(entry.file, subject.weigh(subject.usage(entry)), ("entry",), entry.needs_export)
-        for entry in subject.plan.entries
-        if entry.needs_export
-    ]
-    for group in subject.group(RULE.id, faults):
-        yield subject.finding(
-            RULE.id,
-            group,
-            message=f"{who(group, 'does', 'do')} not export what {subject.plan.host} calls first",
-            symbols=tuple(fault.data for fault in group),
-            details=(Detail("users see", "dynamic module does not define module export function"),),
-            advice="Give the file the name of the module that it defines, and export that symbol.",
-        )
+def _explain_entry(host: str, group: Sequence[Fault[None]]) -> Explanation:
+    return Explanation(
+        f"{who(group, 'does', 'do')} not export what {host} calls first",
+        "Give the file the name of the module that it defines, and export that symbol.",
+        users_see="dynamic module does not define module export function",
+    )
 
 
 RULE = Rule(

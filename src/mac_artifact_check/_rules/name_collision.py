@@ -1,42 +1,29 @@
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from mac_artifact_check._formats.package import File
-from mac_artifact_check._loaders.tree import fold
-from mac_artifact_check._model import Detail, Finding
-from mac_artifact_check._rules.rule import Rule
-from mac_artifact_check._rules.subject import Fault, Subject
-from mac_artifact_check._rules.wording import listing
-
-
-def _differ(subject: Subject, files: list[File]) -> bool:
-    if len({(file.size, file.macho, file.symlink) for file in files}) > 1:
-        return True
-    small = files[0].size <= subject.settings.limits.read_bytes and files[0].symlink is None
-    return small and len({hash(subject.package.read(file.path)) for file in files}) > 1
+from mac_artifact_check._doubts.binaries import PackingDoubt
+from mac_artifact_check._faults import Explanation, Fault
+from mac_artifact_check._loaders.unpacking import clashing_files
+from mac_artifact_check._rules.core.inspection import Inspection
+from mac_artifact_check._rules.core.rule import Rule
+from mac_artifact_check._text import listing
 
 
-def _check(subject: Subject) -> Iterator[Finding]:
-    if subject.package.format == "jar":  # read in place, never unpacked whole
+def _check(inspection: Inspection) -> Iterator[Fault[None]]:
+    if inspection.ecosystem.on_class_path:  # it is never unpacked whole
         return
-    by_folded_path = defaultdict(list)
-    for path, file in subject.package.files.items():
-        by_folded_path[fold(path)].append(file)
-    faults = [
-        Fault(file, "warning", (), None)
-        for files in by_folded_path.values()
-        if len(files) > 1 and _differ(subject, files)
-        for file in files
-    ]
-    for group in subject.group(RULE.id, faults):
-        yield subject.finding(
-            RULE.id,
-            group,
-            message=f"{listing(fault.file.name for fault in group)} cannot all be unpacked: "
-            "a Mac takes names that differ only in letter case or Unicode form for the same",
-            details=(Detail("users see", "a single file under both names: the last unpacked"),),
-            advice="Give each file a name of its own, or ship only one.",
-        )
+    doubts = (PackingDoubt.CLASH_MAY_BE_UNUSED,)
+    for files in clashing_files(inspection.plan):
+        for file in files:
+            yield inspection.fault(RULE.id, file, _explain, None, doubts=doubts, routes=())
+
+
+def _explain(group: Sequence[Fault[None]]) -> Explanation:
+    return Explanation(
+        f"{listing(fault.paths[0] for fault in group)} cannot all be unpacked: "
+        "a Mac takes names that differ only in letter case or Unicode form for the same",
+        "Give each file a name of its own, or ship only one.",
+        users_get="a single file under both names: the last one unpacked",
+    )
 
 
 RULE = Rule(

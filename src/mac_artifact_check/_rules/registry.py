@@ -22,7 +22,7 @@ from mac_artifact_check._rules import (
     wrong_platform,
     wrong_python_abi,
 )
-from mac_artifact_check._rules.rule import Rule
+from mac_artifact_check._rules.core.rule import Rule
 
 RULES: Mapping[str, Rule] = {
     rule.id: rule

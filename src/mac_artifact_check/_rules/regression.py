@@ -1,23 +1,4 @@
-from collections.abc import Sequence
-from typing import Any
-
-from mac_artifact_check._model import Finding, Severity
-from mac_artifact_check._rules.rule import Rule, fingerprint
-
-
-def regression(
-    severity: Severity, cause: Sequence[str], message: str, artifact: str = "", **fields: Any
-) -> Finding:
-    return Finding(
-        rule=RULE.id,
-        severity=severity,
-        artifact=artifact,
-        message=message,
-        fingerprint=fingerprint(RULE.id, *cause),
-        history="new",
-        **fields,
-    )
-
+from mac_artifact_check._rules.core.rule import Rule
 
 RULE = Rule(
     "regression",

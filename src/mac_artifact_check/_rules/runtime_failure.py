@@ -1,4 +1,4 @@
-from mac_artifact_check._rules.rule import Rule
+from mac_artifact_check._rules.core.rule import Rule
 
 RULE = Rule(
     id="runtime-failure",

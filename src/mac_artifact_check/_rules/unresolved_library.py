@@ -1,27 +1,37 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from mac_artifact_check._model import Detail, Finding
-from mac_artifact_check._rules.link_findings import link_findings
-from mac_artifact_check._rules.rule import Rule
-from mac_artifact_check._rules.subject import Fault, Subject
-from mac_artifact_check._rules.wording import listing, who
+from mac_artifact_check._doubts.links import LinkDoubt
+from mac_artifact_check._faults import Explanation, Fault
+from mac_artifact_check._model import Detail
+from mac_artifact_check._rules.core.inspection import Inspection
+from mac_artifact_check._rules.core.rule import Rule
+from mac_artifact_check._rules.core.wording import who
+from mac_artifact_check._rules.links.faults import link_faults
+from mac_artifact_check._text import listing
 
 
-def _check(subject: Subject) -> Iterator[Finding]:
-    yield from link_findings(subject, RULE.id, fixed=False)
-    presumed = [
-        Fault(load.entry.file, "note", ("presumed",), name)
-        for load in subject.prediction.loads
-        for name in load.presumed
-    ]
-    for faults in subject.group(RULE.id, presumed):
-        yield subject.finding(
-            RULE.id,
-            faults,
-            message=f"{who(faults, 'loads', 'load')} only after another file has been loaded",
-            details=(Detail("links", listing(fault.data for fault in faults)),),
-            advice="Add an rpath that reaches each library, so that the order no longer matters.",
-        )
+def _check(inspection: Inspection) -> Iterator[Fault[Any]]:
+    yield from link_faults(inspection, RULE.id, fixed=False)
+    for load in inspection.prediction.loads:
+        if load.presumed:
+            yield inspection.fault(
+                RULE.id,
+                load.entry.file,
+                _explain_order,
+                list(load.presumed),
+                ("presumed",),
+                doubts=(LinkDoubt.LOADED_EARLIER,),
+                routes=(),
+            )
+
+
+def _explain_order(group: Sequence[Fault[list[str]]]) -> Explanation:
+    return Explanation(
+        f"{who(group, 'loads', 'load')} only after another file has been loaded",
+        "Add an rpath that reaches each library, so that the order no longer matters.",
+        details=(Detail("links", listing(link for fault in group for link in fault.data)),),
+    )
 
 
 RULE = Rule(

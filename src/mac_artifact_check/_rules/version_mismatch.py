@@ -1,50 +1,52 @@
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
+from mac_artifact_check._doubts.releases import VersionDoubt
+from mac_artifact_check._ecosystems.table import ecosystem_of
+from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._formats.package import Claims, Package, Requirement
-from mac_artifact_check._model import Detail, Finding, NotChecked
-from mac_artifact_check._rules.requirements import (
-    installs_beside,
-    name_of,
-    requirements_of,
-    unmet,
-)
-from mac_artifact_check._rules.rule import Rule, fingerprint
-from mac_artifact_check._rules.wording import listing
+from mac_artifact_check._gaps import Gap, Unchecked
+from mac_artifact_check._model import Detail
+from mac_artifact_check._rules.core.rule import Rule
+from mac_artifact_check._text import listing
 
 
 def check_ranges(
-    artifact: str, package: Package, companions: Sequence[Package], given: Sequence[Package]
-) -> Iterator[Finding]:
-    """A companion is installed with it; another artifact of the same run only may be."""
-    siblings = [e for e in given if package.format == "wheel" and installs_beside(e, package)]
+    artifact: str, package: Package, companions: Sequence[Package], siblings: Sequence[Package]
+) -> Iterator[Fault[Explanation] | Gap]:
+    """A companion is installed with it; a sibling, another artifact of the run, only may be."""
     if not (companions or siblings):
         return
-    requirements = requirements_of(package)
-    settled = {e.claims.project for e in siblings if not unmet(requirements, e)}
+    ecosystem = ecosystem_of(package)
+    requirements = ecosystem.requirements(package)
+    settled = {e.claims.project for e in siblings if not ecosystem.unmet(requirements, e)}
     settled |= {each.claims.project for each in companions}
     others = {e.claims.project: e for e in siblings if e.claims.project not in settled}
+    for other in (*companions, *siblings):
+        name, version = ecosystem.name(other), other.claims.version
+        for each in requirements:
+            if each.name == name and ecosystem.allows(each.versions, version) is None:
+                yield Gap(Unchecked.VERSION_RANGE, (spelled(each),), (f"{name} {version}",))
     for other in (*companions, *others.values()):
-        if not (requirement := unmet(requirements, other)):
-            continue
-        name, version = name_of(other), other.claims.version
-        certain = other in companions and not requirement.optional
-        yield Finding(
-            rule=RULE.id,
-            severity="error" if certain else "warning",
-            artifact=artifact,
-            message=f"it requires {spelled(requirement)}, and {name} {version} was given",
-            fingerprint=fingerprint(RULE.id, "range", name),
-            details=(Detail("users see", "a conflict when they install both"),),
-            advice=f"Check it with a version of {name} in that range, or correct the requirement.",
-        )
+        if requirement := ecosystem.unmet(requirements, other):
+            name = requirement.name
+            words = Explanation(
+                f"it requires {spelled(requirement)}, and {name} {other.claims.version} was given",
+                f"Check it with a version of {name} in that range, or correct the requirement.",
+                users_get="a conflict when they install both",
+            )
+            doubts = (VersionDoubt.ONLY_AN_EXTRA,) * requirement.optional
+            doubts += (VersionDoubt.MAY_SHIP_APART,) * (other not in companions)
+            yield Fault(RULE.id, ("range", name), words, artifact=artifact, doubts=doubts)
 
 
 def check_lockstep(
     group: Sequence[str], given: Sequence[Claims], fetched: Sequence[Claims]
-) -> tuple[list[Finding], list[NotChecked]]:
+) -> Iterator[Fault[Explanation] | Gap]:
     """Of a project given at several versions one must agree; of a fetched one, each."""
     series: dict[str, dict[tuple[int, ...], str]] = defaultdict(dict)
     for claims in given:
@@ -61,20 +63,14 @@ def check_lockstep(
         for trial in trials
         if trial and not set.intersection(*map(set, trial.values()))
     ]
-    findings = [
-        Finding(
-            rule=RULE.id,
-            severity="error",
-            artifact="",
-            message=f"{clash} must move in lockstep, and differ in major.minor",
-            fingerprint=fingerprint(RULE.id, "lockstep", *sorted(group)),
-            advice="Release them together, and require the same major.minor of each other.",
+    if clashes:
+        words = Explanation(
+            f"{clashes[0]} must move in lockstep, and differ in major.minor",
+            "Release them together, and require the same major.minor of each other.",
         )
-        for clash in clashes[:1]
-    ]
-    absent = listing(name for name in group if name not in present) if present else ""
-    gaps = [NotChecked("", f"Lockstep with {absent}: pass it with --with.")] if absent else []
-    return findings, gaps
+        yield Fault(RULE.id, ("lockstep", *sorted(group)), words)
+    if present and (absent := tuple(name for name in group if name not in present)):
+        yield Gap(Unchecked.LOCKSTEP, packages=absent)
 
 
 def _member(group: Sequence[str], claims: Claims) -> str | None:
@@ -97,26 +93,32 @@ def spelled(requirement: Requirement) -> str:
 
 
 def blame(
-    finding: Finding, fetched: Sequence[tuple[Requirement, Package]], *, at_every_end: bool
-) -> Finding:
-    """Restate a missing symbol or library as the fault of the versions that were fetched."""
+    faults: Sequence[Fault[Any]],
+    fetched: Sequence[tuple[Requirement, Package]],
+    *,
+    at_every_end: bool,
+) -> Iterator[Fault[Any]]:
+    """Restate missing symbols or libraries as the fault of the versions that were fetched."""
     versions = listing(f"{need.name} {package.claims.version}" for need, package in fetched)
     names = listing(need.name for need, _ in fetched)
-    optional = all(need.optional for need, _ in fetched)
-    return replace(
-        finding,
-        rule=RULE.id,
-        severity="warning" if optional else finding.severity,
-        message=f"with {versions}, which the requirements allow, {finding.message}",
-        fingerprint=fingerprint(RULE.id, finding.fingerprint),
-        details=(Detail("requires", "; ".join(spelled(n) for n, _ in fetched)), *finding.details),
-        advice=f"No version that was tried has it: require the {names} that it was built against, "
-        "or link the library that it really comes from."
-        if at_every_end
-        else f"Narrow the requirement to the versions of {names} that have it.",
-        commands=(),
-        prevention="",
-    )
+    requires = Detail("requires", "; ".join(spelled(need) for need, _ in fetched))
+    extra = (VersionDoubt.ONLY_AN_EXTRA,) * all(need.optional for need, _ in fetched)
+    advice = f"Narrow the requirement to the versions of {names} that have it."
+    if at_every_end:
+        advice = (
+            f"No version that was tried has it: require the {names} that it was built against, "
+            "or link the library that it really comes from."
+        )
+
+    def reworded(explain: Callable[..., Explanation], group: Sequence[Fault[Any]]) -> Explanation:
+        words = explain(group)
+        message = f"with {versions}, which the requirements allow, {words.message}"
+        return Explanation(message, advice, (requires, *words.details), words.users_see)
+
+    explainers = {fault.explain: partial(reworded, fault.explain) for fault in faults}
+    for fault in faults:
+        explain, doubts = explainers[fault.explain], (*extra, *fault.doubts)
+        yield replace(fault, rule=RULE.id, explain=explain, doubts=doubts, edits=())
 
 
 RULE = Rule(

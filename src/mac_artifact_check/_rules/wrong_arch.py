@@ -1,18 +1,15 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 
+from mac_artifact_check._doubts.binaries import BinaryDoubt
+from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._macho.facts import FileType
-from mac_artifact_check._model import Detail, Finding
-from mac_artifact_check._rules.refused import refused_files
-from mac_artifact_check._rules.rule import Rule
-from mac_artifact_check._rules.subject import Fault, Subject
-from mac_artifact_check._rules.wording import it, listing, who
-
-_PREVENTION = (
-    "To prevent it, set CMAKE_OSX_ARCHITECTURES=arm64 (Rust and maturin: "
-    "`--target aarch64-apple-darwin`), for vendored libraries too."
-)
-_WHEEL_PREVENTION = " `delocate-wheel --require-archs arm64` then fails a build that ignores it."
+from mac_artifact_check._rules.binaries.unloadable import unloadable_files
+from mac_artifact_check._rules.core.inspection import Inspection
+from mac_artifact_check._rules.core.rule import Rule
+from mac_artifact_check._rules.core.wording import it, who
+from mac_artifact_check._text import listing
 
 
 def _lacks_arm64(file: File) -> bool:
@@ -25,45 +22,33 @@ def _architectures(file: File) -> tuple[str, ...]:
     return file.macho.architectures if file.macho else ()
 
 
-def _check(subject: Subject) -> Iterator[Finding]:
-    faults = [Fault(f, severity, (), None) for f, severity in refused_files(subject, _lacks_arm64)]
-    for group in subject.group(RULE.id, faults):
-        first = group[0].file
-        have = listing(name for fault in group for name in _architectures(fault.file))
-        seen = f"incompatible architecture (have '{','.join(_architectures(first))}', need 'arm64')"
-        if first.image and first.image.file_type is FileType.EXECUTABLE:
-            seen = "Bad CPU type in executable (unless they have installed Rosetta)"
-        message = f"{who(group, 'has', 'have')} {have} code and none for arm64"
-        if group[0].severity == "note":
-            yield subject.finding(
-                RULE.id, group, message=f"{message}; Apple Silicon does not need {it(group)}"
-            )
-            continue
-        remedy = {
-            "advice": f"Build {it(group)} for arm64, or for both architectures.",
-            "prevention": _PREVENTION + _WHEEL_PREVENTION * (subject.package.format == "wheel"),
-        }
-        if component := subject.component(first):
-            remedy = {"advice": f"Use a release of {component} that has an arm64 Mac build."}
-        details = (Detail("users see", seen),)
-        yield subject.finding(RULE.id, group, message=message, details=details, **remedy)
-    yield from _arm64e_only(subject)
+def _check(inspection: Inspection) -> Iterator[Fault[File]]:
+    explain = partial(_explain, inspection.ecosystem.arch_prevention)
+    for file, routes in unloadable_files(inspection, _lacks_arm64):
+        yield inspection.fault(RULE.id, file, explain, file, routes=routes)
+    for file in inspection.prediction.files:
+        if file.image and file.image.architecture == "arm64e":
+            doubts = (BinaryDoubt.ARM64E,)
+            yield inspection.fault(RULE.id, file, _explain_arm64e, file, ("arm64e",), doubts=doubts)
 
 
-def _arm64e_only(subject: Subject) -> Iterator[Finding]:
-    faults = [
-        Fault(file, "warning", ("arm64e",), None)
-        for file in subject.prediction.files
-        if file.image and file.image.architecture == "arm64e"
-    ]
-    for group in subject.group(RULE.id, faults):
-        yield subject.finding(
-            RULE.id,
-            group,
-            message=f"{who(group, 'has', 'have')} only arm64e code, which macOS may refuse",
-            details=(Detail("decided by", "a run on a Mac: `--runtime auto`"),),
-            advice=f"Build {it(group)} for arm64.",
-        )
+def _explain(prevention: str, group: Sequence[Fault[File]]) -> Explanation:
+    first = group[0].data
+    have = listing(name for fault in group for name in _architectures(fault.data))
+    message = f"{who(group, 'has', 'have')} {have} code and none for arm64"
+    seen = f"incompatible architecture (have '{','.join(_architectures(first))}', need 'arm64')"
+    if first.image and first.image.file_type is FileType.EXECUTABLE:
+        seen = "Bad CPU type in executable (unless they have installed Rosetta)"
+    if component := group[0].component:
+        advice = f"Use a release of {component} that has an arm64 Mac build."
+        return Explanation(message, advice, users_see=seen)
+    advice = f"Build {it(group)} for arm64, or for both architectures."
+    return Explanation(message, advice, users_see=seen, prevention=prevention)
+
+
+def _explain_arm64e(group: Sequence[Fault[File]]) -> Explanation:
+    message = f"{who(group, 'has', 'have')} only arm64e code, which macOS may refuse"
+    return Explanation(message, f"Build {it(group)} for arm64.")
 
 
 RULE = Rule(

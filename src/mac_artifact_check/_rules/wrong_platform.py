@@ -1,14 +1,14 @@
-from collections.abc import Iterator
-from posixpath import dirname, join, normpath
+from collections.abc import Iterator, Sequence
 
-from mac_artifact_check._formats.members import MAX_PATH, MAX_SYMLINKS
+from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._formats.package import Content, File
 from mac_artifact_check._loaders.plan import Role
-from mac_artifact_check._model import Detail, Finding
-from mac_artifact_check._rules.refused import refused_files
-from mac_artifact_check._rules.rule import Rule
-from mac_artifact_check._rules.subject import Fault, Subject
-from mac_artifact_check._rules.wording import it, operands, script, who
+from mac_artifact_check._loaders.unpacking import flattened_symlink_target
+from mac_artifact_check._remedy.edits import Copy
+from mac_artifact_check._rules.binaries.unloadable import unloadable_files
+from mac_artifact_check._rules.core.inspection import Inspection
+from mac_artifact_check._rules.core.rule import Rule
+from mac_artifact_check._rules.core.wording import it, who
 
 _FLATTENED = "a symlink flattened into a text file"
 _ADVICE = {
@@ -21,58 +21,37 @@ def _is_not_for_macos(file: File) -> bool:
     return not file.macho or file.arm64 is not None
 
 
-def _symlink_target(subject: Subject, file: File) -> File | None:
-    """The binary that a chain of flattened symlinks stood for."""
-    tree = subject.plan.tree
-    for _ in range(MAX_SYMLINKS):
-        if file.content is not Content.OTHER or file.size > MAX_PATH:
-            break
-        text = subject.package.read_member(file.member).decode(errors="replace").strip()
-        target = tree.find(normpath(join(dirname(file.path), text))) if text else None
-        if not target or not tree.owns(target):
-            return None
-        file = target
-    return file if file.macho else None
-
-
-def _nature(subject: Subject, file: File) -> str:
-    if file.arm64:
-        return f"built for {' and '.join(file.arm64.platforms)}"
-    in_package = file.path in subject.package.files
-    return _FLATTENED if in_package and _symlink_target(subject, file) else file.content.value
-
-
-def _check(subject: Subject) -> Iterator[Finding]:
-    faults = [
-        Fault(file, severity, (_nature(subject, file),), None)
-        for file, severity in refused_files(subject, _is_not_for_macos)
-    ]
-    for group in subject.group(RULE.id, faults):
-        first, (nature,) = group[0].file, group[0].cause
-        message = f"{who(group, 'is', 'are each')} {nature}"
-        if group[0].severity == "note":
-            message += f"; a Mac does not need {it(group)}"
-            yield subject.finding(RULE.id, group, message=message)
-            continue
-        seen = "slice is not valid mach-o file"
-        if any(e.file is first and e.role is Role.EXECUTABLE for e in subject.plan.entries):
-            seen = "cannot execute binary file"
-        if first.arm64:
-            seen = f"incompatible platform (have '{first.arm64.platforms[0]}', need 'macOS')"
-        elif first.name.endswith((".pyd", "-gnu.so", "-musl.so")):
-            seen = "ModuleNotFoundError"
-        targets = [
-            (_symlink_target(subject, f.file), f.file) for f in group if nature == _FLATTENED
-        ]
-        copies = (f"cp {operands([real, link])}" for real, link in targets if real)
-        rebuild = f"Build {it(group)} for macOS, and tag each artifact with its platform."
-        yield subject.finding(
-            RULE.id,
-            group,
-            message=f"{message}, so macOS cannot load {it(group)}",
-            details=(Detail("users see", seen),),
-            **script(subject, _ADVICE.get(nature, rebuild), copies),
+def _check(inspection: Inspection) -> Iterator[Fault[str]]:
+    programs = {e.file.path for e in inspection.plan.entries if e.role is Role.EXECUTABLE}
+    for file, routes in unloadable_files(inspection, _is_not_for_macos):
+        nature, edits = file.content.value, []
+        if file.arm64:
+            nature = f"built for {' and '.join(file.arm64.platforms)}"
+        elif real := flattened_symlink_target(inspection.plan, file):
+            nature = _FLATTENED
+            edits.append(Copy(*inspection.locate(file.member), inspection.locate(real.member)[1]))
+        seen = _error_message(file, is_program=file.path in programs)
+        yield inspection.fault(
+            RULE.id, file, _explain, seen, (nature,), routes=routes, edits=tuple(edits)
         )
+
+
+def _error_message(file: File, *, is_program: bool) -> str:
+    if file.arm64:
+        return f"incompatible platform (have '{file.arm64.platforms[0]}', need 'macOS')"
+    if file.name.endswith((".pyd", "-gnu.so", "-musl.so")):
+        return "ModuleNotFoundError"
+    return "cannot execute binary file" if is_program else "slice is not valid mach-o file"
+
+
+def _explain(group: Sequence[Fault[str]]) -> Explanation:
+    (nature,) = group[0].cause
+    rebuild = f"Build {it(group)} for macOS, and tag each artifact with its platform."
+    return Explanation(
+        f"{who(group, 'is', 'are each')} {nature}, so macOS cannot load {it(group)}",
+        _ADVICE.get(nature, rebuild),
+        users_see=group[0].data,
+    )
 
 
 RULE = Rule(

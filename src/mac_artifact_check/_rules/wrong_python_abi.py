@@ -1,48 +1,41 @@
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Sequence
 
-from mac_artifact_check._loaders.cpython.extensions import admitted_pythons
+from mac_artifact_check._doubts.binaries import PackingDoubt
+from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._loaders.cpython.plan import WheelPlan
-from mac_artifact_check._loaders.plan import Usage
-from mac_artifact_check._model import Detail, Finding
-from mac_artifact_check._rules.rule import Rule
-from mac_artifact_check._rules.subject import Fault, Subject
-from mac_artifact_check._rules.wording import who
+from mac_artifact_check._rules.core.inspection import Inspection
+from mac_artifact_check._rules.core.rule import Rule
+from mac_artifact_check._rules.core.wording import who
 
 
-def _faults(subject: Subject, plan: WheelPlan) -> Iterator[Fault[list[str]]]:
-    admitted = cache(admitted_pythons)  # it may parse the metadata
+def _check(inspection: Inspection) -> Iterator[Fault[list[str]]]:
+    if not isinstance(plan := inspection.plan, WheelPlan):
+        return
     for builds in plan.modules.values():
         native = [build for build in builds if build.file.arm64]
         if not native or any(build.any_python for build in native):
             continue
         served = {build.python for build in native}
-        if not (unserved := [f"3.{v}" for v in admitted(subject.package) if v not in served]):
-            continue
-        file = native[0].file
-        usage = subject.file_usage(file)
-        # Builds for several Pythons show that the others were left out knowingly.
-        if usage is not Usage.FOREIGN and (len(native) > 1 or plan.has_source_fallback(native[0])):
-            usage = subject.declared_usage(file) or Usage.OPTIONAL
-        yield Fault(file, subject.weigh(usage), (), unserved)
+        if unserved := [f"3.{minor}" for minor in plan.pythons if minor not in served]:
+            doubts = {
+                PackingDoubt.SOURCE_TWIN: plan.has_source_fallback(native[0]),
+                PackingDoubt.OTHER_PYTHONS_BUILT: len(native) > 1,
+            }
+            held = tuple(doubt for doubt, holds in doubts.items() if holds)
+            yield inspection.fault(RULE.id, native[0].file, _explain, unserved, doubts=held)
 
 
-def _check(subject: Subject) -> Iterator[Finding]:
-    if not isinstance(subject.plan, WheelPlan):
-        return
-    for group in subject.group(RULE.id, _faults(subject, subject.plan)):
-        pythons = ", ".join(dict.fromkeys(python for fault in group for python in fault.data))
-        yield subject.finding(
-            RULE.id,
-            group,
-            message=f"{who(group, 'has', 'have')} the wrong suffix for Python {pythons}, "
-            "where this wheel installs",
-            details=(Detail("users see", "ModuleNotFoundError"),),
-            advice="Tag the wheel for the Python that built it, or build for the stable ABI and "
-            "name the module .abi3.so.",
-            prevention="To prevent it, declare the extension to the build backend, which then "
-            "picks the tag (setuptools: ext_modules, with py_limited_api for abi3).",
-        )
+def _explain(group: Sequence[Fault[list[str]]]) -> Explanation:
+    pythons = ", ".join(dict.fromkeys(python for fault in group for python in fault.data))
+    return Explanation(
+        f"{who(group, 'has', 'have')} the wrong suffix for Python {pythons}, "
+        "where this wheel installs",
+        "Tag the wheel for the Python that built it, or build for the stable ABI and name the "
+        "module .abi3.so.",
+        users_see="ModuleNotFoundError",
+        prevention="To prevent it, declare the extension to the build backend, which then "
+        "picks the tag (setuptools: ext_modules, with py_limited_api for abi3).",
+    )
 
 
 RULE = Rule(

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from posixpath import basename
 
+from mac_artifact_check._doubts.runs import RunDoubt
 from mac_artifact_check._loaders.plan import Usage
 from mac_artifact_check._macho.facts import FileType
 from mac_artifact_check._runtime.job import Job
@@ -19,10 +20,10 @@ _HEAD_BYTES = 20
 
 
 def try_archive(job: Job, box: Sandbox) -> Trial:
-    unpack(job.package, box.work, box.settings.limits)
+    unpack(job.package, box.work, box.settings.limits, is_one_file=job.is_one_file)
     own = _binaries(box)
     for companion in job.companions:
-        unpack(companion, box.work, box.settings.limits)
+        unpack(companion, box.work, box.settings.limits, is_one_file=job.is_one_file)
     programs = [path for path in own if not _LIBRARY.search(path)]
     box.prepend_path(box.work / "bin", *dict.fromkeys((box.work / p).parent for p in programs))
     observations = []
@@ -54,24 +55,26 @@ def _steps(job: Job, binaries: list[str]) -> list[Step]:
             continue
         entry = entries.get(file.path)
         if file.arm64 or (entry and job.plan.usage(entry) is not Usage.FOREIGN):
-            target = bare_name(job.package) if job.package.format == "binary" else file.member
+            target = bare_name(job.package) if job.is_one_file else file.member
             steps.append(Step("dlopen", target, file.name, main=True))
     return steps
 
 
-def _doubt(observation: Observation, job: Job, binaries: list[str], *, has_program: bool) -> str:
+def _doubt(
+    observation: Observation, job: Job, binaries: list[str], *, has_program: bool
+) -> RunDoubt | None:
     if not observation.failure:
-        return ""
+        return None
     kind, subject = observation.failure.cause
     if kind is Kind.NO_SYMBOL and "Expected in" not in observation.failure.message:
-        return "it may be a plug-in, whose host program supplies the symbol"
+        return RunDoubt.PLUG_IN
     if kind is not Kind.NO_LIBRARY:
-        return ""
+        return None
     given = {companion.claims.project for companion in job.companions}
     absent = [r.name for r in job.package.claims.requirements if r.name not in given]
-    if absent := [name for name in absent if not name.startswith("__")]:
-        return f"it requires {', '.join(absent)}, not installed here: give them with --with"
+    if any(not name.startswith("__") for name in absent):
+        return RunDoubt.ABSENT_REQUIREMENT
     stem = basename(subject).partition(".")[0]
     if has_program and any(basename(path).partition(".")[0] == stem for path in binaries):
-        return "the program beside it may find that library through search paths of its own"
-    return ""
+        return RunDoubt.PROGRAM_MAY_FIND_IT
+    return None

@@ -15,7 +15,6 @@ _SYSTEMS = {"Darwin": System.MACOS, "Linux": System.LINUX}
 _MACHO_MAGICS = (b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 _ELF_MACHINES = {"x86_64": 62, "aarch64": 183}
 _INSTALLERS = (".deb", ".rpm", ".snap", ".flatpak")
-_RUNNABLE = ("wheel", "jar", "npm", "conda", "archive", "binary")
 
 
 class RuntimeHost(NamedTuple):
@@ -55,9 +54,7 @@ class RuntimeHost(NamedTuple):
         return list(mac_platforms((self.macos.major, self.macos.minor), processor))
 
     def fits(self, package: Package) -> bool:
-        if package.format == "wheel":
-            return self._installs(package.origin.name)
-        if package.format not in _RUNNABLE or package.origin.name.endswith(_INSTALLERS):
+        if package.origin.name.endswith(_INSTALLERS):
             return False
         if self.apple_silicon:
             return not package.skip_reason
@@ -81,7 +78,7 @@ class RuntimeHost(NamedTuple):
         )
         return cpus == self._cpus != {Cpu.OTHER}
 
-    def _installs(self, wheel: str) -> bool:
+    def installs_wheel(self, wheel: str) -> bool:
         try:
             tags = parse_wheel_filename(wheel)[3]
         except InvalidWheelFilename:

@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+from mac_artifact_check._doubts.runs import RunDoubt
 from mac_artifact_check._loaders.jvm.plan import JarPlan, plan_jars
 from mac_artifact_check._loaders.plan import Usage
 from mac_artifact_check._runtime.job import Job
@@ -77,12 +78,12 @@ def _compiled_probe(box: Sandbox) -> Path:
     return folder
 
 
-def _doubt(observation: Observation) -> str:
+def _doubt(observation: Observation) -> RunDoubt | None:
     if not observation.failure:
-        return ""
-    kind, subject = observation.failure.cause
+        return None
+    kind = observation.failure.cause.kind
     if kind is Kind.NO_MODULE:
-        return f"it needs the class {subject}: give the jar that has it with --with"
+        return RunDoubt.ABSENT_CLASS
     if kind is Kind.OTHER and observation.loaded:
-        return "its native library did load, and the method may not be meant to be called alone"
-    return ""
+        return RunDoubt.NOT_USED_ALONE
+    return None

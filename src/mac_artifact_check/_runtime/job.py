@@ -12,3 +12,4 @@ class Job(NamedTuple):
     plan: Plan | None  # None for another platform's package, and where it tells nothing of the host
     companions: Sequence[Package]  # of the same format, and meant for this machine
     siblings: Sequence[Package]  # the other artifacts, likewise
+    is_one_file: bool = False  # they are bare binaries, and not archives

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from mac_artifact_check._doubts.runs import RunDoubt
 from mac_artifact_check._formats.package import Package
 from mac_artifact_check._loaders.plan import Role
 from mac_artifact_check._runtime.job import Job
@@ -109,24 +110,24 @@ def _table(manifest: dict[str, Any], key: str) -> dict[str, Any]:
     return value if isinstance(value := manifest.get(key), dict) else {}
 
 
-def _doubt(observation: Observation, manifest: dict[str, Any], folder: Path) -> str:
+def _doubt(observation: Observation, manifest: dict[str, Any], folder: Path) -> RunDoubt | None:
     if not observation.failure:
-        return ""
+        return None
     kind, subject = observation.failure.cause
     scripts = _table(manifest, "scripts")
     builds = (
         any(script in scripts for script in _INSTALL_SCRIPTS) or (folder / "binding.gyp").exists()
     )
     if builds and kind in (Kind.NO_MODULE, Kind.NO_LIBRARY, Kind.OTHER):
-        return "its install script, which was not run, may build or fetch what is missing"
+        return RunDoubt.SCRIPT_NOT_RUN
     if (
         kind is Kind.OTHER
         and manifest.get("bin")
         and observation.failure.message.startswith("exit")
     ):
-        return "its entry point may be a program, which is not meant to be required"
+        return RunDoubt.IS_A_PROGRAM
     if kind is Kind.OTHER and not observation.step.main:
-        return "it may be meant for another Node, or not to be opened on its own"
+        return RunDoubt.NOT_USED_ALONE
     if kind is Kind.NO_MODULE and subject in _table(manifest, "peerDependenciesMeta"):
-        return f"it needs {subject}, an optional peer: give that with --with"
-    return ""
+        return RunDoubt.OPTIONAL_PEER
+    return None

@@ -3,6 +3,8 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
+from mac_artifact_check._doubts.runs import RunDoubt
+
 
 class Kind(Enum):
     NO_LIBRARY = auto()
@@ -48,7 +50,7 @@ class Observation(NamedTuple):
     step: Step
     failure: Failure | None = None
     culprit: Step | None = None  # the native module that was loading, inside the step
-    doubt: str = ""  # why the failure may not be the package's fault
+    doubt: RunDoubt | None = None  # why the failure may not be the package's fault
     loaded: tuple[str, ...] = ()  # images from the blank environment
     borrowed: tuple[str, ...] = ()  # images from elsewhere on this machine
     hosts_own: tuple[str, ...] = ()  # from elsewhere too, but the interpreter needs them itself

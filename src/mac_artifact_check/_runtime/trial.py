@@ -4,17 +4,15 @@ import tarfile
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 
 from mac_artifact_check._errors import UnreadableError
-from mac_artifact_check._runtime.archive import try_archive
 from mac_artifact_check._runtime.host import RuntimeHost
 from mac_artifact_check._runtime.job import Job
-from mac_artifact_check._runtime.npm import try_npm
 from mac_artifact_check._runtime.observation import CannotRunError, OutageError, Trial
 from mac_artifact_check._runtime.sandbox import Sandbox
 from mac_artifact_check._runtime.unpack import ZstdError
-from mac_artifact_check._runtime.wheel import try_wheel
 from mac_artifact_check._settings import Settings
 
 # Another platform's package is opened here for the first time.
@@ -30,23 +28,21 @@ _DAMAGE = (
 )
 
 
-def run_trial(job: Job, host: RuntimeHost, settings: Settings, cache: Path) -> Trial:
+def run_trial(
+    try_out: Callable[[Job, Sandbox], Trial],
+    job: Job,
+    host: RuntimeHost,
+    settings: Settings,
+    cache: Path,
+) -> Trial:
     """Raises CannotRunError."""
     with tempfile.TemporaryDirectory(prefix="mac", ignore_cleanup_errors=True) as root:
         box = Sandbox(Path(root), cache, host, settings)
         try:
-            trial = _try(job, box)
+            trial = try_out(job, box)
         except (*_DAMAGE, UnreadableError) as failure:
             raise OutageError(box.shorten(f"it could not be opened: {failure}")) from None
     if not trial.observations:
         nothing = "it has nothing to load, and programs are started only by --test-command"
         raise CannotRunError("; ".join(trial.gaps) or nothing)
     return trial
-
-
-def _try(job: Job, box: Sandbox) -> Trial:
-    if job.package.format == "jar":
-        from mac_artifact_check._runtime.jar import try_jar  # it brings the whole evaluator
-
-        return try_jar(job, box)
-    return {"wheel": try_wheel, "npm": try_npm}.get(job.package.format, try_archive)(job, box)

@@ -35,10 +35,10 @@ class _Member(NamedTuple):
     hardlink: str = ""
 
 
-def unpack(package: Package, root: Path, limits: Limits) -> None:
+def unpack(package: Package, root: Path, limits: Limits, *, is_one_file: bool = False) -> None:
     subject, total = package.origin.name, 0
     with unpacked(package.origin.path, Context(limits, root)) as stream:
-        for number, member in enumerate(_members(package, stream), 1):
+        for number, member in enumerate(_members(package, stream, is_one_file), 1):
             total += member.size
             limits.enforce("members", number, subject)
             limits.enforce("unpacked_bytes", total, subject)
@@ -72,15 +72,15 @@ def bare_name(package: Package) -> str:
     return re.sub(r"(?i)\.(?:gz|bz2|xz|zst)$", "", Path(package.origin.name).name)
 
 
-def _members(package: Package, stream: Unpacked) -> Iterator[_Member]:
+def _members(package: Package, stream: Unpacked, is_one_file: bool) -> Iterator[_Member]:
     file, content = package.origin.path, cast("IO[bytes]", stream)
     with file.open("rb") as raw:
         is_zip = raw.read(4) == b"PK\x03\x04"
-    if package.format == "binary":
+    if is_one_file:
         yield _Member(bare_name(package), 0o755, 0, content)
     elif not is_zip:
         yield from _tar_members(content)
-    elif package.format == "conda":
+    elif package.origin.name.lower().endswith(".conda"):
         with zipfile.ZipFile(file) as archive:
             for name in archive.namelist():
                 if name.startswith("pkg-"):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
+from mac_artifact_check._doubts.runs import RunDoubt
 from mac_artifact_check._runtime import wheel_install
 from mac_artifact_check._runtime.job import Job
 from mac_artifact_check._runtime.observation import UNCATCHABLE, Kind, Observation, Step, Trial
@@ -60,9 +61,9 @@ def _explained(probed: Probed, steps: Mapping[str, Step], pythons_own: set[str])
     )
 
 
-def _doubt(observation: Observation, steps: Mapping[str, Step]) -> str:
+def _doubt(observation: Observation, steps: Mapping[str, Step]) -> RunDoubt | None:
     if not observation.failure:
-        return ""
+        return None
     kind, subject = observation.failure.cause
     vendored = subject in observation.step.target.split(".")
     if (
@@ -70,7 +71,7 @@ def _doubt(observation: Observation, steps: Mapping[str, Step]) -> str:
         and not vendored
         and steps.keys().isdisjoint([subject, *parents(subject)])
     ):
-        return f"it needs {subject}, which the wheel does not require: give that with --with"
+        return RunDoubt.UNDECLARED_MODULE
     if kind in (Kind.NO_MODULE, Kind.OTHER) and not observation.step.main:
-        return "it may not be meant to be imported on its own"
-    return ""
+        return RunDoubt.NOT_USED_ALONE
+    return None

@@ -67,6 +67,30 @@ class PythonCode:
         sources = (self._sources[name] for name in self._with_word(word))
         return any(all(re.search(pattern, source) for pattern in patterns) for source in sources)
 
+    def imports(self, package: str) -> bool:
+        return self.mentions(package, _import_of(package))
+
+    def only_imports(self, package: str) -> bool:
+        """Whether a top-level module imports the package and never uses it."""
+        name = re.escape(package).encode()
+        return any(
+            "." not in module_name(file)
+            and re.search(rb"(?m)^[ \t]*import %b[ \t]*(?:#|\r?$)" % name, self._sources[file])
+            and not re.search(rb"\b%b\.\w" % name, self._sources[file])
+            for file in self._with_word(package)
+        )
+
+    def is_imported_at_start(self, module: str) -> bool:
+        """Whether importing a top-level package leads to the module with no guard on the way."""
+        chain = [module]
+        for each in chain:
+            for importer, importance in list(self._importers(each)):
+                if importance is Importance.UNGUARDED and importer not in chain:
+                    if "." not in importer:
+                        return True
+                    chain.append(importer)
+        return False
+
     def importance(self, module: str) -> Importance:
         """An import counts as guarded if the importing module is itself only imported so."""
         best = Importance.NEVER_IMPORTED
@@ -88,6 +112,10 @@ class PythonCode:
                 for imported, importance in _imports_of(name, self._sources[name]).items():
                     self._imports[imported].add((module_name(name), importance))
         return self._imports[module]
+
+
+def _import_of(package: str) -> bytes:
+    return rb"(?m)^[ \t]*(?:import|from) %b\b" % re.escape(package).encode()
 
 
 def _parse_to_last_import(source: bytes) -> ast.Module:

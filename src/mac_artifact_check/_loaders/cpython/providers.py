@@ -1,36 +1,29 @@
-"""Guesses which absent package holds a library that a wheel links and does not ship."""
+"""Finds the evidence that a requirement holds a library or a symbol that a wheel lacks."""
 
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import combinations
 from posixpath import basename
 
-from mac_artifact_check._formats.package import Package, Requirement
+from mac_artifact_check._doubts.links import LinkDoubt, SymbolDoubt
+from mac_artifact_check._formats.package import File, Package, Requirement
 from mac_artifact_check._formats.wheel import read_requirements
 from mac_artifact_check._loaders.cpython.code import PythonCode
+from mac_artifact_check._loaders.plan import Suppliers
+from mac_artifact_check._platforms import without_platform
 
-_FILLER = {
-    "python",
-    "lib",
-    "libs",
-    "bin",
-    "core",
-    "cpu",
-    "gpu",
-    "macos",
-    "nightly",
-    "binary",
-    "path",
-}
+_FILLER = {"python", "lib", "libs", "bin", "core", "cpu", "gpu", "nightly", "binary", "path"}
 
 
+@cache
 def _words(name: str) -> frozenset[str]:
-    words = (
-        re.sub(r"^(?:py|lib)(?=.{3})", "", w) for w in re.split(r"[-_.]", name) if w not in _FILLER
-    )
-    return frozenset(word for word in words if len(word) >= 3)
+    """The whole words of a project's name or of a path, without a leading `py` or `lib`."""
+    text = without_platform(re.sub(r"@\w+|\.(?:dylibs?|so|framework)\b", "", name)).lower()
+    words = (word for word in re.split(r"[\W_]", text) if word not in _FILLER)
+    bare = (re.sub(r"^(?:lib(?=.{3}))?(?:py(?=.{3}))?", "", word) for word in words)
+    return frozenset(word for word in bare if len(word) >= 3 and not word.isdigit())
 
 
 def _contractions(name: str) -> set[str]:
@@ -44,19 +37,62 @@ class Providers:
     def __init__(self, wheel: Package, companions: Sequence[Package], code: PythonCode) -> None:
         self._wheel, self._companions, self._code = wheel, companions, code
         self._own_words = _words(wheel.claims.project)
+        self._named_by = cache(self._find_named)
+        self._leaned_on = cache(self._find_leaned_on)
 
-    def absent(self, clues: Sequence[str]) -> tuple[str, ...]:
-        """The clues are link paths, or else symbols. The best kind of evidence wins."""
-        if all(clue.startswith("_") and "." not in clue for clue in clues):
-            return self._not_given(self._symbol_owners(clues))
-        text = " ".join(re.sub(r"@\w+|\.dylibs?", "", clue) for clue in clues).lower()
-        hinted = [each for each in self._requirements if self._hinted(each, text)]
-        if sure := [r for r in hinted if all(word in text for word in _words(r.name))]:
-            return self._not_given(sure)
-        parts = [each for each in self._requirements if self._is_split_off(each)]
-        leaves = [basename(clue) for clue in clues if clue.startswith("@rpath/")]
-        undeclared = tuple(dict.fromkeys(self._undeclared(leaves)))
-        return self._not_given(parts) or undeclared or self._not_given(hinted)
+    def of_link(self, link: str, importer: File) -> Suppliers | None:
+        """Only the link's own words say where it comes from. Other evidence leaves that open."""
+        if names := self._named_by(link):
+            return Suppliers(LinkDoubt.NOT_GIVEN, names)
+        assert importer.image
+        if not link.startswith("@rpath/"):
+            return None
+        links = (each.name for each in importer.image.links)
+        paths = tuple(path for path in (*importer.image.rpaths, *links) if path.startswith("@"))
+        names = self._leaned_on(paths) or self._loaded_first
+        return Suppliers(LinkDoubt.LEANS_ON_ANOTHER, names) if names else None
+
+    def of_symbols(self, symbols: Sequence[str]) -> Suppliers | None:
+        """A name starts with its project, or in C with a contraction. Later words are chance."""
+        firsts = {word[0] for symbol in symbols if (word := re.search(r"[a-z]{3,}", symbol))}
+        prefixes = {word[1] for symbol in symbols if (word := re.match(r"_([a-z]{3,})_", symbol))}
+        names = self._not_given(
+            each
+            for each in self._requirements
+            if (_words(each.name) - self._own_words) & firsts
+            or (_contractions(each.name) & prefixes and self._is_imported(each))
+        )
+        return Suppliers(SymbolDoubt.NOT_GIVEN, names) if names else None
+
+    def _find_named(self, path: str) -> tuple[str, ...]:
+        words = _words(path)
+        named = [each for each in self._requirements if self._is_named(each, words)]
+        in_full = [each for each in named if _words(each.name) <= words]
+        leaves = [basename(path)] if path.startswith("@rpath/") else []
+        if in_full:
+            return self._not_given(in_full)
+        return tuple(self._undeclared(leaves)) or self._not_given(named)
+
+    def _find_leaned_on(self, paths: Sequence[str]) -> tuple[str, ...]:
+        """The packages that a file's rpaths lead into, or that its other links name."""
+        others = (path for path in paths if basename(path).lower() not in self._own_leaves)
+        return tuple(dict.fromkeys(name for path in others for name in self._named_by(path)))
+
+    @cached_property
+    def _loaded_first(self) -> tuple[str, ...]:
+        """The requirements that are imported for the libraries that this puts in the process.
+
+        Code does that where it never uses what it imports, or is tied to one version of it.
+        """
+        return self._not_given(
+            each
+            for each in self._requirements
+            if self._is_imported(each)
+            and (each.versions.startswith("==") or self._code.only_imports(_module_of(each)))
+        )
+
+    def _is_imported(self, requirement: Requirement) -> bool:
+        return self._code.imports(_module_of(requirement))
 
     def _not_given(self, requirements: Iterable[Requirement]) -> tuple[str, ...]:
         """A companion that was given, and lacks the library, settles the matter."""
@@ -68,46 +104,31 @@ class Providers:
                 names.append(requirement.name)
         return tuple(names)
 
-    def _is_split_off(self, requirement: Requirement) -> bool:
-        """A part of the same project, in a wheel of its own."""
-        pinned = requirement.versions.startswith("==") and not requirement.optional
-        family = self._wheel.claims.project.partition("-")[0]
-        return pinned and len(family) > 2 and requirement.name.startswith(family)
-
-    def _symbol_owners(self, symbols: Sequence[str]) -> Iterator[Requirement]:
-        """A name starts with its project, or in C with a contraction. Later words are chance."""
-        firsts = {word[0] for symbol in symbols if (word := re.search(r"[a-z]{3,}", symbol))}
-        prefixes = {word[1] for symbol in symbols if (word := re.match(r"_([a-z]{3,})_", symbol))}
-        for each in self._requirements:
-            if (_words(each.name) - self._own_words) & firsts or _contractions(
-                each.name
-            ) & prefixes:
-                yield each
-
     @cached_property
     def _requirements(self) -> tuple[Requirement, ...]:
         found = read_requirements(self._wheel)
         return tuple(each for each in found if each.name != self._wheel.claims.project)
 
-    def _hinted(self, requirement: Requirement, text: str) -> bool:
-        words = _words(requirement.name)
-        matched = {word for word in words if word in text}
+    def _is_named(self, requirement: Requirement, words: frozenset[str]) -> bool:
+        theirs = _words(requirement.name)
+        matched = theirs & words
         if not matched or matched - self._own_words:
             return bool(matched)
         # The project's own name is no evidence, unless this is the package that it extends,
         # or a part split off from it and pinned to it.
-        if words < self._own_words:
-            return True
-        return requirement.versions.startswith(("==", "~=")) or words == self._own_words
+        return theirs <= self._own_words or requirement.versions.startswith(("==", "~="))
 
-    def _undeclared(self, leaves: list[str]) -> Iterable[str]:
+    def _undeclared(self, leaves: list[str]) -> Iterator[str]:
         for leaf in leaves:
-            for word in sorted(_words(leaf.partition(".")[0].lower()) - self._installed):
-                imported = rb"(?m)^[ \t]*(?:import|from) %b\b" % re.escape(word).encode()
+            for word in sorted(_words(leaf.partition(".")[0]) - self._installed):
                 # A plug-in named after its host may link the host's own extension module.
                 extends = word in self._own_words and leaf.startswith("_") and leaf.endswith(".so")
-                if extends or self._code.mentions(word, imported):
+                if extends or self._code.imports(word):
                     yield word
+
+    @cached_property
+    def _own_leaves(self) -> set[str]:
+        return {basename(path).lower() for path in self._wheel.files}
 
     @cached_property
     def _installed(self) -> set[str]:
@@ -116,3 +137,7 @@ class Providers:
         )
         tops = {name.partition("/")[0].partition(".")[0].lower() for name in names}
         return tops | set(sys.stdlib_module_names)
+
+
+def _module_of(requirement: Requirement) -> str:
+    return requirement.name.replace("-", "_")

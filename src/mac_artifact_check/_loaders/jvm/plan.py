@@ -6,6 +6,7 @@ from posixpath import basename, dirname
 from typing import NamedTuple
 
 from mac_artifact_check._classfile.reader import Access
+from mac_artifact_check._doubts.jars import JarDoubt
 from mac_artifact_check._evaluators.jvm.classpath import ClassPath, resource_name
 from mac_artifact_check._evaluators.jvm.library_names import (
     has_arm64,
@@ -16,14 +17,14 @@ from mac_artifact_check._evaluators.jvm.library_names import (
 from mac_artifact_check._evaluators.jvm.survey import Survey, takes_nothing
 from mac_artifact_check._formats.jar import is_native
 from mac_artifact_check._formats.package import Content, File, Package
+from mac_artifact_check._gaps import Gap, Unchecked
 from mac_artifact_check._loaders.jvm.components import Component, Components
 from mac_artifact_check._loaders.jvm.grouping import class_paths
 from mac_artifact_check._loaders.jvm.layout import Layout
 from mac_artifact_check._loaders.jvm.lookups import LoaderLookups, MissedLibrary, judge
 from mac_artifact_check._loaders.jvm.unexplained import Unserved, sort_out
-from mac_artifact_check._loaders.plan import EntryPoint, Plan, Role, Usage
+from mac_artifact_check._loaders.plan import EntryPoint, Opening, Plan, Role, Suppliers, Usage
 from mac_artifact_check._macho.facts import FileType
-from mac_artifact_check._text import count
 
 _JDK_LIBRARIES = {
     f"lib{name}.dylib" for name in ("jvm", "java", "jawt", "awt", "jli", "net", "nio")
@@ -58,13 +59,11 @@ class _Analysis:
 
 
 class JarPlan(Plan):
-    host = "the JVM"
-
     def __init__(self, package: Package, analysis: _Analysis, *, bundled: bool, sole: bool) -> None:
         self.class_path = analysis.class_path
         self._analysis, self._layout = analysis, analysis.layout
         self._components = Components(package, self.class_path, bundled=bundled, sole=sole)
-        self._entries: dict[str, tuple[EntryPoint, Usage]] = {}  # by File.name
+        self._entries: dict[str, tuple[EntryPoint, Opening]] = {}  # by File.name
         self._traced: set[str] = set()
         super().__init__(package, self._layout.tree(package), [])
         self.faults: list[JarMiss] = []
@@ -76,9 +75,9 @@ class JarPlan(Plan):
         self._add_the_rest()
         self.entries = [entry for entry, _ in self._entries.values()]
 
-    def usage(self, entry: EntryPoint) -> Usage:
+    def opening(self, entry: EntryPoint) -> Opening:
         known = self._entries.get(entry.file.name)
-        return known[1] if known else Usage.OPTIONAL
+        return known[1] if known else JarDoubt.NEED_UNKNOWN
 
     def already_loaded(self, install_name: str, entry: EntryPoint) -> File | None:
         return self._layout.loaded_before(install_name, entry.file)
@@ -89,11 +88,18 @@ class JarPlan(Plan):
     def host_provides(self, link: str) -> bool:
         return link.startswith("@rpath/") and basename(link) in _JDK_LIBRARIES
 
-    def absent_providers(self, clues: Sequence[str]) -> tuple[str, ...]:
+    def link_suppliers(self, link: str, importer: File) -> Suppliers | None:
+        return self._other_jars
+
+    def symbol_suppliers(self, symbols: Sequence[str]) -> Suppliers | None:
+        return self._other_jars
+
+    @cached_property
+    def _other_jars(self) -> Suppliers | None:
         """A loader that was not followed may load the library from a jar that was not given."""
         picks = (each for verdict in self._analysis.verdicts for each in verdict.picked.values())
         is_followed = self._traced and not any(each.here.loads_unseen for each in picks)
-        return () if is_followed else ("the jars that this one depends on",)
+        return None if is_followed else Suppliers(JarDoubt.OTHER_JAR)
 
     @cached_property
     def loader_entries(self) -> Sequence[tuple[str, str, str]]:
@@ -143,15 +149,14 @@ class JarPlan(Plan):
         return file if file and self.class_path.owner(resource) is self.package else None
 
     def _add(
-        self, file: File, usage: Usage, component: Component, role: Role = Role.MODULE
+        self, file: File, opening: Opening, component: Component, role: Role = Role.MODULE
     ) -> None:
         if file.image and file.image.file_type is FileType.EXECUTABLE:
             role = Role.EXECUTABLE
-            if self._links_another_jar:  # whatever starts it brings them together, unseen
-                usage = min(usage, Usage.OPTIONAL)
-        usage = min(usage, Usage.OPTIONAL) if component.may_go_unused else usage
+            opening = JarDoubt.STARTED_ELSEWHERE if self._links_another_jar else opening
+        opening = JarDoubt.BUNDLED if component.may_go_unused else opening
         entry = EntryPoint(self._layout.place(file), role, component.name)
-        self._entries.setdefault(file.name, (entry, usage))
+        self._entries.setdefault(file.name, (entry, opening))
 
     def _add_picks(self, verdict: LoaderLookups) -> None:
         for resource, evaluation in verdict.picked.items():
@@ -159,11 +164,11 @@ class JarPlan(Plan):
                 self._traced.add(file.name)
                 here, component = evaluation.here, self._components.of(file, verdict.loader)
                 if self._is_for_another_system(file):
-                    self._add(file, Usage.OPTIONAL, component)
+                    self._add(file, JarDoubt.ONE_SYSTEM_HELPER, component)
                 elif resource in here.loaded or resource in here.refused or not here.loaded:
                     self._add(file, Usage.CERTAIN, component)
                 elif not self._layout.is_linked(file):
-                    self._add(file, Usage.OPTIONAL, component, Role.LIBRARY)
+                    self._add(file, JarDoubt.EXTRACTED_ONLY, component, Role.LIBRARY)
 
     def _is_for_another_system(self, file: File) -> bool:
         """A helper for one system, whose loader tries it on all: its callers expect the failure."""
@@ -221,7 +226,7 @@ class JarPlan(Plan):
         ]
         entries, unserved = sort_out(rest, self.package, self.class_path)
         unsure, traced_folders = [], {dirname(file.path) for file in traced}
-        for file, usage in entries:
+        for file, opening in entries:
             if (
                 dirname(file.path) in traced_folders
                 and self._layout.is_linked(file)
@@ -229,9 +234,7 @@ class JarPlan(Plan):
             ):
                 continue
             is_spare = library_key(file.path) in keys
-            self._add(
-                file, min(usage, Usage.OPTIONAL) if is_spare else usage, self._components.of(file)
-            )
+            self._add(file, JarDoubt.SPARE_COPY if is_spare else opening, self._components.of(file))
             unsure += [] if is_spare or dirname(file.path) in folders else [file]
         self.unserved = [
             Unserved(*each[:2], self._components.of(each.files[0])) for each in unserved
@@ -241,14 +244,9 @@ class JarPlan(Plan):
     def _note_gaps(self, unsure: list[File], natives: list[File]) -> None:
         survey = self._analysis.survey
         if unsure:
-            more = f" and {count(len(unsure) - 1, 'other file')}" if unsure[1:] else ""
-            why = "the loader was not understood"
-            if not (survey.loaders or survey.exhausted):
-                why = "no loader was found on the class path (give its jar with --with)"
-            self.not_checked.append(
-                f"whether the loader finds {unsure[0].name}{more}: {why}, "
-                "so only the bytes were checked"
-            )
+            has_loader = survey.loaders or survey.exhausted
+            kind = Unchecked.LOADER_NOT_UNDERSTOOD if has_loader else Unchecked.NO_LOADER
+            self.gaps.append(Gap(kind, tuple(file.name for file in unsure)))
         if self.faults or self.unserved or any(map(is_for_macos, self.class_path.natives.values())):
             return
         own = (
@@ -257,18 +255,11 @@ class JarPlan(Plan):
             if self.class_path.owner(f"{each.name}.class") is self.package
         )
         if natives:
-            self.not_checked.append(
-                f"whether a Mac needs {basename(natives[0].name)}, which is built for other systems"
-            )
+            self.gaps.append(Gap(Unchecked.OTHER_SYSTEMS_ONLY, (basename(natives[0].name),)))
         elif self.package.claims.arm64:
-            self.not_checked.append(
-                "its native code: it is named for Apple Silicon and holds no Mach-O file"
-            )
+            self.gaps.append(Gap(Unchecked.NO_NATIVE_CODE))
         elif loader := next((each for each in own if each.uses_jni), None):
-            self.not_checked.append(
-                f"the native library that {loader.name.replace('/', '.')} loads: "
-                "no Mac build of it is in the jars given"
-            )
+            self.gaps.append(Gap(Unchecked.LIBRARY_NOT_GIVEN, (loader.name.replace("/", "."),)))
 
 
 def plan_jars(

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from posixpath import basename
 from typing import NamedTuple
 
+from mac_artifact_check._doubts.files import MaybeUnused
+from mac_artifact_check._doubts.jars import JarDoubt
 from mac_artifact_check._evaluators.jvm.classpath import ClassPath
 from mac_artifact_check._evaluators.jvm.library_names import (
     has_arm64,
@@ -16,7 +18,7 @@ from mac_artifact_check._evaluators.jvm.library_names import (
 )
 from mac_artifact_check._formats.package import Content, File, Package
 from mac_artifact_check._loaders.jvm.components import Component
-from mac_artifact_check._loaders.plan import Usage
+from mac_artifact_check._loaders.plan import Opening, Usage
 from mac_artifact_check._macho.facts import FileType
 
 
@@ -52,18 +54,21 @@ def _is_sibling(other: Package, package: Package) -> bool:
 
 def sort_out(
     files: Sequence[File], package: Package, class_path: ClassPath
-) -> tuple[list[tuple[File, Usage]], list[Unserved]]:
+) -> tuple[list[tuple[File, Opening]], list[Unserved]]:
     """The files to check, and those whose arm64 build is missing."""
     served = {library_key(name) for name, file in class_path.natives.items() if has_arm64(file)}
     has_macho = any(file.macho for file in package.files.values())
     project = (each for each in class_path.packages if _is_sibling(each, package))
     has_own_arm64 = any(has_arm64(file) for each in project for file in each.files.values())
-    entries, intel = [], []
+    entries: list[tuple[File, Opening]] = []
+    intel = []
     for file in files:
         if _claims_apple_silicon(file, package, has_macho):
             entries.append((file, Usage.CERTAIN))
         elif has_arm64(file) or (file.macho and file.macho.damage and not names_intel(file.path)):
-            entries.append((file, Usage.OPTIONAL if names_intel(file.path) else Usage.CERTAIN))
+            entries.append(
+                (file, MaybeUnused.NAMED_FOR_OTHERS if names_intel(file.path) else Usage.CERTAIN)
+            )
         elif is_for_macos(file) and library_key(file.path) not in served:
             intel.append(file)
     claimed = {library_key(file.path) for file, _ in entries}
@@ -79,7 +84,7 @@ def sort_out(
             for file in builds
             if not names_intel(file.path) or (certain and package.claims.arm64)
         ]:
-            entries.append((mislabelled[0], Usage.CERTAIN if certain else Usage.OPTIONAL))
+            entries.append((mislabelled[0], Usage.CERTAIN if certain else JarDoubt.NEED_UNKNOWN))
         else:
             unserved.append(Unserved(tuple(builds), certain))
     return entries, unserved or _every_system_but_macos(files, class_path)

@@ -1,0 +1,1 @@
+"""What differs between kinds of package. Other code asks the table, and never tests a format."""

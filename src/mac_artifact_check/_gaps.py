@@ -1,0 +1,52 @@
+"""What a loader or a rule could not check, as data, and the sentence for each kind."""
+
+from enum import Enum
+from typing import NamedTuple
+
+from mac_artifact_check._text import listing
+
+
+class Unchecked(Enum):
+    """`{names}` and `{packages}` are filled in from the gap."""
+
+    NO_NATIVE_CODE = (
+        "It holds no native code that macOS loads. Static libraries, and anything that it "
+        "downloads or builds later, were not checked."
+    )
+    GATEKEEPER = "Gatekeeper and notarization, which apply when a browser downloads a program."
+    HOST_SYMBOLS = "The symbols that its libraries expect from the program that loads them."
+    SYSTEM_LIBRARY = "Whether every macOS has {names}."
+    LINKS_INTO = "Its links into {packages}, and their symbols. Pass {packages} with --with."
+    RUN_DEPENDENCIES = (
+        "Its links to {names}, which its run dependencies should hold. Pass {packages} with --with."
+    )
+    VERSION_RANGE = "Whether {packages} fits the requirement {names}, which could not be read."
+    LOCKSTEP = "Lockstep with {packages}, which was not given. Pass it with --with."
+
+    NO_METADATA = "Its requirements: it has no METADATA, which pip refuses."
+
+    PLATFORM_PACKAGE = "The code in {packages}, which it installs on a Mac. Check that too."
+    INSTALL_SCRIPT = "Whatever its install script builds or downloads."
+    NO_ADDON = "What it does on Apple Silicon, for which it holds no addon."
+
+    LOADER_NOT_UNDERSTOOD = (
+        "Whether the loader finds {names}: the loader was not understood, so only the bytes were "
+        "checked."
+    )
+    NO_LOADER = (
+        "Whether the loader finds {names}: no loader was found on the class path, so only the "
+        "bytes were checked. Pass the loader's jar with --with."
+    )
+    OTHER_SYSTEMS_ONLY = "Whether a Mac needs {names}, which is built for other systems."
+    LIBRARY_NOT_GIVEN = (
+        "The native library that {names} loads: no Mac build of it is in the jars given."
+    )
+
+
+class Gap(NamedTuple):
+    kind: Unchecked
+    names: tuple[str, ...] = ()  # the files, libraries or classes that it is about
+    packages: tuple[str, ...] = ()  # other packages that would close the gap
+
+    def __str__(self) -> str:
+        return self.kind.value.format(names=listing(self.names), packages=listing(self.packages))

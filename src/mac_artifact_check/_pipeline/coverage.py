@@ -1,0 +1,34 @@
+"""Judges whether a report's files, taken together, cover Apple Silicon."""
+
+from collections.abc import Collection
+
+from mac_artifact_check._ecosystems.table import ecosystem_of
+from mac_artifact_check._model import NotChecked, Report
+from mac_artifact_check._pipeline.assessment import Assessment
+from mac_artifact_check._policy.findings import Ruling, rule_on
+from mac_artifact_check._rules.missing_artifact import NO_PLATFORM_PACKAGE
+from mac_artifact_check._rules.releases.coverage import check_release
+from mac_artifact_check._settings import Settings
+
+NOTHING_FOR_MAC = NotChecked("", "No file that was given is meant for Apple Silicon.")
+
+
+def coverage_rulings(report: Report, recheck: Collection[str] = ()) -> list[Ruling]:
+    """Needs nothing but the report, so stored reports can be judged again once they are merged."""
+    return rule_on(check_release(report, mistagged_in(report), recheck), Settings())
+
+
+def with_coverage(assessment: Assessment) -> Assessment:
+    """An npm parent's warning gives way to the error that its platform packages establish."""
+    report, kept = assessment.report, assessment.rulings
+    found = coverage_rulings(report)
+    children = {a.name for a in report.artifacts if ecosystem_of(a).lists_platform_packages}
+    if any(children.intersection(ruling.finding.paths) for ruling in found):
+        kept = tuple(each for each in kept if each.faults[0].cause != NO_PLATFORM_PACKAGE)
+    return assessment.with_rulings((*kept, *found))
+
+
+def mistagged_in(report: Report) -> set[str]:
+    """The ids of the artifacts that are meant for Apple Silicon, and that no installer picks."""
+    findings = (*report.findings, *(each.finding for each in report.ignored))
+    return {f.artifact for f in findings if f.rule == "bad-tag" and f.severity == "error"}

@@ -1,0 +1,1 @@
+"""Faults to findings: the one place that grades, groups and fingerprints them."""

@@ -1,0 +1,68 @@
+"""Tells which findings are new since a baseline, which were there before, and which are gone."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from mac_artifact_check._model import SEVERITIES, Finding
+from mac_artifact_check._policy.findings import Ruling
+from mac_artifact_check._text import without_versions
+
+ProductOf = Callable[[str], Hashable]  # from an artifact's id to what it shares across releases
+
+
+class _Sighting(NamedTuple):
+    place: Hashable  # the product, the rule, and the path without its version numbers
+    cause: tuple[str, ...] | None  # None from a stored report, where it matches any cause
+
+
+class Sightings:
+    """Where one release has faults, path by path."""
+
+    def __init__(self, rulings: Iterable[Ruling], product_of: ProductOf) -> None:
+        self._product_of = product_of
+        self._worst: dict[Hashable, dict[tuple[str, ...] | None, int]] = defaultdict(dict)
+        for ruling in rulings:
+            rank = SEVERITIES.index(ruling.finding.severity)
+            for place, cause in self.of(ruling):
+                self._worst[place][cause] = min(rank, self._worst[place].get(cause, rank))
+
+    def of(self, ruling: Ruling) -> Iterator[_Sighting]:
+        finding = ruling.finding
+        product = finding.artifact and self._product_of(finding.artifact)
+        shares: list[tuple[tuple[str, ...], tuple[str, ...] | None]] = [
+            (fault.paths, tuple(map(without_versions, fault.cause))) for fault in ruling.faults
+        ]
+        for paths, cause in shares or [(finding.paths, None)]:
+            for path in paths or [""]:
+                yield _Sighting((product, finding.rule, without_versions(path)), cause)
+
+    def has(self, sighting: _Sighting, as_bad_as: str = "note") -> bool:
+        known = self._worst.get(sighting.place, {})
+        causes = known if sighting.cause is None else (sighting.cause, None)
+        limit = SEVERITIES.index(as_bad_as)
+        return any(known[cause] <= limit for cause in causes if cause in known)
+
+
+def with_history(ruling: Ruling, now: Sightings, before: Sightings) -> Ruling:
+    """A finding is new if any of its paths lacked the fault before, or had it more mildly."""
+    finding = ruling.finding
+    if finding.evidence == "observed":  # the baseline was not run, so there is no telling
+        return ruling
+    is_old = all(before.has(sighting, finding.severity) for sighting in now.of(ruling))
+    return ruling._replace(finding=replace(finding, history="old" if is_old else "new"))
+
+
+def gone(earlier: Iterable[Ruling], now: Sightings, before: Sightings) -> Iterator[Finding]:
+    """The baseline's findings that none of their paths has any more."""
+    for ruling in earlier:
+        if _was_a_fault(ruling) and not any(map(now.has, before.of(ruling))):
+            yield ruling.finding
+
+
+def _was_a_fault(ruling: Ruling) -> bool:
+    """A warning that only asked for another package was never known to be one."""
+    if ruling.finding.severity != "warning":
+        return ruling.finding.severity == "error"
+    return any(fault.awaits is None for fault in ruling.faults)

@@ -1,0 +1,1 @@
+"""The faults that come from following a jar's loader."""

@@ -1,0 +1,127 @@
+"""missing-artifact, within a jar: it carries a library for other platforms and not for this one."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from posixpath import basename
+
+from mac_artifact_check._doubts.jars import JarDoubt
+from mac_artifact_check._evaluators.jvm.library_names import arm64_twin, has_arm64
+from mac_artifact_check._faults import Explanation, Fault
+from mac_artifact_check._formats.jar import is_native
+from mac_artifact_check._formats.package import Content, File
+from mac_artifact_check._loaders.jvm.components import Component
+from mac_artifact_check._loaders.jvm.lookups import MissedLibrary
+from mac_artifact_check._loaders.jvm.plan import JarMiss, JarPlan
+from mac_artifact_check._loaders.jvm.unexplained import Unserved
+from mac_artifact_check._model import Detail
+from mac_artifact_check._rules.core.inspection import Inspection
+from mac_artifact_check._rules.jars.faults import jar_fault, java_name
+from mac_artifact_check._text import listing
+
+_RULE = "missing-artifact"
+
+
+def check(inspection: Inspection) -> Iterator[Fault[Explanation]]:
+    if inspection.settings.partial or not isinstance(inspection.plan, JarPlan):
+        return
+    judged = [(entry.component, entry.file) for entry in inspection.plan.entries]
+    judged += [(fault.component.name, fault.file) for fault in inspection.plan.faults]
+    with_mac_builds = {component for component, file in judged if file.macho}
+    by_loader = defaultdict(list)
+    for fault in inspection.plan.faults:
+        if _is_wanted_and_absent(fault, fault.component.name in with_mac_builds):
+            by_loader[fault.miss.loader, fault.component].append(fault)
+    for faults in by_loader.values():
+        yield _asked_for(inspection, sorted(faults, key=lambda fault: not fault.miss.asked))
+    alike: dict[tuple[bool, Component], list[File]] = defaultdict(list)
+    for files, certain, component in inspection.plan.unserved:
+        alike[certain, component] += files
+    for (certain, component), builds in alike.items():
+        yield _by_name(inspection, Unserved(tuple(builds), certain, component))
+
+
+def _is_wanted_and_absent(fault: JarMiss, serves_macs: bool) -> bool:
+    """A library that the loader takes in its place is judged by its bytes instead."""
+    miss = fault.miss
+    if miss.present or miss.picked:
+        return False
+    if miss.host and miss.host.is_mac:
+        return True
+    # Beside libraries for the Mac, one that only Linux has is usually for Linux alone.
+    if serves_macs:
+        return bool(miss.loads_others and miss.failure)
+    return bool(miss.asked or (miss.failure and not fault.component.name))
+
+
+def _asked_for(inspection: Inspection, faults: Sequence[JarMiss]) -> Fault[Explanation]:
+    miss, file, component = faults[0]
+    wanted = miss.asked[0] if miss.asked else ""
+    served = miss.host.label if miss.host else "other platforms"
+    files = [fault.file for fault in faults]
+    where = f"at {wanted}" if wanted else f"and teach the loader of it{_guess(inspection, file)}"
+    words = Explanation(
+        f"the jar has a native library for {served}, and none for Apple Silicon"
+        + (f": its loader asks for {wanted}" if wanted else ""),
+        _advice(component.name, where),
+        details=(
+            Detail("loader", java_name(miss.loader)),
+            Detail("asks for", ", then ".join(miss.asked) or "nothing on this platform"),
+            Detail("jar has", listing(each.name for each in files)),
+        ),
+        users_see=miss.symptom,
+    )
+    return jar_fault(
+        inspection,
+        _RULE,
+        files,
+        component,
+        words,
+        cause=miss.loader,
+        doubt=_doubt(inspection, miss),
+        libraries=miss.asked,
+    )
+
+
+def _doubt(inspection: Inspection, miss: MissedLibrary) -> JarDoubt | None:
+    files = inspection.package.files.values()
+    is_on_intel = miss.host is not None and miss.host.is_mac
+    # A loader that swallows its failure often leaves the first native call to throw.
+    is_needed = is_on_intel and (miss.asked or not any(map(has_arm64, files)))
+    if miss.partly_loads or not (miss.failure or is_needed):
+        return JarDoubt.CARRIES_ON
+    if is_on_intel:
+        return None
+    if not miss.asked:
+        return JarDoubt.REFUSES_MACS
+    if all(name.endswith(".so") for name in miss.asked) and not any(
+        file.content is Content.PE for file in files
+    ):
+        return JarDoubt.LINUX_ONLY
+    return None
+
+
+def _guess(inspection: Inspection, file: File) -> str:
+    natives = (each.path for each in inspection.package.files.values() if is_native(each))
+    twin = arm64_twin(file.path, natives) if file.macho else ""
+    return f" (going by the Intel build's path, {twin})" if twin else ""
+
+
+def _by_name(inspection: Inspection, unserved: Unserved) -> Fault[Explanation]:
+    files, certain, component = unserved
+    names = listing(basename(file.path) for file in files)
+    served = "Intel Macs" if files[0].macho else "Linux and Windows"
+    words = Explanation(
+        f"the jar has {names} for {served}, and not for Apple Silicon",
+        _advice(component.name, f"where the loader looks for it{_guess(inspection, files[0])}"),
+    )
+    cause, doubt = basename(files[0].path), None if certain else JarDoubt.NEED_UNKNOWN
+    return jar_fault(inspection, _RULE, files, component, words, cause=cause, doubt=doubt)
+
+
+def _advice(component: str, where: str) -> str:
+    if component:
+        return f"Use a release of {component} that has an arm64 Mac build."
+    return (
+        f"Build it for macOS arm64 and put it in the jar {where}. "
+        "If it ships in a jar of its own, check that jar with this one."
+    )

@@ -1,0 +1,133 @@
+"""Words the arm64 libraries that a jar holds where its loader does not look."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from posixpath import basename, dirname
+
+from mac_artifact_check._doubts.jars import JarDoubt
+from mac_artifact_check._evaluators.jvm.library_names import has_arm64
+from mac_artifact_check._faults import Explanation, Fault
+from mac_artifact_check._formats.jar import NESTED, is_native
+from mac_artifact_check._loaders.jvm.lookups import MissedLibrary
+from mac_artifact_check._loaders.jvm.plan import JarMiss, JarPlan
+from mac_artifact_check._model import Detail
+from mac_artifact_check._remedy.edits import Copy, Edit, Move
+from mac_artifact_check._rules.core.inspection import Inspection
+from mac_artifact_check._rules.jars.faults import jar_fault, java_name
+
+
+def check(inspection: Inspection) -> Iterator[Fault[Explanation]]:
+    if not isinstance(inspection.plan, JarPlan):
+        return
+    by_folder = defaultdict(list)
+    for fault in inspection.plan.faults:
+        if fault.miss.present:
+            by_folder[fault.miss.loader, dirname(fault.file.path)].append(fault)
+    for faults in by_folder.values():
+        yield _fault(inspection, sorted(faults, key=lambda fault: not fault.miss.asked))
+
+
+def _fault(inspection: Inspection, faults: Sequence[JarMiss]) -> Fault[Explanation]:
+    miss, file, component = faults[0]
+    what = (
+        f"{len(faults)} arm64 libraries are"
+        if faults[1:]
+        else f"the arm64 {basename(file.path)} is"
+    )
+    destination = _destination(faults[0])
+    advice = f"Make the loader choose {miss.present} when os.arch is aarch64 on a Mac."
+    if NESTED in file.path:
+        advice = f"Use a release of {component.name} whose arm64 library is where it looks."
+    elif destination:
+        advice = "Have the build put it at the path that the loader asks for."
+    words = Explanation(
+        f"{what} in the jar, but not where its loader looks"
+        + (_contrast(destination, miss.present) if destination else ""),
+        advice,
+        details=(
+            Detail("loader", java_name(miss.loader)),
+            Detail("asks for", ", then ".join(miss.asked) or ("" if miss.picked else "nothing")),
+            Detail("takes", miss.picked),
+            Detail("jar has", file.name),
+            Detail("works for", f"{miss.host.label}, with {miss.witness}" if miss.host else ""),
+        ),
+        users_see=miss.symptom,
+    )
+    return jar_fault(
+        inspection,
+        "loader-path",
+        [fault.file for fault in faults],
+        component,
+        words,
+        cause=dirname(miss.present) or miss.present,
+        doubt=_doubt(miss),
+        libraries=miss.asked,
+        edits=_moves(inspection, faults) if destination and NESTED not in file.path else (),
+    )
+
+
+def _doubt(miss: MissedLibrary) -> JarDoubt | None:
+    if not miss.host:
+        return JarDoubt.NO_CONTROL
+    if miss.partly_loads:
+        return JarDoubt.CARRIES_ON
+    return None if miss.asked or miss.picked or miss.failure else JarDoubt.NOT_ASKED_FOR
+
+
+def _contrast(asked: str, present: str) -> str:
+    """Only the parts of the two paths that differ."""
+    ours, theirs = asked.split("/"), present.split("/")
+    differing = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
+    if len(ours) == len(theirs) and len(differing) == 1:
+        asked, present = differing[0]
+    return f": it asks for {asked}, not {present}"
+
+
+def _destination(fault: JarMiss) -> str:
+    """Of the paths that the loader tries, the first that takes the least change."""
+    folder, leaf = dirname(fault.miss.present), basename(fault.miss.present)
+    return min(
+        fault.miss.asked,
+        key=lambda path: (
+            basename(path) != leaf,
+            not path.endswith(leaf[-4:]),
+            dirname(path) != folder,
+        ),
+        default="",
+    )
+
+
+def _moves(inspection: Inspection, faults: Sequence[JarMiss]) -> tuple[Edit, ...]:
+    """Move the whole folder where it holds this platform's files alone, and else each file.
+
+    A universal library that an Intel Mac finds where it is has to stay there too, so it is copied.
+    """
+    first = faults[0]
+    root = first.file.path.removesuffix(first.miss.present)
+    source, target = dirname(first.file.path), dirname(root + _destination(first))
+    files = inspection.package.files
+    inside = [file for path, file in files.items() if path.startswith(f"{source}/")]
+    shared = {each.file.path for each in faults if each.miss.witness == each.miss.present}
+    whole_folder = (
+        inside
+        and not shared
+        and basename(_destination(first)) == basename(first.file.path)
+        and all(has_arm64(f) if is_native(f) else not f.path.endswith(".class") for f in inside)
+        and target
+        and not f"{target}/".startswith(f"{source}/")
+        and not any(path.startswith(f"{target}/") for path in files)
+    )
+    moves = {source: target}
+    if not whole_folder:
+        moves = {
+            f.file.path: root + _destination(f)
+            if f.miss.asked
+            else f"{target}/{basename(f.file.path)}".lstrip("/")
+            for f in faults
+        }
+    container, _ = inspection.locate(first.file.member)
+    return tuple(
+        Copy(container, new, old) if old in shared else Move(container, old, new)
+        for old, new in moves.items()
+        if old != new
+    )

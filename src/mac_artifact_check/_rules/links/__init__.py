@@ -1,0 +1,1 @@
+"""Links that lead nowhere, for `external-library` and `unresolved-library`."""

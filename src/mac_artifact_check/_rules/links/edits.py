@@ -1,0 +1,53 @@
+"""Works out the edits that mend a broken link."""
+
+import re
+from collections.abc import Iterator
+from posixpath import basename, dirname, join, relpath
+
+from mac_artifact_check._ecosystems.ecosystem import Ecosystem
+from mac_artifact_check._formats.wheel import ANY_PYTHON
+from mac_artifact_check._loaders.dyld import runs_on_mac
+from mac_artifact_check._macho.facts import FileType
+from mac_artifact_check._macos.libraries import is_system_path
+from mac_artifact_check._remedy.edits import Copy, Edit, Relink
+from mac_artifact_check._rules.core.inspection import Inspection
+from mac_artifact_check._rules.links.broken import BrokenLink
+
+_PYTHON_ITSELF = re.compile(r"Python3?\.framework/|/libpython3[^/]*$")
+
+
+def links_its_host(ecosystem: Ecosystem, broken: BrokenLink) -> bool:
+    """Whether a Python module links Python itself, of which a second copy must never load."""
+    is_python = _PYTHON_ITSELF.search(broken.name)
+    return bool(is_python) and ecosystem.built_per_python and not broken.shipped
+
+
+def can_stand_in(broken: BrokenLink) -> bool:
+    """Whether the shipped file of that name is a library that the linking file could load."""
+    library, importer = broken.shipped, broken.miss.importer
+    if not (library and library.image and library.image.file_type is FileType.DYLIB):
+        return False
+    return runs_on_mac(library) or not importer.arm64
+
+
+def link_edits(inspection: Inspection, broken: BrokenLink) -> Iterator[Edit]:
+    """A link is rewritten only to a file that is there, or that these edits put there."""
+    importer, name, shipped = broken.miss.importer, broken.name, broken.shipped
+    container, member = inspection.locate(importer.member)
+    beside, target = join(dirname(member), basename(name)), f"@loader_path/{basename(name)}"
+    if shipped and can_stand_in(broken):
+        route = relpath(f"/{shipped.path}", f"/{dirname(importer.path)}")
+        # A route through the Python version's folder holds only where the tag fixes the version.
+        if ANY_PYTHON in route and inspection.plan.tree.owns(shipped):
+            yield Copy(container, beside, inspection.locate(shipped.member)[1])
+        else:
+            target = f"@loader_path/{route}"
+    elif broken.miss.system_copy:
+        target = broken.miss.system_copy
+    elif shipped or is_system_path(name) or links_its_host(inspection.ecosystem, broken):
+        return  # a copy would overwrite another platform's build, or could not help
+    else:
+        yield Copy(container, beside, name, outside=True)
+    if target != name:
+        yield Relink(container, member, name, target)
+        yield inspection.sign(importer)

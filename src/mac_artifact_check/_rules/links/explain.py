@@ -1,0 +1,189 @@
+"""Words a group of broken links."""
+
+import re
+from collections.abc import Callable, Sequence
+from posixpath import basename, dirname, normpath
+
+from mac_artifact_check._doubts import Doubt
+from mac_artifact_check._doubts.links import LinkDoubt
+from mac_artifact_check._ecosystems.ecosystem import Ecosystem
+from mac_artifact_check._faults import Explanation, Fault
+from mac_artifact_check._loaders.tree import ROOT
+from mac_artifact_check._macos.libraries import is_system_path, status
+from mac_artifact_check._model import Detail
+from mac_artifact_check._rules.core.wording import who
+from mac_artifact_check._rules.links.broken import BrokenLink, is_fixed
+from mac_artifact_check._rules.links.edits import can_stand_in, links_its_host
+from mac_artifact_check._text import listing
+from mac_artifact_check._versions import MacOS
+
+Faults = Sequence[Fault[BrokenLink]]
+
+_DATA_SCHEME = re.compile(r"[^/]+(\.data/\w+/)")
+_SHIP_IT = "Ship the library in the artifact, so that nothing else has to supply it."
+_MOST_LISTED = 20  # further links of one finding
+
+
+def added_in(broken: BrokenLink) -> MacOS | None:
+    """The macOS that brought the library, if only older ones lack it."""
+    last = broken.miss.macos[-1].last if broken.miss.macos else None
+    return last and last.next()
+
+
+class LinkWording:
+    """Each kind of broken link has a method of its own, which keeps the kinds apart as findings."""
+
+    def __init__(self, ecosystem: Ecosystem) -> None:
+        self._ecosystem = ecosystem
+
+    def for_link(self, broken: BrokenLink, doubt: Doubt | None) -> Callable[[Faults], Explanation]:
+        kinds: dict[Doubt | None, Callable[[Faults], Explanation]] = {
+            None: _too_new if added_in(broken) else self._missing,
+            LinkDoubt.SYSTEM_COPY: _replaced_by_system,
+            LinkDoubt.DECLARED: _declared,
+            LinkDoubt.MADE_BY_SCRIPT: _made_later,
+            LinkDoubt.NOT_GIVEN: _from_another_package,
+        }
+        return kinds.get(doubt, _perhaps_from_another_package)
+
+    def _missing(self, faults: Faults) -> Explanation:
+        first, names = faults[0].data, _names(faults)
+        needs, seen = who(faults, "needs", "need"), f"Library not loaded: {first.name}"
+        message = f"{needs} {_leaves(faults) if names[1:] else first.name}"
+        if not is_fixed(first.name):
+            message = f"{who(faults, 'cannot', 'cannot')} find {_leaves(faults)} once installed"
+        elif is_system_path(first.name) and not names[1:]:
+            message += f" ({status(first.name).reason})"
+            seen = "loading libcrypto in an unsafe way" if status(first.name).aborts else seen
+        else:
+            message += ", which a clean Mac does not have"
+        advice, prevention = self._remedy(first, several=len(names) > 1)
+        return Explanation(message, advice, _details(faults), seen, prevention=prevention)
+
+    def _remedy(self, broken: BrokenLink, *, several: bool) -> tuple[str, str]:
+        """The advice, and how to keep the fault from coming back."""
+        importer, prevention = broken.miss.importer, self._ecosystem.link_prevention
+        if links_its_host(self._ecosystem, broken):
+            return (
+                "Do not link Python itself: build with `-undefined dynamic_lookup`.",
+                "To prevent it, link CMake's Python::Module, not Python::Python.",
+            )
+        if can_stand_in(broken):
+            if ".data/" in importer.member and "/site-packages/" in importer.path:
+                prevention = (
+                    "To prevent it, have the package at the wheel's root before delocate runs."
+                )
+            return "Point the link at the copy that is installed.", prevention
+        if broken.miss.system_copy:
+            return f"Link the system's {broken.miss.system_copy}, or ship your own.", prevention
+        if broken.name.startswith("@loader_path/"):
+            return "Ship the library at the place that the link names.", prevention
+        return (
+            f"Put an arm64 copy of {'each' if several else 'the'} library beside the file that "
+            "needs it, and point the link there. If users are told to install it, list it under "
+            "`external-libraries`.",
+            prevention,
+        )
+
+
+def _too_new(faults: Faults) -> Explanation:
+    name, since = faults[0].data.name, added_in(faults[0].data)
+    weak = "-weak_framework" if ".framework/" in name else "-weak-l"
+    return _needs(
+        faults,
+        f", which macOS has only from {since}",
+        f"Link weakly ({weak}) and test for it at run time, or claim macOS {since} as the minimum.",
+    )._replace(
+        users_see=f"Library not loaded: {name}",
+        prevention="To prevent it, set MACOSX_DEPLOYMENT_TARGET to the oldest macOS that you "
+        "support: the linker then makes such links weak.",
+    )
+
+
+def _replaced_by_system(faults: Faults) -> Explanation:
+    return _needs(
+        faults,
+        "; the system's copy stands in, but only for an SDK below 14",
+        f"Link the system's {faults[0].data.miss.system_copy}, or ship your own.",
+    )
+
+
+def _declared(faults: Faults) -> Explanation:
+    return _needs(faults, ", which users are told to install", _SHIP_IT)
+
+
+def _made_later(faults: Faults) -> Explanation:
+    words = _needs(faults, ", which only an install script could supply", _SHIP_IT)
+    return words._replace(users_see=f"Library not loaded: {faults[0].data.name}")
+
+
+def _from_another_package(faults: Faults) -> Explanation:
+    names = _awaited(faults)
+    return _needs(faults, f", probably from {names}, which was not given", ask_for(names))
+
+
+def _perhaps_from_another_package(faults: Faults) -> Explanation:
+    advice = ask_for(names) if (names := _awaited(faults)) else _SHIP_IT
+    return _needs(faults, ", which the artifact does not ship", advice)
+
+
+def ask_for(packages: str) -> str:
+    return f"Pass {packages} with --with, or use --fetch-dependencies."
+
+
+def _needs(faults: Faults, ending: str, advice: str) -> Explanation:
+    message = f"{who(faults, 'needs', 'need')} {_leaves(faults)}{ending}"
+    return Explanation(message, advice, _details(faults))
+
+
+def _awaited(faults: Faults) -> str:
+    return listing(name for fault in faults for name in fault.awaits or ())
+
+
+def _names(faults: Faults) -> list[str]:
+    return list(dict.fromkeys(fault.data.name for fault in faults))
+
+
+def _leaves(faults: Faults) -> str:
+    return listing(map(basename, _names(faults)))
+
+
+def _details(faults: Faults) -> tuple[Detail, ...]:
+    first, (_, *others) = faults[0].data, _names(faults)
+    unlisted = len(others[_MOST_LISTED:])
+    return (
+        Detail("links", first.name),
+        Detail("which is", _whereabouts(first)),
+        Detail("shipped as", first.shipped.name if first.shipped else ""),
+        *(Detail("also links", name) for name in others[:_MOST_LISTED]),
+        Detail("also links", f"{unlisted} more" if unlisted else ""),
+    )
+
+
+def _whereabouts(broken: BrokenLink) -> str:
+    miss, name = broken.miss, broken.miss.link.name
+    if name.startswith("/"):
+        return status(name).reason if is_system_path(name) else "a path on the build machine"
+    if name.startswith("@rpath/"):
+        folders = listing(_shown(dirname(path)) for path in miss.tried)
+        return f"not in {folders}" if folders else "sought nowhere: there is no LC_RPATH"
+    if not miss.tried[0].startswith(ROOT):
+        anchor = (
+            "the host program" if name.startswith("@executable_path") else "the working directory"
+        )
+        return f"relative to {anchor}, not to the artifact"
+    place = _shown(miss.tried[0])
+    pair = (miss.importer, broken.shipped) if broken.shipped else ()
+    if moved := next(filter(None, (_DATA_SCHEME.match(file.member) for file in pair)), None):
+        return f"{place}: pip moves {moved[1]} when it installs, and the link does not allow for it"
+    return f"{place}, where no such file is installed"
+
+
+def _shown(path: str) -> str:
+    if not path.startswith(ROOT):
+        return path
+    path = normpath(path[len(ROOT) + 1 :] or ".")
+    _, site_packages, inside = path.partition("site-packages")
+    if site_packages:
+        return site_packages + inside
+    return f"<install folder>/{path}".removesuffix("/.")
