@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from mac_artifact_check._evaluators.jvm import bounds
 from mac_artifact_check._evaluators.jvm.hosts import APPLE_SILICON, INTEL_MAC, LINUX
-from mac_artifact_check._evaluators.jvm.jdk.patterns import worst_case
 from mac_artifact_check._evaluators.jvm.trace import trace_entry
-from mac_artifact_check._evaluators.jvm.values import HOLE, UndecidedError, fits
+from mac_artifact_check._evaluators.jvm.values import HOLE, fits
+from mac_artifact_check._evaluators.regex_cost import worst_case
 from tests.fixtures.java.build import build
 from tests.jvm.jars import JAVA, class_path, classes
 from tests.jvm.test_classfile import EDITS, mutated
@@ -69,8 +69,7 @@ def test_a_hostile_method_ends_within_the_bounds(method):
 
 @pytest.mark.parametrize("pattern", ["(a+)+$", "(a|a)*b", r"(a)\1", "((a*)){9}", "(?x)(a+) +"])
 def test_a_pattern_that_may_explode_is_not_run(pattern):
-    with pytest.raises(UndecidedError):
-        worst_case(pattern, 30)
+    assert worst_case(pattern, 30) is None
 
 
 @given(st.sampled_from(LOADERS), EDITS)

@@ -7,7 +7,6 @@ TOTAL_STEPS = 6_000_000  # one class path
 DEPTH = 48  # calls within calls
 STRING_LENGTH = 8192
 ARRAY_LENGTH = 65_536
-REGEX_PATHS = 2_000_000  # the most ways in which a pattern might try to match its subject
 FILES = 512  # resources asked for, or files extracted, in one run
 RUNS = 8  # of one entry on one platform, each with other guesses
 ENTRIES = 40  # evaluated for one loader

@@ -5,50 +5,51 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from mac_artifact_check._formats.package import File
+from mac_artifact_check._platforms import names_intel as names_intel
+from mac_artifact_check._platforms import names_mac as names_mac
+from mac_artifact_check._platforms import platform_in, with_cpu, without_platform
+from mac_artifact_check._platforms.words import Cpu, phrases
 
-_ARM = r"aarch[-_]?64|arm[-_]?64e?|arm(?:v8)?|m1|apple[-_]?silicon|universal2?"
-_INTEL = r"x86[-_]?64|x86(?:_32)?|x64|amd64|i[36]86|(?<!com/)intel|ppc(?:64)?"
-_MAC = r"(?:mac[-_ ]?os[-_ ]?x?|mac|os[-_]?x|darwin)(?:32|64)?"
-_OTHER = (
-    r"(?:linux|windows|win)(?:32|64)?|musl|gnu|glibc|apple|unknown|pc|32|64|so|dll|dylib|jnilib"
-)
-
-
-def _words(alternatives: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![a-z0-9])(?:{alternatives})(?![a-z0-9])", re.IGNORECASE)
-
-
-names_arm = _words(rf"(?:{_MAC})?(?:{_ARM})").search
-_INTEL_WORD = _words(rf"({_MAC})?(?:{_INTEL})")
-names_intel = _INTEL_WORD.search
-names_mac = _words(rf"{_MAC}(?:{_ARM}|{_INTEL})?").search
-_PLATFORM_WORD = _words(rf"(?:{_MAC}|linux)?(?:{_ARM}|{_INTEL})|{_MAC}|{_OTHER}")
+_SUFFIX = re.compile(r"\.(?:so|dll|dylib|jnilib|exe)(?![a-z0-9])")
 
 
 @lru_cache(maxsize=4096)
+def library_words(path: str) -> tuple[str, ...]:
+    """Return the words of a file's name, without its platform, version, `lib` and suffix."""
+    leaf = _SUFFIX.sub("", path.rpartition("/")[2].lower().removeprefix("lib"))
+    return tuple(re.findall(r"[a-z][a-z0-9]*", without_platform(leaf)))
+
+
 def library_key(path: str) -> str:
-    """The same for every platform's build of one library."""
-    leaf = path.rpartition("/")[2].lower().removeprefix("lib")
-    return re.sub(
-        r"(?<![a-z])\d+|[\W_]+|(?:aarch64|arm64|arm|32|64)\b", "", _PLATFORM_WORD.sub("", leaf)
-    )
+    """Return a name that is the same for every platform's build of one library."""
+    # `gdx64` may be `gd` for x64 or `gdx` for 64 bits, so a last `x` never counts.
+    return "".join(library_words(path)).removesuffix("arm").removesuffix("x")
+
+
+def names_arm(path: str) -> bool:
+    return platform_in(path).arm64 or platform_in(path).universal
 
 
 def arm64_twin(path: str, others: Iterable[str]) -> str:
-    """An Intel build's path, with arm64 spelled as `others` spell it; none if it names no CPU."""
-    spellings = filter(None, map(_words(r"aarch[-_]?64|arm64").search, others))
-    word = next((found[0] for found in spellings), "aarch64")
-    return _INTEL_WORD.sub(rf"\g<1>{word}", path) if names_intel(path) else ""
+    """Return an Intel build's path with arm64 as `others` spell it, if the path names a CPU."""
+    spellings = (
+        word.text
+        for other in others
+        for phrase in phrases(other)
+        for word in phrase
+        if word.meaning is Cpu.ARM64 and not word.is_ambiguous
+    )
+    return with_cpu(path, next(spellings, "aarch64")) if names_intel(path) else ""
 
 
 def is_for_macos(file: File) -> bool:
-    """A Mach-O file, but not one for iOS or its like."""
+    """Whether it is a Mach-O file, and not one for iOS or its like."""
     platforms = file.image.platforms if file.image else ()
     return file.macho is not None and (not platforms or "macOS" in platforms)
 
 
 def has_mac_name(file: File) -> bool:
-    return bool(names_mac(file.path)) or file.path.endswith((".dylib", ".jnilib"))
+    return names_mac(file.path) or file.path.endswith((".dylib", ".jnilib"))
 
 
 def has_arm64(file: File) -> bool:

@@ -3,7 +3,6 @@
 import re
 import warnings
 
-from mac_artifact_check._evaluators.jvm.bounds import REGEX_PATHS
 from mac_artifact_check._evaluators.jvm.jdk.table import Call, define
 from mac_artifact_check._evaluators.jvm.values import (
     Instance,
@@ -13,41 +12,11 @@ from mac_artifact_check._evaluators.jvm.values import (
     concat,
     known,
 )
+from mac_artifact_check._evaluators.regex_cost import REGEX_PATHS, worst_case
 
 _MAX_PATTERN = 256
 _CASE_INSENSITIVE = 2
 _CLASSES = {"Alnum": "a-zA-Z0-9", "Alpha": "a-zA-Z", "Digit": "0-9", "Space": r"\s"}
-# An escape or a class, the start of a group, a repeat, or one character.
-_TOKEN = re.compile(
-    r"\\.|\[\^?(?:\\.|[^\\\[\]])+\]|\((?:\?(?:[:=!]|i[:)]))?|[*+?][?+]?|\{\d{1,2},?\d{0,2}\}|.",
-    re.DOTALL,
-)
-
-
-def worst_case(pattern: str, length: int) -> int:
-    """An upper bound on the ways in which a backtracking search may try a subject."""
-    ways, branches, previous = length + 1, [1], ""
-    for token in _TOKEN.findall(pattern):
-        repeats = token[0] in "*+{"
-        # A repeated group, a back-reference, and syntax that is not told apart above.
-        if (
-            (repeats and previous == ")")
-            or token in ("[", "{")
-            or (token[0], previous) == ("?", "(")
-        ):
-            raise UndecidedError
-        if token[0] == "\\" and token[1:].isdigit():
-            raise UndecidedError
-        if repeats or token[0] == "?":
-            ways *= length + 1 if repeats else 2
-        elif token[0] == "(" and token[-1] != ")":
-            branches.append(1)
-        elif token == "|":
-            branches[-1] += 1
-        elif token == ")":
-            ways *= branches.pop()
-        previous = token
-    return ways * branches.pop()
 
 
 def _compile(call: Call, pattern: Value, subject: str) -> re.Pattern[str]:
@@ -58,7 +27,8 @@ def _compile(call: Call, pattern: Value, subject: str) -> re.Pattern[str]:
     for name, members in _CLASSES.items():
         source = source.replace(rf"[^\p{{{name}}}]", f"[^{members}]")
         source = source.replace(rf"\p{{{name}}}", f"[{members}]")
-    if (ways := worst_case(source, len(known(subject)))) > REGEX_PATHS:
+    ways = worst_case(source, len(known(subject)))
+    if ways is None or ways > REGEX_PATHS:
         raise UndecidedError
     call.machine.budget.spend(len(source) + ways * len(source) // 4000)
     with warnings.catch_warnings():
