@@ -1,75 +1,92 @@
-"""The changes that mend a fault, as data.
+"""The changes that mend a fault, as data."""
 
-`container` lists the archives inside the artifact that lead to the member, outermost first, and is
-empty for the artifact's own members. A member is spelled as its archive spells it.
-"""
+from dataclasses import dataclass
 
-from typing import NamedTuple
+from mac_artifact_check._versions import MacOS
 
 Container = tuple[str, ...]
 
 
-class Relink(NamedTuple):
-    container: Container
-    member: str
+@dataclass(frozen=True)
+class Edit:
+    container: Container  # the nested archives that lead to the member, outermost first
+    member: str  # as its archive spells it
+
+    @property
+    def place(self) -> Container:
+        return (*self.container, self.member)
+
+
+class BinaryEdit(Edit):
+    """A change inside a Mach-O file. A fault that has one has a `Sign` as well."""
+
+
+@dataclass(frozen=True)
+class Relink(BinaryEdit):
     old: str
     new: str
 
 
-class AddRpath(NamedTuple):
-    """Adds the rpath after all the others."""
-
-    container: Container
-    member: str
-    rpath: str
+@dataclass(frozen=True)
+class AddLink(BinaryEdit):
+    link: str
 
 
-class DeleteRpath(NamedTuple):
-    """Removes every copy of the rpath."""
+@dataclass(frozen=True)
+class Unlink(BinaryEdit):
+    """Removes a link. Its symbols are then looked up in the process that loads the file."""
 
-    container: Container
-    member: str
-    rpath: str
+    link: str
 
 
-class Copy(NamedTuple):
+class MergeLinks(BinaryEdit):
+    """Leaves one of each link that is repeated."""
+
+
+@dataclass(frozen=True)
+class MergeRpaths(BinaryEdit):
+    """Leaves the first of each rpath that is repeated."""
+
+    rpaths: tuple[str, ...]  # all that the file has now, in order
+
+
+class ClearZeroFillOffsets(BinaryEdit):
+    pass
+
+
+class AlignStringPool(BinaryEdit):
+    pass
+
+
+@dataclass(frozen=True)
+class Sign(BinaryEdit):
+    """Signs ad hoc, after every other edit."""
+
+    has_certificate: bool = False  # signing discards a Developer ID or similar signature
+
+
+@dataclass(frozen=True)
+class Copy(Edit):
     """Makes `member` a copy of `source`, replacing whatever has that name."""
 
-    container: Container
-    member: str
     source: str  # another member or, if `outside`, the link to a library that the artifact lacks
     outside: bool = False
 
 
-class Move(NamedTuple):
+@dataclass(frozen=True)
+class Move(Edit):
     """Renames a member, or a folder with all that it holds."""
 
-    container: Container
-    member: str
     target: str
 
 
-class Chmod(NamedTuple):
+class Chmod(Edit):
     """Makes the member a regular file with its exec bits set."""
 
-    container: Container
-    member: str
 
+@dataclass(frozen=True)
+class Retag(Edit):
+    """Gives a wheel another tag, in its name and its metadata. `member` is its own file name."""
 
-class Sign(NamedTuple):
-    """Signs ad hoc, after every other edit."""
-
-    container: Container
-    member: str
-    has_certificate: bool = False  # signing discards a Developer ID or similar signature
-
-
-class Retag(NamedTuple):
-    """Gives a wheel another tag, in its name and its metadata."""
-
-    container: Container
-    wheel: str  # its file name
     tag: str  # such as cp312-cp312-macosx_11_0_arm64
-
-
-Edit = Relink | AddRpath | DeleteRpath | Copy | Move | Chmod | Sign | Retag
+    raises_to: MacOS | None = None  # set if the tag shuts out versions of macOS that it admitted

@@ -1,16 +1,17 @@
 """Turns edits into the shell lines that make them on a Mac, in the unpacked artifact."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import dropwhile
 from posixpath import dirname
 
 from mac_artifact_check._macos.libraries import is_system_path
 from mac_artifact_check._remedy.edits import (
-    AddRpath,
     Chmod,
     Copy,
-    DeleteRpath,
     Edit,
+    MergeRpaths,
     Move,
     Relink,
     Retag,
@@ -22,12 +23,17 @@ _LIBRARY_FILE = re.compile(r"/.*\.(?:dylib|so|jnilib)", re.DOTALL)
 
 
 def can_be_typed(edits: Iterable[Edit]) -> bool:
-    """Whether shell lines can make all these edits. Making only some could break the file.
+    """Whether shell lines can make all these edits. Making only some could break the file."""
+    return all(map(_can_be_typed, edits))
 
-    A library from outside can be copied only where its link says where the build found it.
-    """
-    sources = (edit.source for edit in edits if isinstance(edit, Copy) and edit.outside)
-    return all(_LIBRARY_FILE.fullmatch(each) and not is_system_path(each) for each in sources)
+
+def _can_be_typed(edit: Edit) -> bool:
+    match edit:
+        case Copy(source=link, outside=True):  # only if the link says where the build found it
+            return bool(_LIBRARY_FILE.fullmatch(link)) and not is_system_path(link)
+        case Retag():  # each file asks for a minimum of its own, and the wheel can have but one
+            return not edit.raises_to
+    return isinstance(edit, Relink | MergeRpaths | Sign | Copy | Move | Chmod)
 
 
 def shell_lines(edits: Sequence[Edit]) -> tuple[str, ...]:
@@ -44,11 +50,8 @@ def _lines(edit: Edit) -> Iterator[str]:
     match edit:
         case Relink(_, member, old, new):
             yield _change(member, "-change", old, new)
-        case AddRpath(_, member, rpath):
-            yield _change(member, "-add_rpath", rpath)
-        case DeleteRpath(_, member, rpath):
-            # Apple's tool deletes one copy a call, and LLVM's deletes all.
-            yield f"while {_change(member, '-delete_rpath', rpath)} 2>/dev/null; do :; done"
+        case MergeRpaths(_, member, rpaths):
+            yield from _merge_rpaths(member, Counter(rpaths))
         case Copy(_, member, source, outside):
             yield from _make_folder(member, member if outside else source)
             yield f"cp {shell_path(source)} {shell_path(member)}"
@@ -56,9 +59,19 @@ def _lines(edit: Edit) -> Iterator[str]:
             yield from _make_folder(target, member)
             yield f"mv {shell_path(member)} {shell_path(target)}"
         case Retag(_, wheel, tag):
-            _, abi, platform = map(shell_word, tag.split("-"))
+            python, abi, platform = map(shell_word, tag.split("-"))
             options = f"--abi-tag {abi} --platform-tag {platform}"
+            if f"-{python}-" not in wheel:
+                options = f"--python-tag {python} {options}"
             yield f"wheel tags --remove {options} {shell_path(wheel)}"
+
+
+def _merge_rpaths(member: str, counts: Counter[str]) -> Iterator[str]:
+    """An rpath can only be added last, so those after a repeated one go and come back too."""
+    for rpath in dropwhile(lambda rpath: counts[rpath] == 1, counts):
+        # Apple's tool deletes one copy a call, and LLVM's deletes all.
+        yield f"while {_change(member, '-delete_rpath', rpath)} 2>/dev/null; do :; done"
+        yield _change(member, "-add_rpath", rpath)
 
 
 def _change(member: str, option: str, *values: str) -> str:

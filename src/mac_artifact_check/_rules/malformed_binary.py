@@ -1,6 +1,4 @@
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from mac_artifact_check._doubts.binaries import BinaryDoubt
@@ -10,7 +8,7 @@ from mac_artifact_check._loaders.dyld import runs_on_mac
 from mac_artifact_check._macho.facts import Defect, FileType
 from mac_artifact_check._macos.defects import Refusal, refusal
 from mac_artifact_check._model import Detail
-from mac_artifact_check._remedy.edits import AddRpath, DeleteRpath, Edit
+from mac_artifact_check._remedy import edits
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.core.rule import Rule
 from mac_artifact_check._rules.core.wording import it, who
@@ -73,8 +71,8 @@ def _flaw(inspection: Inspection, file: File, defect: Defect) -> Fault[_Flaw]:
         fields = {"macos": verdict.refused_on}
     elif verdict.suspected_on:
         fields = {"macos": verdict.suspected_on, "doubts": (BinaryDoubt.REFUSAL_UNCONFIRMED,)}
-    if defect.kind == "duplicate-rpath":
-        fields["edits"] = (*_distinct_rpaths(inspection, file), inspection.sign(file))
+    if edit := _edit_for(inspection, file, defect):
+        fields["edits"] = (edit, inspection.sign(file))
     flaw = _Flaw(defect.kind, verdict, sdk)
     return inspection.fault(RULE.id, file, _explain_flaw, flaw, (defect.kind,), **fields)
 
@@ -95,12 +93,16 @@ def _explain_flaw(group: Sequence[Fault[_Flaw]]) -> Explanation:
     )
 
 
-def _distinct_rpaths(inspection: Inspection, file: File) -> Iterator[Edit]:
-    """An rpath can only be added last, so those after a repeated one go and come back too."""
-    rpaths = Counter(file.arm64.rpaths if file.arm64 else ())
-    for rpath in dropwhile(lambda rpath: rpaths[rpath] == 1, rpaths):
-        yield DeleteRpath(*inspection.locate(file.member), rpath)
-        yield AddRpath(*inspection.locate(file.member), rpath)
+def _edit_for(inspection: Inspection, file: File, defect: Defect) -> edits.Edit | None:
+    assert file.arm64
+    place = inspection.locate(file.member)
+    return {
+        "duplicate-rpath": edits.MergeRpaths(*place, file.arm64.rpaths),
+        "duplicate-link": edits.MergeLinks(*place),
+        "no-links": edits.AddLink(*place, "/usr/lib/libSystem.B.dylib"),
+        "zero-fill-offset": edits.ClearZeroFillOffsets(*place),
+        "string-pool-alignment": edits.AlignStringPool(*place),
+    }.get(defect.kind)
 
 
 RULE = Rule(

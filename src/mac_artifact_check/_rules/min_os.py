@@ -5,6 +5,7 @@ from typing import Any
 from mac_artifact_check._doubts.binaries import BinaryDoubt
 from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._loaders.dyld import runs_on_mac
+from mac_artifact_check._rules.binaries.retag import for_later_macos
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.core.rule import Rule
 from mac_artifact_check._rules.core.wording import who
@@ -28,7 +29,8 @@ def _check(inspection: Inspection) -> Iterator[Fault[MacOS]]:
                 fields["doubts"] = (BinaryDoubt.NO_PROMISE_BROKEN,)
             elif minos > gate.first:
                 fields["doubts"] = (BinaryDoubt.NO_MINIMUM_SET,)
-        yield inspection.fault(RULE.id, file, explain, minos, **fields)
+        edits = for_later_macos(inspection, minos)
+        yield inspection.fault(RULE.id, file, explain, minos, edits=edits, **fields)
 
 
 def _explain(inspection: Inspection, group: Sequence[Fault[MacOS]]) -> Explanation:

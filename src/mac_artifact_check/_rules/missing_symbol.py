@@ -12,6 +12,7 @@ from mac_artifact_check._loaders.plan import Role, Suppliers, Usage
 from mac_artifact_check._loaders.symbols import Binder, Reason, Unbound
 from mac_artifact_check._macos.symbols import is_lower_bound
 from mac_artifact_check._model import Detail
+from mac_artifact_check._rules.binaries.retag import for_later_macos
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.core.rule import Rule
 from mac_artifact_check._rules.core.wording import who
@@ -76,6 +77,7 @@ def _unbound_imports(inspection: Inspection) -> Iterator[Fault[Unbound]]:
             doubts=tuple(_doubts(inspection, first, awaited)),
             macos=(MacOSRange(oldest, since.previous()),) if since else EVERY_MACOS,
             symbols=tuple(each.symbol.name for each in group),
+            edits=for_later_macos(inspection, since) if since else (),
             awaits=awaited and awaited.names,
             chain=(*first.load.chain(first.importer), *filter(None, [first.library])),
         )

@@ -5,6 +5,7 @@ from mac_artifact_check._doubts.binaries import BinaryDoubt
 from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._macho.facts import FileType
+from mac_artifact_check._remedy.edits import Copy
 from mac_artifact_check._rules.binaries.unloadable import unloadable_files
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.core.rule import Rule
@@ -25,11 +26,23 @@ def _architectures(file: File) -> tuple[str, ...]:
 def _check(inspection: Inspection) -> Iterator[Fault[File]]:
     explain = partial(_explain, inspection.ecosystem.arch_prevention)
     for file, routes in unloadable_files(inspection, _lacks_arm64):
-        yield inspection.fault(RULE.id, file, explain, file, routes=routes)
+        edits = _replacement(inspection, file)
+        yield inspection.fault(RULE.id, file, explain, file, routes=routes, edits=edits)
     for file in inspection.prediction.files:
         if file.image and file.image.architecture == "arm64e":
             doubts = (BinaryDoubt.ARM64E,)
             yield inspection.fault(RULE.id, file, _explain_arm64e, file, ("arm64e",), doubts=doubts)
+
+
+def _replacement(inspection: Inspection, file: File) -> tuple[Copy, ...]:
+    """An arm64 build of a library may take its place, where no Intel Mac needs the one there."""
+    claims = inspection.package.claims
+    only_arm64 = (
+        claims.arm64 and not claims.universal and len({t.platform for t in claims.targets}) == 1
+    )
+    if not (only_arm64 and file.name.endswith(".dylib")):
+        return ()
+    return (Copy(*inspection.locate(file.member), file.name, outside=True),)
 
 
 def _explain(prevention: str, group: Sequence[Fault[File]]) -> Explanation:

@@ -3,6 +3,9 @@ from collections.abc import Iterator, Sequence
 from mac_artifact_check._doubts.binaries import PackingDoubt
 from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._loaders.cpython.plan import WheelPlan
+from mac_artifact_check._loaders.plan import Usage
+from mac_artifact_check._remedy.edits import Retag
+from mac_artifact_check._rules.binaries.retag import for_one_python
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.core.rule import Rule
 from mac_artifact_check._rules.core.wording import who
@@ -22,7 +25,20 @@ def _check(inspection: Inspection) -> Iterator[Fault[list[str]]]:
                 PackingDoubt.OTHER_PYTHONS_BUILT: len(native) > 1,
             }
             held = tuple(doubt for doubt, holds in doubts.items() if holds)
-            yield inspection.fault(RULE.id, native[0].file, _explain, unserved, doubts=held)
+            file = native[0].file
+            # A narrower tag takes the wheel from some users, so it must be of no use to them.
+            is_needed = not held and inspection.file_usage(file) > Usage.OPTIONAL
+            edits = _narrower_tag(inspection, plan) if is_needed else ()
+            yield inspection.fault(RULE.id, file, _explain, unserved, doubts=held, edits=edits)
+
+
+def _narrower_tag(inspection: Inspection, plan: WheelPlan) -> tuple[Retag, ...]:
+    """The tag for the one Python that all the modules were built for, if there is one."""
+    builds = (build for builds in plan.modules.values() for build in builds if build.file.arm64)
+    match list({build.python for build in builds if not build.any_python}):
+        case [str(minor)] if minor in plan.pythons:
+            return for_one_python(inspection, minor)
+    return ()
 
 
 def _explain(group: Sequence[Fault[list[str]]]) -> Explanation:

@@ -50,9 +50,18 @@ class ArchiveDraft:
         self._members[name] = self._member(name)._replace(content=content)
 
     def copy(self, source: str, destination: str) -> None:
-        if clean_name(destination) != destination:
-            raise RefusedError(f"{destination} is no path that an archive can hold")
-        self._members[destination] = self._member(source)
+        self._put(destination, self._member(source))
+
+    def add(self, name: str, content: Path, like: str) -> None:
+        """Add a file from outside, with the date and mode of the member `like`."""
+        self._put(name, self._member(like)._replace(content=content))
+
+    def move(self, source: str, destination: str) -> None:
+        """Rename a member, or a folder with all that it holds."""
+        inside = [name for name in self._members if name.startswith(f"{source}/")]
+        for name in inside or [source]:
+            self.copy(name, destination + name.removeprefix(source))
+            self.delete(name)
 
     def delete(self, name: str) -> None:
         del self._members[name]
@@ -73,6 +82,11 @@ class ArchiveDraft:
             if successors[model] != {model: _Planned(model)}
         }
         self._original.write(target, replacements)
+
+    def _put(self, name: str, member: _Planned) -> None:
+        if name.startswith(("/", "../")) or clean_name(name) != name:
+            raise RefusedError(f"{name} is no path that an archive can hold")
+        self._members[name] = member
 
     def _member(self, name: str) -> _Planned:
         if name not in self._members:

@@ -1,0 +1,27 @@
+"""Says in a sentence what an edit did. The file that it did it to is listed apart."""
+
+from posixpath import basename
+
+from mac_artifact_check._remedy import edits as kinds
+from mac_artifact_check._remedy.edits import Edit
+
+_SENTENCES: dict[type[Edit], str] = {
+    kinds.Relink: "Changed the link {0.old} to {0.new}.",
+    kinds.AddLink: "Added a link to {0.link}.",
+    kinds.Unlink: "Removed the link to {0.link}, so that the running program supplies it.",
+    kinds.MergeLinks: "Merged the links that were repeated.",
+    kinds.MergeRpaths: "Removed the rpaths that were repeated.",
+    kinds.ClearZeroFillOffsets: "Cleared the file offset of the sections that start as zeros.",
+    kinds.AlignStringPool: "Moved the symbol names to an 8-byte boundary.",
+    kinds.Copy: "Copied {0.source}.",
+    kinds.Move: "Moved to {0.target}.",
+    kinds.Chmod: "Set the exec bit.",
+    kinds.Sign: "Signed ad hoc.",
+    kinds.Retag: "Changed the tag to {0.tag}; the file was {0.member}.",
+}
+
+
+def describe(edit: Edit) -> str:
+    if isinstance(edit, kinds.Copy) and edit.outside:
+        return f"Added the {basename(edit.source)} that you gave with --library."
+    return _SENTENCES[type(edit)].format(edit)
