@@ -16,7 +16,7 @@ inputs:
   with:
     description: Packages installed beside the artifacts; used to resolve links, and not judged.
   fetch-dependencies:
-    description: If true, download the requirements that links point to, and check against them.
+    description: If true, look up the packages that your wheels require, and check that they install and have the libraries you link.
   baseline:
     description: An earlier release to compare with, or the word previous.
   partial:

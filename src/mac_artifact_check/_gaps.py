@@ -24,6 +24,11 @@ class Unchecked(Enum):
     LOCKSTEP = "Lockstep with {packages}, which was not given. Pass it with --with."
 
     NO_METADATA = "Its requirements: it has no METADATA, which pip refuses."
+    NOT_AT_INDEX = (
+        "Whether a Mac can install {packages}: the index has no file that meets the requirement on "
+        "any platform. If it is unpublished or comes from elsewhere, pass it with --with."
+    )
+    TOO_MANY_PAGES = "Whether a Mac can install {packages}: the wheel has too many requirements."
 
     PLATFORM_PACKAGE = "The code in {packages}, which it installs on a Mac. Check that too."
     INSTALL_SCRIPT = "Whatever its install script builds or downloads."

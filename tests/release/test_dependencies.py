@@ -49,6 +49,7 @@ def downloads(registry):
 def test_only_the_ends_of_what_links_point_to_are_fetched(user, engine, registry, online, fetching):
     for version in ("0.9", "1.0", "1.5", "1.9", "2.0"):
         engine(version, GOOD if version in ("1.0", "1.9") else EMPTY)
+    registry.add_pypi("numpy-2.0-py3-none-any.whl")
     wheel = user("engine>=1", "engine<2", "numpy", 'engine<1; sys_platform == "win32"')
     assert faults(online(wheel)) == ["warning:unresolved-library"]
     assert not registry.requests
@@ -125,7 +126,7 @@ def test_what_is_not_published_stays_unverified(user, engine, fetching, linux, r
     if linux:
         engine("1.0", GOOD, tag("cp312", LINUX))
     report = fetching(user("engine"))
-    assert (report.verdict, faults(report)) == ("pass", ["warning:unresolved-library"])
+    assert faults(report) == ["error:missing-dependency"] * linux + ["warning:unresolved-library"]
     assert reason in gaps(report)
 
 

@@ -77,7 +77,8 @@ def _check(parser: ArgumentParser) -> None:
         "--fetch-dependencies",
         action="store_const",
         const=True,
-        help="download the requirements that links point to, and check against them",
+        help="look up the packages that your wheels require, and check that they install and have "
+        "the libraries you link",
     )
     add("--baseline", metavar="SPEC|previous", help="an earlier release to compare with")
     add("--partial", action="store_const", const=True, help=_PARTIAL)

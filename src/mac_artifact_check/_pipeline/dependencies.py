@@ -1,4 +1,4 @@
-"""Downloads the requirements that unverified links point to, and judges against each end."""
+"""Judges a package beside the oldest and the newest version of the requirements that it links."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
@@ -10,8 +10,9 @@ from mac_artifact_check._errors import SourceError
 from mac_artifact_check._faults import Fault
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.package import Claims, Package, Requirement
-from mac_artifact_check._gaps import Unchecked
+from mac_artifact_check._gaps import Gap, Unchecked
 from mac_artifact_check._model import NotChecked
+from mac_artifact_check._pipeline.dependency_pages import IndexPages
 from mac_artifact_check._pipeline.examine import Examination
 from mac_artifact_check._pipeline.failure import contained
 from mac_artifact_check._pipeline.intake import take_in
@@ -34,8 +35,9 @@ class _Trial(NamedTuple):
 
 
 class Fetcher:
-    def __init__(self, settings: Settings, context: Context) -> None:
+    def __init__(self, settings: Settings, context: Context, given: Sequence[Package]) -> None:
         self._settings, self._context = settings, context
+        self._pages = IndexPages(settings, [p for p in given if ecosystem_of(p).built_per_python])
         self._ends = cache(lambda need, user: ecosystem_of(user).ends(need, user, settings))
         self._open = lru_cache(maxsize=8)(self._download)
         self.seen: list[Claims] = []  # of everything that an artifact was judged beside
@@ -50,7 +52,19 @@ class Fetcher:
             trials.append(self._try(_NEWEST, alone, examine, gaps))
         self.seen += (package.claims for trial in trials for _, package in trial.fetched)
         gaps += [gap for trial in trials for gap in trial.outcome.not_checked]
-        return Examination(trials[-1].outcome.inspection, _faults(alone, trials), gaps)
+        result = Examination(trials[-1].outcome.inspection, _faults(alone, trials), gaps)
+        if alone.inspection.ecosystem.built_per_python:
+            self._add_pages(result)
+        return result
+
+    def _add_pages(self, result: Examination) -> None:
+        artifact = result.inspection.artifact
+        with contained(artifact, result.not_checked):
+            for each in self._pages.judge(result.inspection):
+                if isinstance(each, Gap):
+                    result.not_checked.append(NotChecked(artifact, str(each)))
+                else:
+                    result.faults.append(each)
 
     def _try(
         self, end: int, alone: Examination, examine: Examine, gaps: list[NotChecked]

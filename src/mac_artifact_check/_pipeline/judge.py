@@ -31,7 +31,7 @@ def judge(inputs: Intake, beside: Intake, settings: Settings, context: Context) 
     if settings.fetch_dependencies:
         from mac_artifact_check._pipeline.dependencies import Fetcher
 
-        fetcher = Fetcher(settings, context)
+        fetcher = Fetcher(settings, context, [f.package for f in (*inputs.judged, *beside.judged)])
     judging = _Judging(inputs, beside, settings, fetcher)
     judging.class_path([f for f in inputs.judged if ecosystem_of(f.package).on_class_path])
     for file in inputs.judged:

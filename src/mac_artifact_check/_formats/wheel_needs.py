@@ -1,0 +1,88 @@
+"""What a wheel requires on an Apple Silicon Mac, for each Python that installs it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from packaging.requirements import Requirement as RequirementLine
+from packaging.utils import canonicalize_name
+
+from mac_artifact_check._formats.package import Package
+from mac_artifact_check._formats.wheel import read_metadata
+from mac_artifact_check._macos.python import Python, pythons_for
+from mac_artifact_check._versions import DEFAULT_GATE_START, MacOS
+
+_MAX_EXTRAS = 8  # tried for one requirement, each at the cost of its whole marker
+_LINUX = {"sys_platform": "linux", "platform_system": "Linux"}
+
+
+class Need(NamedTuple):
+    """One project that the wheel, or one of its extras, requires."""
+
+    name: str
+    extra: str  # empty for what every user installs
+    ranges: Mapping[Python, str]  # the versions allowed, on each Python where it is required
+    by_address: bool = False  # it is required by URL, so no index is asked for it
+
+
+def supported_pythons(wheel: Package) -> list[Python]:
+    """Those that its tags and its Requires-Python both admit, oldest first."""
+    targets = (target for target in wheel.claims.targets if target.apple_silicon)
+    by_tag = {python for target in targets for python in pythons_for(target.runtime)}
+    requires_python = read_metadata(wheel).get("requires_python")
+    return sorted(python for python in by_tag if python.meets(requires_python))
+
+
+def needs_on_mac(wheel: Package, pythons: Sequence[Python], macos: MacOS) -> list[Need]:
+    """Lines that name one project are joined, and an extra's range takes in the plain one's."""
+    ranges: dict[tuple[str, str], dict[Python, list[str]]] = defaultdict(dict)
+    by_address = set()
+    for line in _lines(wheel):
+        name: str = canonicalize_name(line.name)
+        for python in pythons:
+            for extra in _wanted_by(line, python.markers(macos)):
+                ranges[name, extra].setdefault(python, []).append(str(line.specifier))
+                by_address |= {(name, extra)} if line.url else set()
+    needs = []
+    for (name, extra), own in ranges.items():
+        plain = ranges.get((name, ""), {}) if extra else {}
+        joined = {p: ",".join(filter(None, [*own[p], *plain.get(p, [])])) for p in own}
+        needs.append(Need(name, extra, joined, (name, extra) in by_address))
+    return needs
+
+
+def meant_for_mac_in_vain(wheel: Package) -> dict[str, str]:
+    """By project, the lines that ask for a Mac with `aarch64`, which no Mac reports.
+
+    A project that a Mac gets through another line is left out.
+    """
+    macs = [python.markers(DEFAULT_GATE_START) for python in supported_pythons(wheel)]
+    misnamed = [mac | {"platform_machine": "aarch64"} for mac in macs]
+    lines = list(_lines(wheel))
+    served = {canonicalize_name(x.name) for x in lines if any(_wanted_by(x, mac) for mac in macs)}
+    return {
+        canonicalize_name(line.name): str(line)
+        for line in lines
+        if canonicalize_name(line.name) not in served
+        and any(_wanted_by(line, mac) and not _wanted_by(line, mac | _LINUX) for mac in misnamed)
+    }
+
+
+def _lines(wheel: Package) -> Iterator[RequirementLine]:
+    for text in read_metadata(wheel).get("requires_dist", []):
+        try:
+            yield RequirementLine(text)
+        except (ValueError, RecursionError):
+            continue  # a line that pip cannot read names no project
+
+
+def _wanted_by(line: RequirementLine, machine: dict[str, str]) -> list[str]:
+    """The extras that bring the line in on this machine, or only "" if it always applies."""
+    try:
+        if not line.marker or line.marker.evaluate(machine | {"extra": ""}):
+            return [""]
+        extras = re.findall(r'extra == "([^"]*)"', str(line.marker))[:_MAX_EXTRAS]
+        return [extra for extra in extras if line.marker.evaluate(machine | {"extra": extra})]
+    except (ValueError, KeyError, RecursionError):
+        return []

@@ -1,0 +1,93 @@
+"""Reads the index page of each of a wheel's requirements, to see whether a Mac can install it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from packaging.specifiers import SpecifierSet
+
+from mac_artifact_check._errors import SourceError
+from mac_artifact_check._faults import Fault
+from mac_artifact_check._formats.package import Package
+from mac_artifact_check._formats.wheel_needs import Need, needs_on_mac, supported_pythons
+from mac_artifact_check._gaps import Gap, Unchecked
+from mac_artifact_check._platforms import names_other_platform
+from mac_artifact_check._rules.core.inspection import Inspection
+from mac_artifact_check._rules.requirements.supply import shortfall, supply_fault
+from mac_artifact_check._settings import Settings
+from mac_artifact_check._sources.availability import ListedFile, Supply, availability
+from mac_artifact_check._sources.purl import UnknownPackageError
+from mac_artifact_check._sources.pypi_index import listed_files
+
+MOST_PAGES = 200  # for one wheel
+_THREADS = 8
+# Extras for the project's own developers, and for hardware that no Mac has.
+_NOT_FOR_MAC_USERS = re.compile(
+    r"(?:^|[-_.])(?:dev(?:el\w*)?|test\w*|docs?|documentation|lint\w*|quality|typing|mypy|ci"
+    r"|bench\w*|build|release|(?:cu|cuda|rocm|tpu|xpu|gpu)\d*|nvidia|tensorrt)(?:$|[-_.])"
+)
+
+
+class IndexPages:
+    """Each page is read once, however many wheels require the project."""
+
+    def __init__(self, settings: Settings, given: Sequence[Package]) -> None:
+        self._settings, self._given = settings, given
+        self._pages: dict[str, list[ListedFile] | SourceError] = {}
+
+    def judge(self, inspection: Inspection) -> Iterator[Fault[Any] | Gap]:
+        """Raises SourceError, after yielding the rest, if a page could not be read."""
+        wheel, macos = inspection.package, inspection.gate.first
+        pythons = supported_pythons(wheel)
+        needs = [need for need in needs_on_mac(wheel, pythons, macos) if self._is_wanted(need)]
+        needs.sort(key=lambda need: bool(need.extra))
+        names = list(dict.fromkeys(need.name for need in needs if not need.by_address))
+        read = self._read(names[:MOST_PAGES])
+        unknown, failing = [], set()
+        for need in needs:
+            if need.name in failing or not (need.by_address or need.name in read):
+                continue
+            files = [] if need.by_address else read[need.name]
+            found = {
+                python: availability(files, SpecifierSet(versions), python, macos)
+                for python, versions in need.ranges.items()
+            }
+            if all(each.supply is Supply.UNKNOWN for each in found.values()):
+                unknown.append(need.name)
+            elif short := shortfall(need, found, pythons):
+                failing |= set() if need.extra else {need.name}
+                yield supply_fault(inspection, short)
+        if unknown:
+            yield Gap(Unchecked.NOT_AT_INDEX, packages=tuple(unknown))
+        if names[MOST_PAGES:]:
+            yield Gap(Unchecked.TOO_MANY_PAGES, packages=tuple(names[MOST_PAGES:]))
+        for name in names[:MOST_PAGES]:
+            if isinstance(failure := self._pages[name], SourceError):
+                raise SourceError(f"cannot look up the requirement {name}: {failure}")
+
+    def _is_wanted(self, need: Need) -> bool:
+        """A file that was given meets a requirement first: it may not be published yet."""
+        if _NOT_FOR_MAC_USERS.search(need.extra) or names_other_platform(need.extra):
+            return False
+        return not any(
+            package.claims.project == need.name
+            and SpecifierSet(versions).contains(package.claims.version, prereleases=True)
+            for package in self._given
+            for versions in need.ranges.values()
+        )
+
+    def _read(self, names: Sequence[str]) -> dict[str, list[ListedFile]]:
+        """The files of each project whose page could be read."""
+        new = [name for name in names if name not in self._pages]
+        with ThreadPoolExecutor(_THREADS) as threads:
+            self._pages.update(zip(new, threads.map(self._page, new), strict=True))
+        return {name: page for name in names if isinstance(page := self._pages[name], list)}
+
+    def _page(self, name: str) -> list[ListedFile] | SourceError:
+        try:
+            return listed_files(name, self._settings)
+        except UnknownPackageError:
+            return []
+        except SourceError as failure:
+            return failure

@@ -1,0 +1,1 @@
+"""What a Mac gets for the packages that a wheel requires."""

@@ -1,0 +1,128 @@
+"""Turns what an index offers for one requirement into a fault."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from mac_artifact_check._doubts import Doubt
+from mac_artifact_check._doubts.releases import VersionDoubt
+from mac_artifact_check._doubts.requirements import RequirementDoubt
+from mac_artifact_check._faults import Explanation, Fault
+from mac_artifact_check._formats.wheel_needs import Need
+from mac_artifact_check._macos.python import MAINTAINED, Python
+from mac_artifact_check._model import Detail
+from mac_artifact_check._rules import min_os, missing_dependency
+from mac_artifact_check._rules.core.inspection import Inspection
+from mac_artifact_check._sources.availability import Availability, Supply
+from mac_artifact_check._text import listing
+from mac_artifact_check._versions import EVERY_MACOS, MacOSRange
+
+_WORST_FIRST = (
+    Supply.NOTHING,
+    Supply.NEWER_MACOS,
+    Supply.COMPILES,
+    Supply.SOURCE_ONLY,
+    Supply.OLDER_WHEEL,
+)
+_STOPS_INSTALL = _WORST_FIRST[:2]
+_DOUBTS = {
+    Supply.COMPILES: RequirementDoubt.MAY_COMPILE,
+    Supply.SOURCE_ONLY: RequirementDoubt.BUILT_EVERYWHERE,
+    Supply.OLDER_WHEEL: RequirementDoubt.OLDER_VERSION,
+}
+_LEAVE_OUT = "`; sys_platform != 'darwin' or platform_machine != 'arm64'`"
+
+
+class Shortfall(NamedTuple):
+    need: Need
+    pythons: Sequence[Python]  # those that get no ready wheel, oldest first
+    found: Availability  # for the newest of them
+    on_every_python: bool
+
+
+def shortfall(
+    need: Need, found: Mapping[Python, Availability], supported: Sequence[Python]
+) -> Shortfall | None:
+    """The worst that happens on a Python that is still maintained, or else on any Python."""
+    known = [python for python in found if found[python].supply is not Supply.UNKNOWN]
+    judged = [python for python in known if python in MAINTAINED] or known
+    for supply in _STOPS_INSTALL if need.extra else _WORST_FIRST:
+        if pythons := [python for python in judged if found[python].supply is supply]:
+            everywhere = len(found) == len(supported)
+            everywhere &= all(found[python].supply is supply for python in known)
+            if everywhere or pythons[-1] in MAINTAINED or supported[-1] not in MAINTAINED:
+                return Shortfall(need, pythons, found[pythons[-1]], everywhere)
+    return None
+
+
+def supply_fault(inspection: Inspection, short: Shortfall) -> Fault[Shortfall]:
+    supply, rule, macos = short.found.supply, missing_dependency.RULE.id, EVERY_MACOS
+    if needs_macos := short.found.needs_macos:
+        rule = min_os.RULE.id
+        macos = (MacOSRange(inspection.oldest_claimed, needs_macos.previous()),)
+    return Fault(
+        rule,
+        (short.need.name, supply.name),
+        short,
+        _explain,
+        artifact=inspection.artifact,
+        doubts=_doubts(short, minimum_is_set=bool(inspection.settings.min_macos)),
+        macos=macos,
+        claimed_macos=inspection.package.claims.min_macos,
+    )
+
+
+def _doubts(short: Shortfall, *, minimum_is_set: bool) -> tuple[Doubt, ...]:
+    supply = short.found.supply
+    holds = {
+        VersionDoubt.ONLY_AN_EXTRA: short.need.extra,
+        _DOUBTS.get(supply): True,
+        RequirementDoubt.NO_MINIMUM_SET: supply is Supply.NEWER_MACOS and not minimum_is_set,
+        RequirementDoubt.OTHER_PYTHONS: not short.on_every_python,
+    }
+    if supply is Supply.NEWER_MACOS and short.found.has_source:
+        holds[RequirementDoubt.MAY_COMPILE] = True
+    return tuple(doubt for doubt, applies in holds.items() if doubt and applies)
+
+
+def _explain(group: Sequence[Fault[Shortfall]]) -> Explanation:
+    need, pythons, found, on_every_python = group[0].data
+    extras = [fault.data.need.extra for fault in group if fault.data.need.extra]
+    who = "it requires"
+    if extras:
+        who = (
+            f"its extras {listing(extras)} require"
+            if extras[1:]
+            else f"its extra {extras[0]} requires"
+        )
+    wanted = f"{who} {need.name}{need.ranges[pythons[-1]]}"
+    where = "" if on_every_python else f" on {listing(map(str, pythons))}"
+    problem, advice = _wording(need.name, found, where)
+    words = Explanation(f"{wanted}, {problem}", advice)
+    if found.supply in (Supply.NOTHING, Supply.COMPILES):
+        words = words._replace(details=(Detail("wheels for", listing(found.platforms)),))
+    if found.has_source:
+        return words._replace(users_get="a build from source, which needs a compiler")
+    return words._replace(users_see=f"No matching distribution found for {need.name}")
+
+
+def _wording(name: str, found: Availability, where: str) -> tuple[str, str]:
+    """The end of the headline, and the advice."""
+    if found.supply is Supply.NEWER_MACOS:
+        return (
+            f"whose Apple Silicon wheels need macOS {found.needs_macos}{where}",
+            f"Allow a version of {name} that has a wheel for older systems, or tell your users "
+            f"that they need macOS {found.needs_macos}.",
+        )
+    if found.supply is Supply.OLDER_WHEEL:
+        return (
+            f"which has an Apple Silicon wheel{where} at {found.version} but not at {found.newest}",
+            f"Limit it to <={found.version} on Apple Silicon, as lock tools choose the newest.",
+        )
+    if found.supply is Supply.SOURCE_ONLY:
+        return f"which is published only as source{where}", f"Ask {name} to publish wheels."
+    lacks = "a wheel" if found.supply is Supply.COMPILES else "a wheel or a source archive"
+    return (
+        f"which lacks {lacks} for Apple Silicon{where}",
+        "Require a version or a replacement that has an Apple Silicon wheel. If your code can do "
+        f"without it, add {_LEAVE_OUT} to the requirement.",
+    )
