@@ -1,5 +1,6 @@
 """Runs published artifacts on this Mac, and fails wherever prediction and reality differ."""
 
+import subprocess
 import sys
 from typing import NamedTuple
 
@@ -59,7 +60,11 @@ def differences(case: Case, report: api.Report) -> list[str]:
 
 def main() -> int:
     differing = 0
+    protected = b": enabled" in subprocess.check_output(["/usr/bin/csrutil", "status"])
     for case in CASES:
+        if "bad-signature" in case.faults and not protected:
+            print("skipped", case.spec, "(System Integrity Protection is off)", flush=True)
+            continue
         report = api.check(case.spec, runtime="require", test_command=case.test_command)
         found = differences(case, report)
         print("DIFFERS" if found else "agrees ", case.spec, flush=True)

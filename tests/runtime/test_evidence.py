@@ -77,6 +77,11 @@ def test_a_kill_confirms_a_bad_signature(on_a_mac):
     assert summary(report) == ("bad-signature", "confirmed", "failed")
 
 
+def test_a_bad_signature_that_loads_contradicts_nothing(on_a_mac):
+    report = on_a_mac(fixture("ext-unsigned.so"), LOADED)
+    assert summary(report) == ("bad-signature", "predicted", "not-run")
+
+
 def test_a_prediction_is_contradicted_only_if_its_file_was_loaded(on_a_mac):
     broken = fixture("ext-homebrew.so")
     assert summary(on_a_mac(broken, LOADED)) == ("external-library", "contradicted", "passed")

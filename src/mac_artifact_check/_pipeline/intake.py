@@ -79,14 +79,12 @@ def _started(
     if sum(offer.fetch is not None for offer in offers) < 2:
         yield from fetches
         return
-    from concurrent.futures import ThreadPoolExecutor
+    from multiprocessing.pool import ThreadPool
 
     context.workers.start()
-    threads = ThreadPoolExecutor(_DOWNLOADS)
-    try:
-        yield from [future.result for future in map(threads.submit, fetches)]
-    finally:
-        threads.shutdown(cancel_futures=True)
+    # Unlike an executor's, these threads are not waited for, so Ctrl-C ends a download at once.
+    with ThreadPool(_DOWNLOADS) as threads:
+        yield from [threads.apply_async(fetch).get for fetch in fetches]
 
 
 def _carried(file: LocalFile, context: Context) -> list[LocalFile]:

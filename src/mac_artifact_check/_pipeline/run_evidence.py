@@ -28,6 +28,8 @@ _REFUTABLE = {rule for rules in _PREDICTED_BY.values() for rule in rules} - {
     "min-os",
     "version-mismatch",
     "not-executable",
+    # GitHub's Macs run with System Integrity Protection off, and may load what users' Macs refuse.
+    "bad-signature",
 }
 
 

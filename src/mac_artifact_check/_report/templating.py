@@ -20,9 +20,23 @@ def clip(text: str, longest: int = 2000) -> str:
 def load_template(
     name: str, finalize: Callable[[Any], Any] | None = None, **filters: Callable[..., Any]
 ) -> Template:
+    """A template, from the cache of compiled ones if that is usable."""
+    try:
+        cache = FileSystemBytecodeCache(pattern=f"mac-artifact-check-{__version__}-%s")
+        return _load(name, finalize, filters, cache)
+    except Exception:  # a full disk, another user's folder or a damaged file, which raises anything
+        return _load(name, finalize, filters, None)
+
+
+def _load(
+    name: str,
+    finalize: Callable[[Any], Any] | None,
+    filters: dict[str, Callable[..., Any]],
+    cache: FileSystemBytecodeCache | None,
+) -> Template:
     environment = Environment(
         loader=FileSystemLoader(_TEMPLATES),
-        bytecode_cache=FileSystemBytecodeCache(pattern=f"mac-artifact-check-{__version__}-%s"),
+        bytecode_cache=cache,
         autoescape=name.endswith(".html.j2"),
         undefined=StrictUndefined,
         finalize=finalize,
