@@ -142,5 +142,10 @@ def _output(parser: ArgumentParser) -> None:
         metavar="|".join(FORMATS),
         help="default: what the suffix of --output says, or else text",
     )
-    add("--output", metavar="FILE", help="write the report here, and print only the verdict")
+    add(
+        "--output",
+        action="append",
+        metavar="FILE",
+        help="write the report here and print only the verdict; repeat it for more formats",
+    )
     add("--verbose", action="store_true", help="show notes and whole lists in the text format")

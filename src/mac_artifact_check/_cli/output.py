@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TextIO
 
@@ -10,22 +11,26 @@ from mac_artifact_check._cli.program import PROGRAM
 from mac_artifact_check._errors import UsageError
 from mac_artifact_check._model import Report
 from mac_artifact_check._report.escape import log_safe
-from mac_artifact_check._report.render import render, save
+from mac_artifact_check._report.render import render, save_all
 from mac_artifact_check._report.verdict import verdict_line
 from mac_artifact_check._text import printable
 
 
-def write_report(report: Report, format: str | None, output: str | None, verbose: bool) -> None:
-    if not output or output == "-":
+def write_report(
+    report: Report, format: str | None, outputs: Sequence[str] | None, verbose: bool
+) -> None:
+    """Writes each of the files; `-`, or no file at all, stands for standard output."""
+    files = [output for output in outputs or () if output not in ("", "-")]
+    failures = save_all(report, files, format, verbose=verbose, several=len(outputs or ()) > 1)
+    asked = not files or "-" in (outputs or ())
+    if asked or failures:  # a file that cannot be written does not lose the check's work
         colour = sys.stdout.isatty() and not os.getenv("NO_COLOR") and os.getenv("TERM") != "dumb"
-        show(render(report, format or "text", verbose=verbose, colour=colour))
-        return
-    try:
-        save(report, Path(output), format, verbose=verbose)
-    except UsageError:
-        write_report(report, "text", None, verbose)  # the check's work is not lost
-        raise
-    show(log_safe(f"{verdict_line(report)}\nThe report is in {printable(output)}\n"))
+        show(render(report, (asked and format) or "text", verbose=verbose, colour=colour))
+    else:
+        places = printable(", ".join(files))
+        show(log_safe(f"{verdict_line(report)}\nThe report is in {places}\n"))
+    if failures:
+        raise UsageError("; ".join(failures))
 
 
 def show(text: str) -> None:

@@ -1,5 +1,6 @@
 """One door to every format. Each is imported when asked for: JSON must not pay for Jinja2."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from mac_artifact_check._errors import UsageError
@@ -33,6 +34,23 @@ def render(report: Report, format: str, *, verbose: bool = False, colour: bool =
 
             return render_sarif(report)
     raise UsageError(f"unknown format {format!r}; use one of {', '.join(FORMATS)}")
+
+
+def save_all(
+    report: Report, paths: Sequence[str], format: str | None, *, verbose: bool, several: bool
+) -> list[str]:
+    """Writes every file that it can, and returns what went wrong with the others.
+
+    Where there are `several` outputs, `format` is only for those whose suffix names none.
+    """
+    failures = []
+    for path in map(Path, paths):
+        by_suffix = several and _FORMAT_OF_SUFFIX.get(path.suffix.lower())
+        try:
+            save(report, path, by_suffix or format, verbose=verbose)
+        except UsageError as failure:
+            failures.append(str(failure))
+    return failures
 
 
 def save(report: Report, path: Path, format: str | None = None, *, verbose: bool = False) -> None:
