@@ -10,11 +10,19 @@ from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[1]
 FOLDER = ROOT / "src" / "mac_artifact_check" / "_action" / "requirements"
-# Installed only when the inputs call for them.
-EXTRAS = {"pypi": {"pypi-simple"}, "s3": {"boto3"}, "runtime": {"psutil", "uv"}}
+# Installed only when the inputs or the files call for them.
+EXTRAS = {
+    "pypi": {"pypi-simple"},
+    "s3": {"boto3"},
+    "runtime": {"psutil", "uv"},
+    "dmg": {"libfsapfs-python", "libfshfs-python", "lzfse"},
+    "signing": {"asn1crypto", "cryptography"},
+}
 UNUSED = {"rich"}  # draws progress, and a job's log is no terminal
-# PyGithub needs it only to sign in as an App. It is large, and has no wheels for Intel Macs.
-NEVER_IMPORTED = {"cryptography"}
+# PyGithub requires it too, but only to sign in as an App. It is large.
+NOT_IN_BASE = {"cryptography"}
+# Its later releases have no wheels for Intel Macs.
+FOR_INTEL_MACS = "cryptography<49"
 HEADER = "# Written by scripts/pin_action_requirements.py; do not edit.\n"
 
 
@@ -40,7 +48,8 @@ def main() -> None:
     oldest_python = project["requires-python"].removeprefix(">=")
     wanted = {Requirement(line).name: line for line in project["dependencies"]}
     # Resolved together, so that the groups agree on the packages that they share.
-    entries = pin([line for name, line in wanted.items() if name not in UNUSED], oldest_python)
+    used = [line for name, line in wanted.items() if name not in UNUSED]
+    entries = pin([*used, FOR_INTEL_MACS], oldest_python)
     versions = [entry.partition(" \\\n")[0] for entry in entries]
 
     def closure(names: set[str]) -> set[str]:
@@ -48,11 +57,11 @@ def main() -> None:
         return set(map(name_of, pin(roots, oldest_python)))
 
     normalised = {re.sub(r"[-_.]+", "-", name).lower() for name in wanted}
-    base = closure(normalised.difference(UNUSED, *EXTRAS.values()))
+    base = closure(normalised.difference(UNUSED, *EXTRAS.values())) - NOT_IN_BASE
     groups = {"base": base} | {group: closure(names) - base for group, names in EXTRAS.items()}
     FOLDER.mkdir(exist_ok=True)
     for group, names in groups.items():
-        text = "".join(entry for entry in entries if name_of(entry) in names - NEVER_IMPORTED)
+        text = "".join(entry for entry in entries if name_of(entry) in names)
         (FOLDER / f"{group}.txt").write_text(HEADER + text, encoding="utf-8")
 
 

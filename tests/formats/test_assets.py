@@ -115,7 +115,7 @@ def test_a_mixed_release_is_checked_whole(tmp_path):
     assert [each.name for each in report.artifacts if not each.skipped] == [f"{STEM}.zip"]
 
 
-@pytest.mark.parametrize("name", ["Tool.dmg", "tool.pkg", f"{STEM}.7z"])
+@pytest.mark.parametrize("name", ["Tool.xip", f"{STEM}.7z"])
 def test_a_mac_asset_that_cannot_be_opened_is_listed(tmp_path, name):
     (tmp_path / name).write_text("opaque")
     report = check(tmp_path / name)

@@ -52,11 +52,11 @@ def test_a_jar_inside_a_wheel_is_checked(tmp_path, other_jars, severity):
 def test_mixed_assets_are_checked_whole(tmp_path):
     make_tar(tmp_path / "tool-1.0-aarch64-apple-darwin.tar.gz", {"tool": fixture("tool")})
     make_tar(tmp_path / "tool-1.0-x86_64-linux.tar.gz", {"tool": ELF})
-    for name in ("SHA256SUMS", "tool.sig", "Tool-1.0-arm64.dmg", "Tool-1.0-x64.dmg"):
+    for name in ("SHA256SUMS", "tool.sig", "Tool-1.0-arm64.xip", "Tool-1.0-x64.dmg"):
         (tmp_path / name).write_text(name)
     report = check(tmp_path)
     assert (report.verdict, faults(report)) == ("pass", [])
     assert {gap.artifact for gap in report.not_checked} == {
-        "Tool-1.0-arm64.dmg",
+        "Tool-1.0-arm64.xip",
         "tool-1.0-aarch64-apple-darwin.tar.gz",
     }

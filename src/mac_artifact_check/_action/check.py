@@ -5,6 +5,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from mac_artifact_check import _extras
 from mac_artifact_check._action import handover, install
 from mac_artifact_check._action.inputs import CheckInputs, PublishInputs
 from mac_artifact_check._action.reports import merge_reports
@@ -23,6 +24,7 @@ def main(handed_over: str = "") -> int:
     inputs, publishing = CheckInputs.read(), PublishInputs.read()
     settings = build_settings(inputs.options)
     refuse_unsafe_use(settings, publishing)
+    _extras.installer = install.add_extra
     if handed_over:
         report = handover.resume(Path(handed_over), settings)
     else:

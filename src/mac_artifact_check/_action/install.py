@@ -17,7 +17,13 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _REQUIREMENTS = _PACKAGE / "_action" / "requirements"
-_EXTRA_MODULES = {"pypi": "pypi_simple", "s3": "boto3", "runtime": "uv"}
+_EXTRA_MODULES = {
+    "pypi": "pypi_simple",
+    "s3": "boto3",
+    "runtime": "uv",
+    "dmg": "pyfshfs",
+    "signing": "cryptography",
+}
 # The caller's index and certificates are honoured; settings meant for their own installs are not.
 _NOT_FOR_US = ("PIP_CONSTRAINT", "PIP_PREFIX", "PIP_ROOT", "PIP_TARGET", "PIP_USER", "GITHUB_TOKEN")
 
@@ -41,7 +47,7 @@ def create(parent: Path) -> Path:
 
 
 def add_extra(name: str) -> None:
-    """Install a large dependency, now that the inputs show a need for it."""
+    """Install a large dependency, now that the inputs or a file show a need for it."""
     from mac_artifact_check._errors import CheckError
 
     if not find_spec(_EXTRA_MODULES[name]) and not _pip_install(Path(sys.executable), name):

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from mac_artifact_check._errors import UnreadableError
+from mac_artifact_check._formats.containers import with_inner_containers
 from mac_artifact_check._formats.context import Contents, Context
+from mac_artifact_check._formats.jar import NESTED
 from mac_artifact_check._formats.members import vet_layout
 from mac_artifact_check._formats.nested import open_jars
 from mac_artifact_check._formats.package import Content, File, Package
@@ -18,7 +20,7 @@ _BUILD_SCRIPT = re.compile(
     r"[^/]+/(?:configure(?:\.ac)?|CMakeLists\.txt|Cargo\.toml|go\.mod|meson\.build|setup\.py)"
 )
 _PACKED = re.compile(
-    r"\.(?:whl|conda|zip|tar|t[gx]z|tar\.\w+|dmg|pkg|7z)$|-osx-\w+\.exe$", re.IGNORECASE
+    r"\.(?:whl|conda|zip|tar|t[gx]z|tar\.\w+|dmg|pkg|pax\.gz|7z)$|-osx-\w+\.exe$", re.IGNORECASE
 )
 _SYSTEMS = {Content.ELF: "linux", Content.PE: "windows"}
 
@@ -30,12 +32,22 @@ def from_contents(named: Package, contents: Contents, context: Context) -> Packa
     if not named.claims.targets and (reason := _source_kind(named.origin.name, files)):
         return replace(named, format="other", skip_reason=reason)
     vet_layout(files)
+    return from_container(named, contents, named.origin.path.stat().st_size, context)
+
+
+def from_container(named: Package, contents: Contents, packed: int, context: Context) -> Package:
+    """For any kind of container, once its layout is vetted. `packed` is its size."""
+    contents = with_inner_containers(contents, packed, context)
+    files = contents.files
     package = replace(
         named,
         format="archive",
         read_member=contents.read_member,
+        member_opener=contents.opener,
+        folders=contents.folders,
+        envelopes=contents.envelopes,
         nested=open_jars(files, contents, context),
-        not_checked=_unopened(files),
+        not_checked=_unopened(contents),
     )
     return with_files(package, files)
 
@@ -73,9 +85,19 @@ def _source_kind(name: str, files: Sequence[File]) -> str:
     return "a source archive" if like_source and not built else ""
 
 
-def _unopened(files: Sequence[File]) -> tuple[str, ...]:
-    names = [file.name for file in files if not file.macho and _PACKED.search(file.name)]
+def _unopened(contents: Contents) -> tuple[str, ...]:
+    refused = tuple(f"{path} was not opened: {why}." for path, why in contents.unopened.items())
+    tried = {envelope.prefix.removesuffix(NESTED) for envelope in contents.envelopes}
+    names = [
+        file.name
+        for file in contents.files
+        if not file.macho and _PACKED.search(file.name)
+        if file.path not in tried and file.path not in contents.unopened
+    ]
     if not names:
-        return ()
+        return refused
     others = f" and {len(names) - 3} more" if len(names) > 3 else ""
-    return (f"The archives in it ({', '.join(names[:3])}{others}): unpack it and check them.",)
+    return (
+        *refused,
+        f"The archives in it ({', '.join(names[:3])}{others}): unpack it and check them.",
+    )

@@ -8,6 +8,7 @@ from mac_artifact_check._errors import UnreadableError
 from mac_artifact_check._formats.archive import with_files
 from mac_artifact_check._formats.compression import unpacked
 from mac_artifact_check._formats.context import Context
+from mac_artifact_check._formats.extent import Extent
 from mac_artifact_check._formats.members import read_binary, sniff
 from mac_artifact_check._formats.package import Content, File, Package
 
@@ -40,7 +41,13 @@ def open_package(named: Package, head: bytes, compressed: bool, context: Context
 
     # It has no mode: whatever it has here, an upload drops it.
     file = File(name, name, name, size, content, macho=macho)
-    return with_files(replace(named, format="binary", read_member=read_member), [file])
+    package = replace(
+        named,
+        format="binary",
+        read_member=read_member,
+        member_opener=lambda _: Extent.whole(path).open,
+    )
+    return with_files(package, [file])
 
 
 def unopened(named: Package) -> Package:

@@ -48,7 +48,9 @@ def open_package(origin: Origin, context: Context) -> Package:
     def read_member(name: str) -> bytes:
         return (info if name in in_info else payload).read_member(name)
 
-    return from_contents(origin, Contents(info.files + payload.files, read_member, payload.spool))
+    return from_contents(
+        origin, payload._replace(files=info.files + payload.files, read_member=read_member)
+    )
 
 
 def from_contents(origin: Origin, contents: Contents) -> Package:

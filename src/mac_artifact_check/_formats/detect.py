@@ -64,8 +64,10 @@ def _open_by_content(named: Package, context: Context) -> Package:
     origin, name = named.origin, named.origin.name.lower()
     if name.endswith(".conda"):
         return conda.open_package(origin, context)
-    if _MAC_INSTALLER.search(name):
-        return binary.unopened(named)
+    if _MAC_INSTALLER.search(name) or name.endswith(".asar") or origin.path.is_dir():
+        from mac_artifact_check._formats import mac_download
+
+        return mac_download.open_package(named, context)
     with compression.unpacked(origin.path, context) as stream:
         head = stream.read(512)
     if tar.is_tar(head):
@@ -139,6 +141,6 @@ def _asset_claims(origin: Origin) -> Claims:
     for system, pattern in _SYSTEMS_BY_SUFFIX.items():
         if re.search(pattern, name):
             claims = claims._replace(targets=(Target("", system, False),), arm64=False)
-    if _MAC_INSTALLER.search(name) and not claims.targets:
+    if (_MAC_INSTALLER.search(name) or name.endswith(".app")) and not claims.targets:
         claims = claims_in(f"{stem}-macos")._replace(project=claims.project)
     return claims._replace(version=origin.version or claims.version)

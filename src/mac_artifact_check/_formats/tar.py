@@ -14,9 +14,22 @@ from typing import IO, NamedTuple, cast
 from isal.isal_zlib import crc32
 
 from mac_artifact_check._errors import UnreadableError
+from mac_artifact_check._formats.attributes import (
+    SIGNATURE_ATTRIBUTE,
+    holds_signature,
+    sidecar_owner,
+)
 from mac_artifact_check._formats.compression import CHUNK, Unpacked, unpacked
 from mac_artifact_check._formats.context import Contents, Context
-from mac_artifact_check._formats.members import MAX_PATH, clean_name, read_binary, sniff
+from mac_artifact_check._formats.extent import Extent
+from mac_artifact_check._formats.members import (
+    MAX_PATH,
+    clean_name,
+    in_app,
+    is_container,
+    read_binary,
+    sniff,
+)
 from mac_artifact_check._formats.package import Content, File
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._macho.facts import MachO
@@ -31,6 +44,10 @@ class _Stored(NamedTuple):
     offset: int = 0
     checksum: int = 0
 
+    @property
+    def extent(self) -> Extent:
+        return Extent(self.spool, self.offset, self.file.size)
+
 
 def is_tar(head: bytes) -> bool:
     try:
@@ -42,7 +59,7 @@ def is_tar(head: bytes) -> bool:
 
 def read_tar(path: Path, context: Context) -> Contents:
     """The caller vets the layout, since what a symlink may do depends on the kind of package."""
-    stored = _store_members(path, context)
+    stored, folders = _store_members(path, context)
     binaries = {each.spool: each for each in stored.values() if each.file.content is Content.MACHO}
     size = sum(each.file.size for each in binaries.values())
     results = context.workers.map(partial(_read_binary, context.limits), [*binaries.values()], size)
@@ -51,32 +68,38 @@ def read_tar(path: Path, context: Context) -> Contents:
     def read_member(name: str) -> bytes:
         member = stored[name]
         context.limits.enforce("read_bytes", member.file.size, name)
-        with member.spool.open("rb") as spool:
-            spool.seek(member.offset)
-            return spool.read(member.file.size)
+        return member.extent.read()
 
     def spool(name: str) -> Path:
         if stored[name].file.content is not Content.OTHER:
             return stored[name].spool
-        return context.spool(io.BytesIO(read_member(name)))
+        with stored[name].extent.open() as stream:
+            return context.spool(stream)
 
     files = [each.file._replace(macho=facts.get(each.spool)) for each in stored.values()]
-    return Contents(files, read_member, spool)
+    return Contents(
+        files, read_member, spool, lambda name: stored[name].extent.open, frozenset(folders)
+    )
 
 
 def _read_binary(limits: Limits, member: _Stored) -> MachO:
     return read_binary(member.file.name, lambda: member.spool.open("rb"), member.file.size, limits)
 
 
-def _store_members(path: Path, context: Context) -> dict[str, _Stored]:
+def _store_members(path: Path, context: Context) -> tuple[dict[str, _Stored], set[str]]:
+    """The members by path, and the folders."""
     stored: dict[str, _Stored] = {}
     shared, packed = context.spool(io.BytesIO()), path.stat().st_size
     total = linked = 0
+    signed, folders = set(), set()
     with unpacked(path, context) as stream:
         for count, (entry, chunks) in enumerate(_entries(stream), 1):
             total += entry.size
             context.enforce_size(packed, total, count)
-            if not (name := clean_name(entry.name)) or entry.isdir() or entry.isdev():
+            signed.add(_signed_by_attributes(entry, chunks))
+            if (name := clean_name(entry.name)) and entry.isdir():
+                folders.add(name)
+            if not name or entry.isdir() or entry.isdev():
                 continue
             if entry.islnk():
                 member = _hard_link(name, entry, stored)
@@ -92,7 +115,18 @@ def _store_members(path: Path, context: Context) -> dict[str, _Stored]:
                 member.checksum,
             ):
                 raise UnreadableError(f"it holds two different members named {name}")
-    return stored
+    for name in signed & stored.keys():
+        file = stored[name].file._replace(signed_by_attributes=True)
+        stored[name] = stored[name]._replace(file=file)
+    return stored, folders
+
+
+def _signed_by_attributes(entry: tarfile.TarInfo, chunks: Iterator[bytes]) -> str:
+    """The file for which this entry carries a signature in extended attributes, if any."""
+    if entry.isfile() and (owner := sidecar_owner(entry.name)):
+        return owner if holds_signature(next(chunks, b"")) else ""
+    signed = any(key.endswith(SIGNATURE_ATTRIBUTE) for key in entry.pax_headers)
+    return clean_name(entry.name) if signed else ""
 
 
 def _hard_link(name: str, entry: tarfile.TarInfo, stored: dict[str, _Stored]) -> _Stored:
@@ -115,11 +149,18 @@ def _store(
     head, checksum = next(chunks, b""), 0
     content = sniff(head)
     path = shared if content is Content.OTHER else context.spool(io.BytesIO())
+    # A large file of data is read again only if it is an app's, or holds other files.
+    kept = (
+        path is not shared
+        or entry.size <= context.limits.read_bytes
+        or in_app(name)
+        or is_container(name)
+    )
     with path.open("ab") as spool:
         offset = spool.tell()
         for chunk in chain([head], chunks):
             checksum = crc32(chunk, checksum)
-            if path is not shared or entry.size <= context.limits.read_bytes:
+            if kept:
                 spool.write(chunk)
     mode = stat.S_IFREG | entry.mode & 0o7777
     return _Stored(File(name, name, name, entry.size, content, mode), path, offset, checksum)

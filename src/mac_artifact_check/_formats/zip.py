@@ -8,8 +8,14 @@ from collections.abc import Iterable
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from mac_artifact_check._errors import UnreadableError
+from mac_artifact_check._formats.attributes import (
+    SIDECAR_HEAD_BYTES,
+    holds_signature,
+    sidecar_owner,
+)
 from mac_artifact_check._formats.context import Contents, Context
 from mac_artifact_check._formats.members import (
     HEAD_BYTES,
@@ -33,8 +39,15 @@ _MAY_REPEAT = re.compile(
 )
 
 
+class _Listing(NamedTuple):
+    members: dict[str, ZipMember]
+    modes: dict[str, int | None]
+    sidecars: dict[str, ZipMember]  # by the path of the file whose extended attributes they hold
+    folders: set[str]
+
+
 def read_zip(origin: Origin, context: Context) -> Contents:
-    members, modes = _list_members(origin.path, context)
+    members, modes, sidecars, folders = _list_members(origin.path, context)
 
     def read_member(name: str) -> bytes:
         context.limits.enforce("read_bytes", members[name].size, name)
@@ -56,13 +69,21 @@ def read_zip(origin: Origin, context: Context) -> Contents:
         is_link = mode is not None and stat.S_ISLNK(mode) and member.size <= MAX_PATH
         target = read_member(name).decode(errors="replace") if is_link else None
         content, macho = native.get(name, (Content.OTHER, None))
-        files.append(File(name, name, name, member.size, content, mode, target, macho))
+        file = File(name, name, name, member.size, content, mode, target, macho)
+        files.append(_with_attributes(file, sidecars[name]) if name in sidecars else file)
     vet_layout(files)
-    return Contents(files, read_member, spool)
+    return Contents(files, read_member, spool, lambda name: members[name].open, frozenset(folders))
+
+
+def _with_attributes(file: File, sidecar: ZipMember) -> File:
+    with sidecar.open() as stream:
+        signed = holds_signature(stream.read(SIDECAR_HEAD_BYTES))
+    inline = not sidecar.name.startswith("__MACOSX/")
+    return file._replace(signed_by_attributes=signed, inline_attributes=inline)
 
 
 def member_names(path: Path, context: Context) -> list[str]:
-    return list(_list_members(path, context)[0])
+    return list(_list_members(path, context).members)
 
 
 def _batches(members: Iterable[ZipMember]) -> list[list[ZipMember]]:
@@ -92,9 +113,7 @@ def _examine(limits: Limits, batch: list[ZipMember]) -> dict[str, tuple[Content,
     return found
 
 
-def _list_members(
-    path: Path, context: Context
-) -> tuple[dict[str, ZipMember], dict[str, int | None]]:
+def _list_members(path: Path, context: Context) -> _Listing:
     try:
         context.limits.enforce("members", _declared_members(path), "the archive")
         with zipfile.ZipFile(path) as archive:
@@ -109,15 +128,18 @@ def _list_members(
         raise UnreadableError("its members overlap one another")
     ends = dict(pairwise([*starts, directory_offset]))
     members: dict[str, ZipMember] = {}
-    modes = {}
+    modes, sidecars, folders = {}, {}, set()
     for entry in entries:
-        if not (name := clean_name(entry.filename)) or entry.filename.endswith("/"):
+        name, owner = clean_name(entry.filename), sidecar_owner(entry.filename)
+        if name and entry.is_dir():
+            folders.add(name)
+        if not (name or owner) or entry.filename.endswith("/"):
             continue
         if entry.flag_bits & 1 or entry.compress_type not in METHODS:
             raise UnreadableError(f"member {name} is encrypted, or packed by a rare method")
         member = ZipMember(
             path,
-            name,
+            name or entry.filename,
             entry.header_offset,
             min(ends[entry.header_offset], directory_offset),
             entry.compress_type,
@@ -125,12 +147,15 @@ def _list_members(
             entry.file_size,
             entry.CRC,
         )
+        if owner:
+            sidecars[owner] = member
+            continue
         twin = None if _MAY_REPEAT.fullmatch(name) else members.get(name)
         if twin and (twin.size, twin.crc) != (member.size, member.crc):
             raise UnreadableError(f"it holds two different members named {name}")
         members[name] = member
         modes[name] = entry.external_attr >> 16 or None
-    return members, modes
+    return _Listing(members, modes, sidecars, folders)
 
 
 def _declared_members(path: Path) -> int:

@@ -12,6 +12,7 @@ from typing import NoReturn
 
 from mac_artifact_check._errors import SourceError
 from mac_artifact_check._settings import Settings
+from mac_artifact_check._sources.local_app import app_digest, is_app
 from mac_artifact_check._sources.maven_layout import coordinates_of
 from mac_artifact_check._sources.resolution import LocalFile, Resolution, SourceFile
 from mac_artifact_check._text import printable
@@ -60,8 +61,11 @@ def _glob(pattern: Path) -> list[Path]:
 
 
 def _files(match: Path) -> Iterator[Path]:
-    """The file itself, or all under a folder but the hidden ones, such as .git and .DS_Store."""
-    if not os.path.isdir(match):  # noqa: PTH112 (Path.is_dir raises where access is denied)
+    """The file itself, or all under a folder but the hidden ones, such as .git and .DS_Store.
+
+    A Mac app is a folder, but counts as one file.
+    """
+    if not os.path.isdir(match) or is_app(match):  # noqa: PTH112 (is_dir raises if denied access)
         yield match
         return
     seen = set()
@@ -70,12 +74,16 @@ def _files(match: Path) -> Iterator[Path]:
             folders.clear()
             continue
         seen.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        apps = [name for name in folders if is_app(Path(folder, name))]
+        folders[:] = sorted(name for name in {*folders} - {*apps} if not name.startswith("."))
+        names += apps
         yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
 
 
 def _fetch(path: Path, root: Path, settings: Settings) -> list[LocalFile]:
     try:
+        if is_app(path):
+            return [LocalFile(path.absolute(), path.name, app_digest(path, settings.limits))]
         size = path.stat().st_size
     except OSError as failure:
         _unreadable(failure)

@@ -1,0 +1,1 @@
+"""Installer packages, read without running them."""
