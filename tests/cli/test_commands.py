@@ -157,7 +157,7 @@ def test_version_imports_only_itself():
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).splitlines() == [
         f"mac-artifact-check {__version__}",
-        "mac_artifact_check mac_artifact_check._cli",
+        "mac_artifact_check mac_artifact_check._cli mac_artifact_check._cli.program",
     ]
 
 
