@@ -3,7 +3,7 @@
 import pytest
 
 from mac_artifact_check._limits import Limits
-from mac_artifact_check._loaders import symbols
+from mac_artifact_check._loaders import exports
 from tests.rules.wheels import EXT, LIBA, binary, finding, importing, judge, linking, outcome
 
 
@@ -37,5 +37,6 @@ def test_modules_that_share_libraries_share_the_search():
 
 @pytest.mark.parametrize(("symbol", "expected"), [("_a", ""), ("_b", "error:missing-symbol")])
 def test_listed_exports_answer_flat_lookups_as_tries_do(monkeypatch, symbol, expected):
-    monkeypatch.setattr(symbols, "_PROBES_BEFORE_LISTING", -1)
-    assert outcome({EXT: importing(symbol), "demo/liba.dylib": LIBA}) == expected
+    monkeypatch.setattr(exports, "_PROBES_BEFORE_LISTING", -1)
+    module = importing(symbol, also=["@loader_path/liba.dylib"])
+    assert outcome({EXT: module, "demo/liba.dylib": LIBA}) == expected

@@ -3,6 +3,7 @@
 import pytest
 from macholib import mach_o
 
+from mac_artifact_check._doubts.links import LinkDoubt, SymbolDoubt
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.tree import Tree
 from mac_artifact_check._macho.facts import EXECUTABLE_ORDINAL, SELF_ORDINAL, WEAK_ORDINAL
@@ -17,6 +18,7 @@ from tests.rules.wheels import (
     outcome,
     table,
     versions,
+    weakly,
 )
 from tests.support import macho_edit as edit
 from tests.support.builders import fixture
@@ -83,8 +85,39 @@ def test_an_rpath_into_the_system_fails_only_where_macos_lacks_the_library():
     assert outcome(bundled) == ""
 
 
+FLAWED = edit.remove_commands(LIBA, mach_o.LC_UUID)
+SKIPPED = {
+    "the next rpath has a sound copy": {
+        EXT: linking("@rpath/liba.dylib", "@loader_path", "@loader_path/next"),
+        "demo/next/liba.dylib": LIBA,
+    },
+    "the link is weak": {EXT: weakly(fixture("ext.so"), "@loader_path/liba.dylib")},
+}
+
+
+@pytest.mark.parametrize("shape", SKIPPED)
+def test_a_flawed_library_that_dyld_skips_is_no_error(shape):
+    found = finding(IMPORTED | SKIPPED[shape] | {"demo/liba.dylib": FLAWED})
+    assert (found.severity, found.rule) == ("warning", "malformed-binary")
+    assert LinkDoubt.PASSED_OVER.why in found.severity_reason
+
+
+def test_the_flag_that_forbids_dlopen_spares_a_linked_library():
+    flags = int.from_bytes(LIBA[24:28], "little") | 0x400
+    files = {"demo/liba.dylib": edit.resign(edit.poke(LIBA, 24, "<I", flags))}
+    assert outcome(files | {EXT: fixture("ext-rpath.so")}) == "note:malformed-binary"
+    opens = {"demo/__init__.py": "import ctypes\nctypes.CDLL(__path__[0] + '/liba.dylib')"}
+    assert outcome(files | opens) == "error:malformed-binary"
+
+
+def test_a_library_that_no_code_names_may_still_be_opened():
+    found = finding({EXT: fixture("ext-flat.so")} | IMPORTED | BESIDE)
+    assert "only demo/liba.dylib defines" in found.message
+    assert SymbolDoubt.LIBRARY_MAY_BE_OPENED.why in found.severity_reason
+
+
 def test_a_flawed_library_that_is_the_only_one_still_fails():
-    flawed = {"demo/liba.dylib": edit.remove_commands(LIBA, mach_o.LC_UUID)}
+    flawed = {"demo/liba.dylib": FLAWED}
     weak = edit.change_link(
         fixture("ext-rpath.so"), "@rpath/liba.dylib", kind=mach_o.LC_LOAD_WEAK_DYLIB
     )

@@ -1,9 +1,11 @@
 import pytest
 
+from mac_artifact_check._doubts.binaries import PackingDoubt
 from tests.rules.wheels import (
     CORE,
     UNIVERSAL,
     finding,
+    judge,
     outcome,
 )
 from tests.support import macho_edit as edit
@@ -49,10 +51,28 @@ def test_universal2_without_intel_code_is_a_warning():
 
 def test_the_file_name_outranks_the_wheel_file():
     stale = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: cp312-cp312-macosx_10_9_x86_64\n"
-    assert outcome(CORE | {"demo-1.0.dist-info/WHEEL": stale}) == ""
+    assert outcome(CORE | {"demo-1.0.dist-info/WHEEL": stale}) == "warning:bad-tag"
 
 
 def test_a_wheel_without_metadata_does_not_pass_in_silence(tmp_path):
     wheel = make_zip(tmp_path / "demo-1.0-py3-none-any.whl", {"demo/__init__.py": ""})
     (gap,) = check(wheel).not_checked
     assert "no METADATA" in gap.reason
+
+
+@pytest.mark.parametrize(
+    ("recorded", "expected"),
+    [
+        ("\ufeffTag: cp312-cp312-macosx_11_0_arm64\r\n", None),
+        ("Wheel-Version: 1.0\n", None),
+        ("Tag: cp312-cp312-macosx_14_0_x86_64\r\n", PackingDoubt.TAGS_DIFFER),
+        ("Tag: cp312-cp312-macosx_14_2_arm64\n", PackingDoubt.TAGS_DIFFER),
+        ("Tag: py3-none-linux_x86_64\nTag: py2.py3-none-any\n", PackingDoubt.TAGS_BOTH_FIT),
+    ],
+)
+def test_tags_in_the_wheel_file_that_contradict_the_name(recorded, expected):
+    findings = judge(CORE | {"demo-1.0.dist-info/WHEEL": recorded}).findings
+    assert [(f.rule, f.severity) for f in findings] == (
+        [("bad-tag", expected.ceiling)] if expected else []
+    )
+    assert all(expected.why in found.severity_reason for found in findings)

@@ -24,6 +24,10 @@ APPKIT = "/System/Library/Frameworks/AppKit.framework/Versions/C/AppKit"
 IOKIT = "/System/Library/Frameworks/IOKit.framework/Versions/A/IOKit"
 DIRECT = {EXT: fixture("ext-rpath.so")}
 FLAT = {EXT: fixture("ext-flat.so")}
+OPENS_A = {
+    "demo/__init__.py": "import ctypes\n"
+    "ctypes.CDLL(__path__[0] + '/liba.dylib', ctypes.RTLD_GLOBAL)\nfrom . import ext"
+}
 LIBRE = edit.add_link(
     binary("liba-empty.dylib", id="@rpath/libre.dylib"),
     "@rpath/liba.dylib",
@@ -65,7 +69,17 @@ CASES = {
     "a companion exports it": (None, INTO_HOST, {"beside": {"host": {"host/liba.dylib": LIBA}}}),
     "a companion does not": ("error", INTO_HOST, {"beside": {"host": {"host/liba.dylib": EMPTY}}}),
     "flat, nowhere": ("error", FLAT),
-    "flat, in any bundled image": (None, FLAT | {"demo/liba.dylib": LIBA}),
+    "flat, in a library that the code opens": (None, FLAT | OPENS_A | {"demo/liba.dylib": LIBA}),
+    "flat, in a library that no code names": ("warning", FLAT | {"demo/liba.dylib": LIBA}),
+    "flat, only in test data": ("error", FLAT | {"demo/tests/liba.dylib": LIBA}),
+    "flat, in test data and in a linked library": (
+        None,
+        {
+            "demo/tests/liba.dylib": LIBA,
+            "demo/liba.dylib": LIBA,
+            EXT: binary("ext-flat.so", also=["@loader_path/liba.dylib"]),
+        },
+    ),
     "flat, in a companion": (None, FLAT, {"beside": {"host": {"host/liba.dylib": LIBA}}}),
     "flat namespace": ("error", VIA_B | {"demo/libb.dylib": fixture("libb-flat.dylib")}),
     "flat, Python's": (None, {EXT: importing("__Py_NoneStruct")}),

@@ -16,6 +16,9 @@ class BinaryDoubt(Doubt):
         "Set --min-macos to the oldest macOS that you support to make this an error.",
     )
     NO_PROMISE_BROKEN = harmless("the file works on the major macOS versions that are promised")
+    OLDER_METAL_LIBRARY = warning(
+        "a Metal library for older systems is in the same folder, and may be chosen there"
+    )
     TWO_RUNTIMES = warning(
         "some pairs of runtimes get along",
         "A --test-command that uses both in one process would settle it.",
@@ -26,6 +29,12 @@ class PackingDoubt(Doubt):
     ONLY_INTEL_SUFFERS = warning(
         "Apple Silicon is not affected", "Pass --fail-on warning to fail on it.", is_fact=True
     )
+    TAGS_DIFFER = warning(
+        "installers go by the file name, so the wheel installs and loads",
+        "Pass --fail-on warning to fail on it.",
+        is_fact=True,
+    )
+    TAGS_BOTH_FIT = harmless("the tags in both places suit Apple Silicon")
     CLASH_MAY_BE_UNUSED = warning("the file that is lost may never be used")
     OTHER_PYTHONS_BUILT = warning(
         "the module is built for several Pythons, so the others may be left out on purpose"

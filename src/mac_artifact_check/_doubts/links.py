@@ -21,6 +21,7 @@ class LinkDoubt(Doubt):
     OPTIONAL_MODULE = warning("the package may work without this module")
     SIDE_PROGRAM = warning("the package's main modules load without this program")
     PLUG_IN = warning("the rest of the package loads, and this library may be an optional plug-in")
+    PASSED_OVER = warning("macOS skips this library, and the file that links it loads anyway")
     DECLARED = harmless("`external-libraries` says that users are told to install the library")
     SYSTEM_COPY = harmless("macOS falls back to its own copy of the library")
     LOADED_EARLIER = harmless("the package loads that library first")
@@ -30,5 +31,8 @@ class SymbolDoubt(Doubt):
     NOT_GIVEN = warning("the symbols may be in a package that was not given", _GIVE_IT)
     FIRST_CALL = warning("the file loads, and fails only if it calls one of these functions")
     HOST_MAY_HAVE_IT = warning("this may be a plug-in whose host program supplies the symbols")
+    LIBRARY_MAY_BE_OPENED = warning(
+        "code that was not followed may open the library that defines the symbols first", _RUN_IT
+    )
     FRAMEWORK_MAY_HAVE_IT = warning("a system framework may supply the symbols", _RUN_IT)
     APPLE_NAME = note("only Apple's frameworks use such names, and the package links one", _RUN_IT)

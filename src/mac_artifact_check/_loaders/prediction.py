@@ -18,6 +18,7 @@ def predict(plan: Plan) -> "Prediction":
     for entry in order:
         if entry.role is not Role.LIBRARY or not prediction.is_reached(entry.file):
             prediction.add(dyld.load(entry))
+    prediction.passed_over = dyld.passed_over
     return prediction
 
 
@@ -25,6 +26,7 @@ class Prediction:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.loads: list[Load] = []
+        self.passed_over: set[str] = set()  # paths of flawed libraries that a link did without
         self._loads_by_path: dict[str, list[Load]] = defaultdict(list)
 
     def add(self, load: Load) -> None:

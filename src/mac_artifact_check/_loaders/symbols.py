@@ -1,17 +1,16 @@
 """Binds the imports of loaded images as dyld does, and keeps those that fail."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.dyld import Load, Provider
+from mac_artifact_check._loaders.exports import Exporters, Exports
 from mac_artifact_check._loaders.flat_lookup import Chance, system_chance
-from mac_artifact_check._loaders.plan import Role
+from mac_artifact_check._loaders.plan import Plan, Role, Usage
 from mac_artifact_check._loaders.prediction import Prediction
-from mac_artifact_check._macho.encoding import MalformedError
 from mac_artifact_check._macho.facts import (
     EXECUTABLE_ORDINAL,
     SELF_ORDINAL,
@@ -19,14 +18,9 @@ from mac_artifact_check._macho.facts import (
     FileType,
     Import,
 )
-from mac_artifact_check._macho.trie import Export, Trie
 from mac_artifact_check._macos import symbols as system
 from mac_artifact_check._macos.libraries import is_system_path
 from mac_artifact_check._versions import FIRST_ARM64, MacOS
-
-# Asking every file for every flat import is quadratic, so after a while small tries are listed.
-_PROBES_BEFORE_LISTING = 100_000
-_SMALL_TRIE_BYTES = 1 << 16
 
 
 class Reason(Enum):
@@ -35,6 +29,8 @@ class Reason(Enum):
     NOWHERE = auto()  # a lookup that names no library, and that nothing satisfies
     PERHAPS_SYSTEM = auto()  # the same, but a linked system library may have it
     PROBABLY_SYSTEM = auto()  # the same, with a name that Apple's frameworks use
+    NOT_LOADED = auto()  # only a library that no Mac opens has it
+    PERHAPS_NOT_LOADED = auto()  # only a library that no code names has it
 
 
 _REASONS = {
@@ -53,21 +49,12 @@ class Unbound(NamedTuple):
     provider: Provider = None
     introduced: MacOS | None = None
 
+    def has_lazy_host(self, plan: Plan) -> bool:
+        return plan.binds_lazily or self.load.entry.role is Role.EXECUTABLE
 
-class Exports:
-    """Each file's exports, with the trie nodes that were decoded kept for the next lookup."""
-
-    def __init__(self) -> None:
-        self._tries: dict[str, Trie] = {}
-
-    def find(self, file: File, name: str) -> Export | None:
-        if not (image := file.image):
-            return None
-        if not image.export_trie:
-            return Export() if name in image.listed_exports else None
-        if (trie := self._tries.get(file.path)) is None:
-            trie = self._tries[file.path] = Trie(image.export_trie)
-        return trie.find(name)
+    def is_lazy(self, plan: Plan) -> bool:
+        """Whether the load succeeds without the symbol, and its first call aborts."""
+        return self.symbol.lazy and self.has_lazy_host(plan)
 
 
 class Binder:
@@ -75,9 +62,11 @@ class Binder:
         self._prediction, self._plan = prediction, prediction.plan
         self._exports = Exports()
         self._found: set[tuple[str, str]] = set()
-        self._anywhere: dict[str, bool] = {}
-        self._search_order = [file for file in self._plan.tree.binaries if file.arm64]
-        self._probes = 0
+        self._usages: dict[str, Usage] = {}
+        self._files = [file for file in self._plan.tree.binaries if file.arm64]
+        self._anywhere = Exporters(self._files, self._exports)
+        programs = (f for f in self._files if f.image and f.image.file_type is FileType.EXECUTABLE)
+        self._programs = Exporters(programs, self._exports)
 
     def unbound(self) -> Iterator[Unbound]:
         for file in self._prediction.files:
@@ -157,7 +146,14 @@ class Binder:
         # A weak definition is always one that the linker saw, as is any with -flat_namespace.
         seen = all_flat or symbol.ordinal == WEAK_ORDINAL
         chance = system_chance(name, load.system_libraries, self._system_libraries, linker_saw=seen)
-        return None if chance is Chance.SURE else Unbound(load, file, symbol, _REASONS[chance])
+        if chance is Chance.SURE:
+            return None
+        unloaded = self._anywhere.find(name) if symbol.ordinal < EXECUTABLE_ORDINAL else None
+        if unloaded and chance is Chance.NONE:
+            is_sure = self._usage(unloaded) is Usage.FOREIGN
+            reason = Reason.NOT_LOADED if is_sure else Reason.PERHAPS_NOT_LOADED
+            return Unbound(load, file, symbol, reason, unloaded.name, unloaded)
+        return Unbound(load, file, symbol, _REASONS[chance])
 
     def _is_defined(self, load: Load, file: File, symbol: Import) -> bool:
         """Whether a file in which dyld looks for this kind of import has it, or may have it."""
@@ -165,48 +161,41 @@ class Binder:
         if symbol.ordinal == SELF_ORDINAL:
             return self._provides(load, file, name)
         if symbol.ordinal == EXECUTABLE_ORDINAL:
-            hosts = [load.entry.file] if load.entry.role is Role.EXECUTABLE else self._programs
-            return any(self._exports.find(host, name) for host in hosts)
+            if load.entry.role is Role.EXECUTABLE:
+                return bool(self._exports.find(load.entry.file, name))
+            return bool(self._programs.find(name))
         if symbol.ordinal == WEAK_ORDINAL and (
             self._exports.find(file, name) or _links_unseen_library(load)
         ):
             return True
-        return self._in_any_image(name)
+        exporter = self._anywhere.find(name)
+        if exporter is None or exporter.path in load.images:
+            return exporter is not None
+        # Other code may have opened it first. What a program or a plug-in's host opens is unknown.
+        if load.entry.role is not Role.MODULE or self._may_be_opened(exporter):
+            return True
+        in_load = (self._exports.find(each, name) for each in load.images.values())
+        return bool(self._opened.find(name)) or any(in_load)
+
+    def _may_be_opened(self, file: File) -> bool:
+        return self._usage(file) not in (Usage.FOREIGN, Usage.UNMENTIONED)
+
+    def _usage(self, file: File) -> Usage:
+        """The surest among the entry points that reach it. Unread code is taken to open it."""
+        if file.path not in self._usages:
+            is_read = self._plan.reads_code and self._plan.tree.owns(file)
+            loads = self._prediction.loads_of(file) if is_read else ()
+            usages = (self._plan.usage(load.entry) for load in loads)
+            self._usages[file.path] = max(usages, default=Usage.CERTAIN)
+        return self._usages[file.path]
 
     @cached_property
-    def _programs(self) -> list[File]:
-        binaries = self._plan.tree.binaries
-        return [f for f in binaries if f.arm64 and f.arm64.file_type is FileType.EXECUTABLE]
+    def _opened(self) -> Exporters:
+        return Exporters(filter(self._may_be_opened, self._files), self._exports)
 
     @cached_property
     def _system_libraries(self) -> set[str]:
         return {path for load in self._prediction.loads for path in load.system_libraries}
-
-    def _in_any_image(self, name: str) -> bool:
-        """Any image will do, linked or not: the package may have opened it beforehand."""
-        if self._probes > _PROBES_BEFORE_LISTING and name in self._listed:
-            return True
-        if name not in self._anywhere:
-            order = self._search_order
-            index = next((i for i, f in enumerate(order) if self._exports.find(f, name)), None)
-            if index:  # neighbouring imports tend to come from the same library
-                order.insert(0, order.pop(index))
-            self._probes += len(order) if index is None else index
-            self._anywhere[name] = index is not None
-        return self._anywhere[name]
-
-    @cached_property
-    def _listed(self) -> set[str]:
-        """The exports of the small files, which then leave the search order."""
-        names: set[str] = set()
-        unlisted = {file.path: file for file in self._search_order}
-        for file in self._search_order:
-            if file.image and len(file.image.export_trie) <= _SMALL_TRIE_BYTES:
-                with suppress(MalformedError):
-                    names.update(file.image.listed_exports, Trie(file.image.export_trie))
-                    del unlisted[file.path]
-        self._search_order = list(unlisted.values())
-        return names
 
 
 def _links_unseen_library(load: Load) -> bool:

@@ -11,7 +11,7 @@ from mac_artifact_check._runtime.observation import Kind, Observation
 _LINK_RULES = ("external-library", "unresolved-library")
 _LOOKUP_RULES = ("loader-path", "missing-artifact")
 _PREDICTED_BY = {
-    Kind.NO_LIBRARY: (*_LINK_RULES, *_LOOKUP_RULES),
+    Kind.NO_LIBRARY: (*_LINK_RULES, *_LOOKUP_RULES, "min-os"),
     Kind.NO_SYMBOL: ("missing-symbol", "version-mismatch", "min-os"),
     Kind.WRONG_ARCH: ("wrong-arch", "missing-artifact"),
     Kind.WRONG_PLATFORM: ("wrong-platform", "malformed-binary"),

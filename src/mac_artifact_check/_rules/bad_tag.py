@@ -3,16 +3,20 @@ from typing import Any
 
 from mac_artifact_check._doubts.binaries import PackingDoubt
 from mac_artifact_check._faults import Explanation, Fault
+from mac_artifact_check._formats.wheel_info import contradicting_tags
 from mac_artifact_check._loaders.dyld import runs_on_mac
 from mac_artifact_check._remedy.edits import Retag
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.core.rule import Rule
 from mac_artifact_check._rules.core.wording import who
+from mac_artifact_check._text import listing
 
 
 def _check(inspection: Inspection) -> Iterator[Fault[Any]]:
     if inspection.package.claims.bad_tag:
         yield _never_picked(inspection)
+    elif inspection.ecosystem.built_per_python:
+        yield from _contradicted(inspection)
     if inspection.package.claims.universal:
         yield from _not_universal(inspection)
 
@@ -32,6 +36,19 @@ def _never_picked(inspection: Inspection) -> Fault[Explanation]:
             prevention = "To prevent it, set MACOSX_DEPLOYMENT_TARGET to 11.0 or a later N.0."
             words = words._replace(prevention=prevention)
     return inspection.package_fault(RULE.id, ("never picked",), words, edits=tuple(edits))
+
+
+def _contradicted(inspection: Inspection) -> Iterator[Fault[Explanation]]:
+    if recorded := contradicting_tags(inspection.package):
+        words = Explanation(
+            f"its WHEEL file says {listing(recorded.tags)}, which is not what its name says",
+            "Have the build write the right tag, rather than renaming the wheel afterwards.",
+            users_get="a complaint from `pip check`, and a new install at every `uv sync`",
+            prevention="To prevent it, change a wheel's tags only with `wheel tags`.",
+        )
+        fits = recorded.fit_apple_silicon
+        doubts = (PackingDoubt.TAGS_BOTH_FIT if fits else PackingDoubt.TAGS_DIFFER,)
+        yield inspection.package_fault(RULE.id, ("WHEEL file",), words, doubts=doubts)
 
 
 def _not_universal(inspection: Inspection) -> Iterator[Fault[None]]:
@@ -56,7 +73,8 @@ RULE = Rule(
     cause="Installers match tags exactly. pip knows no `arm64` tag below `11_0` and no minor "
     "version from 11 on; npm's `cpu` must say `arm64`; conda's subdir must be `osx-arm64`.",
     severity="An error when it is never picked. A warning when a universal artifact has no Intel "
-    "code, since Apple Silicon is unaffected.",
+    "code, since Apple Silicon is unaffected. Tags in a wheel's WHEEL file that contradict its "
+    "name are a warning if none of them fits Apple Silicon, and otherwise a note.",
     remedy="Correct the tag. `wheel tags` rewrites a wheel's name and metadata together.",
     check=_check,
 )

@@ -4,8 +4,9 @@ from posixpath import basename
 from mac_artifact_check._doubts.binaries import BinaryDoubt
 from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._formats.package import File
+from mac_artifact_check._loaders.exports import Exports
 from mac_artifact_check._loaders.plan import Role
-from mac_artifact_check._loaders.symbols import Exports
+from mac_artifact_check._rules.binaries.merged_copies import merged_copies
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.core.rule import Rule
 
@@ -33,6 +34,11 @@ def _shared_name(inspection: Inspection, own: File) -> str | None:
 
 
 def _check(inspection: Inspection) -> Iterator[Fault[Explanation]]:
+    yield from _second_openmp(inspection)
+    yield from merged_copies(inspection, RULE.id)
+
+
+def _second_openmp(inspection: Inspection) -> Iterator[Fault[Explanation]]:
     tree = inspection.plan.tree
     runtimes = [file for file in tree.binaries if _is_runtime(file)]
     linked = {
@@ -64,11 +70,13 @@ def _check(inspection: Inspection) -> Iterator[Fault[Explanation]]:
 
 RULE = Rule(
     "duplicate-runtime",
-    summary="Two OpenMP runtimes would be loaded into one process.",
+    summary="Two copies of OpenMP, protobuf or abseil would be loaded into one process.",
     cause="Each package bundles its own `libomp`. On macOS the second to start aborts the "
-    "process, or the two corrupt each other's threads.",
+    "process, or the two corrupt each other's threads. Where two packages export the same weak "
+    "definitions of protobuf or abseil, macOS merges those and keeps the rest apart.",
     severity="A warning, since some pairs get along. It needs both copies in view, so give the "
     "other package with `--with`.",
-    remedy="Link the copy that the other package ships.",
+    remedy="Link the OpenMP runtime that the other package ships. Hide the symbols of your copy of "
+    "protobuf or abseil.",
     check=_check,
 )

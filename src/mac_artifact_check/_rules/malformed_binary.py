@@ -65,7 +65,8 @@ def _explain_bundle(group: Sequence[Fault[None]]) -> Explanation:
 def _flaw(inspection: Inspection, file: File, defect: Defect) -> Fault[_Flaw]:
     assert file.arm64
     sdk, executable = file.arm64.sdk or FIRST_ARM64, file.arm64.file_type is FileType.EXECUTABLE
-    verdict = refusal(defect.kind, defect.detail, sdk, executable=executable)
+    linked = all(load.entry.file is not file for load in inspection.prediction.loads_of(file))
+    verdict = refusal(defect.kind, defect.detail, sdk, executable=executable, linked=linked)
     fields: dict[str, Any] = {"doubts": (BinaryDoubt.TOLERATED,), "routes": ()}
     if verdict.refused_on:
         fields = {"macos": verdict.refused_on}

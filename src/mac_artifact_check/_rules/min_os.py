@@ -1,11 +1,14 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from mac_artifact_check._doubts.binaries import BinaryDoubt
+from mac_artifact_check._doubts.links import SymbolDoubt
 from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._loaders.dyld import runs_on_mac
-from mac_artifact_check._rules.binaries.retag import for_later_macos
+from mac_artifact_check._model import Detail
+from mac_artifact_check._rules.binaries.metal import metal_faults
+from mac_artifact_check._rules.binaries.too_new import NewerUse, newer_uses
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.core.rule import Rule
 from mac_artifact_check._rules.core.wording import who
@@ -13,50 +16,85 @@ from mac_artifact_check._text import listing
 from mac_artifact_check._versions import MacOS, MacOSRange
 
 
-def _check(inspection: Inspection) -> Iterator[Fault[MacOS]]:
-    oldest, gate = inspection.oldest_claimed, inspection.gate
-    promised = inspection.package.claims.min_macos or gate.first
-    explain = partial(_explain, inspection)
+class _Built(NamedTuple):
+    minos: MacOS
+    uses: Sequence[NewerUse]
+
+
+def _check(inspection: Inspection) -> Iterator[Fault[Any]]:
+    explain, uses = partial(_explain, inspection), newer_uses(inspection)
     for file in filter(runs_on_mac, inspection.prediction.files):
         minos = file.arm64 and file.arm64.minos
-        if not minos or minos <= oldest:
-            continue
-        fields: dict[str, Any] = {"macos": (MacOSRange(oldest, minos.previous()),)}
-        if not (inspection.settings.min_macos and minos > gate.first):
-            # It is no error whichever code opens the file, so that code need not be read.
-            fields["routes"] = ()
-            if minos.major <= promised.major:
-                fields["doubts"] = (BinaryDoubt.NO_PROMISE_BROKEN,)
-            elif minos > gate.first:
-                fields["doubts"] = (BinaryDoubt.NO_MINIMUM_SET,)
-        edits = for_later_macos(inspection, minos)
-        yield inspection.fault(RULE.id, file, explain, minos, edits=edits, **fields)
+        if minos and minos > inspection.oldest_claimed:
+            built = _Built(minos, uses.get(file.path, ()))
+            yield inspection.fault(
+                RULE.id,
+                file,
+                explain,
+                built,
+                symbols=tuple(use.symbol for use in built.uses if use.symbol),
+                libraries=tuple(use.library for use in built.uses if not use.symbol),
+                **_weight(inspection, built),
+            )
+    yield from metal_faults(inspection, RULE.id)
 
 
-def _explain(inspection: Inspection, group: Sequence[Fault[MacOS]]) -> Explanation:
-    versions = sorted({fault.data for fault in group})
+def _weight(inspection: Inspection, built: _Built) -> dict[str, Any]:
+    """Where it fails and how surely, by the worse of its target and what it is seen to use."""
+    oldest, first_checked = inspection.oldest_claimed, inspection.gate.first
+    fields: dict[str, Any] = {"macos": (MacOSRange(oldest, built.minos.previous()),)}
+    if inspection.settings.min_macos and built.minos > first_checked:
+        return fields
+    promised = inspection.package.claims.min_macos or first_checked
+    keeps_promise = built.minos.major <= promised.major
+    worst = next((use for use in built.uses if not use.lazy), None) or next(iter(built.uses), None)
+    if worst and (worst.since > first_checked or keeps_promise):
+        doubts = (SymbolDoubt.FIRST_CALL,) * worst.lazy
+        return {"macos": (MacOSRange(oldest, worst.since.previous()),), "doubts": doubts}
+    # It is no error whichever code opens the file, so that code need not be read.
+    fields["routes"] = ()
+    if keeps_promise:
+        fields["doubts"] = (BinaryDoubt.NO_PROMISE_BROKEN,)
+    elif built.minos > first_checked:
+        fields["doubts"] = (BinaryDoubt.NO_MINIMUM_SET,)
+    return fields
+
+
+def _explain(inspection: Inspection, group: Sequence[Fault[_Built]]) -> Explanation:
+    versions = sorted({fault.data.minos for fault in group})
     floor, first_checked = inspection.oldest_claimed, inspection.gate.first
     against = f"the artifact claims {floor}"
     if inspection.settings.min_macos and versions[0] > first_checked:
         floor, against = first_checked, f"it is checked from macOS {first_checked}"
     elif not inspection.package.claims.min_macos:
         against = "the artifact states no minimum"
-    return Explanation(
+    words = Explanation(
         f"{who(group, 'is', 'are')} built for macOS {listing(map(str, versions))}, but {against}",
-        f"Build every part for macOS {floor}, or raise the claim to cover {versions[-1]}.",
-        users_get="a `Symbol not found` error, if the code uses what their macOS lacks",
+        f"Build every part with a deployment target of macOS {floor}, or raise the claim to cover "
+        f"{versions[-1]}.",
         prevention="To prevent it, set MACOSX_DEPLOYMENT_TARGET (CMake: "
         "CMAKE_OSX_DEPLOYMENT_TARGET), and bundle no Homebrew builds: they target their host.",
     )
+    if not (uses := sorted((use for fault in group for use in fault.data.uses), reverse=True)):
+        return words._replace(
+            users_get="a `Symbol not found` error, if the code uses what their macOS lacks"
+        )
+    newest = {use.library or "the system": use.since for use in reversed(uses)}
+    needs = (Detail("needs", f"{name} as of macOS {since}") for name, since in newest.items())
+    _, library, symbol, _ = uses[0]
+    seen = f"Symbol not found: {symbol}" if symbol else f"Library not loaded: {library}"
+    return words._replace(details=tuple(needs), users_see=seen)
 
 
 RULE = Rule(
     "min-os",
-    summary="A binary is built for a newer macOS than the artifact claims.",
+    summary="A binary, a Metal library or a requirement needs a newer macOS than is claimed.",
     cause="The compiler targets the build machine's macOS unless told otherwise. dyld does not "
-    "refuse such a file, but it may use symbols that older systems lack.",
-    severity="A warning for a newer major version and a note for a newer minor one, which a wheel "
-    "tag cannot express. An error only against a `--min-macos` that you state.",
+    "refuse such a file, but it fails if it uses a symbol or library that the older system lacks. "
+    "Metal does refuse a library that is compiled for a later major version.",
+    severity="An error when the file is seen to use something that a macOS being checked lacks, "
+    "when it is such a Metal library, or against a `--min-macos` that you state. Otherwise a "
+    "warning, or a note for a newer minor version, which a wheel tag cannot express.",
     remedy="Set `MACOSX_DEPLOYMENT_TARGET` for every part of the build, or raise the claim.",
     check=_check,
 )

@@ -9,10 +9,12 @@ from mac_artifact_check._doubts.links import SymbolDoubt
 from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.plan import Role, Suppliers, Usage
-from mac_artifact_check._loaders.symbols import Binder, Reason, Unbound
+from mac_artifact_check._loaders.symbols import Reason, Unbound
+from mac_artifact_check._macho.facts import EXECUTABLE_ORDINAL, FLAT_ORDINAL, WEAK_ORDINAL
 from mac_artifact_check._macos.symbols import is_lower_bound
 from mac_artifact_check._model import Detail
 from mac_artifact_check._rules.binaries.retag import for_later_macos
+from mac_artifact_check._rules.binaries.too_new import follows_from_target
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.core.rule import Rule
 from mac_artifact_check._rules.core.wording import who
@@ -27,8 +29,20 @@ _XCODE_14 = (
     "defers a lookup until the first call; -Wl,-no_fixup_chains restores that"
 )
 
-
+_UNDEFINED = (Reason.NOWHERE, Reason.NOT_LOADED, Reason.PERHAPS_NOT_LOADED)
+_BY_ORDINAL = {
+    WEAK_ORDINAL: (
+        "that no loaded file defines, though a library did at link time",
+        "Ship the build of each library that it was linked against. These are weak definitions, "
+        "such as C++ templates, which another build may leave out.",
+    ),
+    EXECUTABLE_ORDINAL: (
+        "that it expects in the program that loads it, which does not export them",
+        "Link the library that defines them: with -bundle_loader, macOS looks only in the program.",
+    ),
+}
 _BY_REASON = {
+    Reason.PERHAPS_NOT_LOADED: SymbolDoubt.LIBRARY_MAY_BE_OPENED,
     Reason.PERHAPS_SYSTEM: SymbolDoubt.FRAMEWORK_MAY_HAVE_IT,
     Reason.PROBABLY_SYSTEM: SymbolDoubt.APPLE_NAME,
 }
@@ -52,22 +66,22 @@ def _unbound_imports(inspection: Inspection) -> Iterator[Fault[Unbound]]:
     oldest, explain = inspection.oldest_claimed, partial(_explain, inspection)
     unbound = [
         each
-        for each in Binder(inspection.prediction).unbound()
+        for each in inspection.unbound
         if not (each.introduced and each.introduced <= oldest)
+        and not follows_from_target(inspection, each.importer, each.introduced)
     ]
     unbound.sort(key=lambda each: each.introduced or FIRST_ARM64, reverse=True)
     # Once a package is seen to lean on another's exports, any name of its may come from there.
-    nowhere = sorted({each.symbol.name for each in unbound if each.reason is Reason.NOWHERE})
+    nowhere = sorted({each.symbol.name for each in unbound if each.reason in _UNDEFINED})
     suppliers = inspection.plan.symbol_suppliers(nowhere) if nowhere else None
     alike: dict[object, list[Unbound]] = defaultdict(list)
     for each in unbound:
         in_gate = (each.introduced or oldest) > inspection.gate.first
-        alike[
-            each.importer.path, each.reason, each.library, in_gate, _is_lazy(inspection, each)
-        ].append(each)
+        is_lazy = each.is_lazy(inspection.plan)
+        alike[each.importer.path, each.reason, each.library, in_gate, is_lazy].append(each)
     for group in alike.values():
         first, since = group[0], group[0].introduced
-        awaited = suppliers if first.reason is Reason.NOWHERE else None
+        awaited = suppliers if first.reason in _UNDEFINED else None
         yield inspection.fault(
             RULE.id,
             first.importer,
@@ -88,7 +102,7 @@ def _doubts(inspection: Inspection, unbound: Unbound, awaited: Suppliers | None)
         yield awaited.doubt
     if unbound.reason in _BY_REASON:
         yield _BY_REASON[unbound.reason]
-    if _is_lazy(inspection, unbound):
+    if unbound.is_lazy(inspection.plan):
         yield SymbolDoubt.FIRST_CALL
     if (
         unbound.reason is Reason.NOWHERE
@@ -99,30 +113,23 @@ def _doubts(inspection: Inspection, unbound: Unbound, awaited: Suppliers | None)
         yield SymbolDoubt.HOST_MAY_HAVE_IT
 
 
-def _host_is_lazy(inspection: Inspection, unbound: Unbound) -> bool:
-    return inspection.plan.binds_lazily or unbound.load.entry.role is Role.EXECUTABLE
-
-
-def _is_lazy(inspection: Inspection, unbound: Unbound) -> bool:
-    """Whether the symbol is looked up at its first call, and not when the file is loaded."""
-    return unbound.symbol.lazy and _host_is_lazy(inspection, unbound)
-
-
 def _explain(inspection: Inspection, group: Faults) -> Explanation:
     first, image = group[0].data, group[0].data.importer.image
     number = len({symbol for fault in group for symbol in fault.symbols})
     seen = f"symbol not found in flat namespace '{first.symbol.name}'"
-    if _is_lazy(inspection, first):
+    if first.is_lazy(inspection.plan):
         seen = "missing symbol called, at the first call"
-    elif first.library:
+    elif first.symbol.ordinal != FLAT_ORDINAL:
         seen = f"Symbol not found: {first.symbol.name}"
     # Xcode 14's change matters only where the host binds lazily, which Python never does.
-    is_new = image and image.chained_fixups and _host_is_lazy(inspection, first)
+    is_new = image and image.chained_fixups and first.has_lazy_host(inspection.plan)
     problem, advice, prevention = _wording(inspection, first, group[0].awaits or ())
     return Explanation(
         f"{who(group, 'imports', 'import')} {count(number, 'symbol')} {problem}",
         advice,
-        details=(Detail("why now", _XCODE_14 if is_new and not first.library else ""),),
+        details=(
+            Detail("why now", _XCODE_14 if is_new and first.symbol.ordinal == FLAT_ORDINAL else ""),
+        ),
         users_see=seen,
         prevention=prevention,
     )
@@ -149,12 +156,17 @@ def _wording(
             )
             return problem, advice, ""
         return problem, "Ship the build of that library that it was linked against.", ""
+    if isinstance(first.provider, File):
+        name = first.provider.name
+        return f"that only {name} defines, which nothing loads", f"Link {name}.", ""
     if providers:
         problem = f"probably from {listing(providers)}, which was not given"
         return problem, ask_for(listing(providers)), ""
     if first.reason is not Reason.NOWHERE:
-        problem = "by flat lookup that only a system framework can supply"
+        problem = "that only a system framework can supply, without naming the framework"
         return problem, "Link the framework, so that the linker checks the name.", ""
+    if first.symbol.ordinal in _BY_ORDINAL:
+        return *_BY_ORDINAL[first.symbol.ordinal], ""
     return (
         f"that neither the artifact, {inspection.ecosystem.host} nor macOS defines",
         "Link the library that defines them. The linker skips a library built for another "
@@ -180,7 +192,8 @@ RULE = Rule(
     "always did, so that change is no fault in an extension.",
     severity="An error when the load fails on a macOS in the gate. A warning when it fails only "
     "on an older one, only at the first call, or when a framework or an absent companion may have "
-    "the symbol. Weak imports, and symbols whose history is unknown, are never reported.",
+    "the symbol. Weak imports, and symbols whose history is unknown, are never reported. "
+    "A symbol that is new because the file is built for a newer macOS is reported as `min-os`.",
     remedy="Link the missing library, match the version that is shipped or required, or build "
     "with the SDK's headers and a deployment target.",
     check=_check,

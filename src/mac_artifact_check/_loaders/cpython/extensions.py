@@ -7,7 +7,7 @@ from mac_artifact_check._formats.package import File, Package
 from mac_artifact_check._formats.wheel import read_metadata
 from mac_artifact_check._formats.wheel_tags import runtimes
 from mac_artifact_check._loaders.cpython.code import module_name
-from mac_artifact_check._loaders.symbols import Exports
+from mac_artifact_check._loaders.exports import Exports
 
 _EXTENSION_NAME = re.compile(
     r"(?:^|/)\w+(?:\.(?P<abi>(?:cpython|abi3|pypy|graalpy)[\w-]*|cp3\w+-win\w+))?\.(?:so|pyd)$"

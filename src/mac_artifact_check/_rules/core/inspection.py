@@ -6,12 +6,14 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from mac_artifact_check._doubts import Doubt
+from mac_artifact_check._doubts.links import LinkDoubt
 from mac_artifact_check._ecosystems.ecosystem import Ecosystem
 from mac_artifact_check._ecosystems.table import ecosystem_of
 from mac_artifact_check._faults import Explanation, Fault, Route
 from mac_artifact_check._formats.package import File, Package
 from mac_artifact_check._loaders.plan import EntryPoint, Opening, Plan, Usage, usage_of
 from mac_artifact_check._loaders.prediction import Prediction
+from mac_artifact_check._loaders.symbols import Binder, Unbound
 from mac_artifact_check._remedy.edits import Container, Sign
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._versions import FIRST_ARM64, MacOS, MacOSRange
@@ -51,7 +53,11 @@ class Inspection:
 
     def opening(self, entry: EntryPoint) -> Opening:
         if entry.file.path not in self._openings:
-            self._openings[entry.file.path] = self.plan.opening(entry)
+            opening = self.plan.opening(entry)
+            skipped = entry.file.path in self.prediction.passed_over
+            if skipped and opening in (Usage.UNMENTIONED, Usage.NAMED):
+                opening = LinkDoubt.PASSED_OVER
+            self._openings[entry.file.path] = opening
         return self._openings[entry.file.path]
 
     def usage(self, entry: EntryPoint) -> Usage:
@@ -61,6 +67,11 @@ class Inspection:
         """The surest usage among the entry points that reach the file."""
         usages = (self.usage(load.entry) for load in self.prediction.loads_of(file))
         return max(usages, default=Usage.FOREIGN)
+
+    @cached_property
+    def unbound(self) -> list[Unbound]:
+        """The imports that fail on some macOS."""
+        return list(Binder(self.prediction).unbound())
 
     @cached_property
     def named_file_loads(self) -> bool:

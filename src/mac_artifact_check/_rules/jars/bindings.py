@@ -6,8 +6,8 @@ from posixpath import basename
 from mac_artifact_check._doubts.jars import JarDoubt
 from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._formats.package import File
+from mac_artifact_check._loaders.exports import Exports
 from mac_artifact_check._loaders.jvm.plan import JarPlan
-from mac_artifact_check._loaders.symbols import Exports
 from mac_artifact_check._macos.symbols import exported_by_system
 from mac_artifact_check._model import Detail
 from mac_artifact_check._rules.core.inspection import Inspection

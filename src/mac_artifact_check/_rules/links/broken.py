@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.dyld import Load, Miss
 from mac_artifact_check._loaders.plan import Suppliers
+from mac_artifact_check._rules.binaries.too_new import added_in, follows_from_target
 from mac_artifact_check._rules.core.inspection import Inspection
 
 
@@ -31,6 +32,8 @@ def broken_links(inspection: Inspection, *, fixed: bool) -> list[BrokenLink]:
         for miss in load.misses:
             name, importer = miss.link.name, miss.importer
             if is_fixed(plan.installed_path(name)) != fixed or not plan.tree.owns(importer):
+                continue
+            if follows_from_target(inspection, importer, added_in(miss)):
                 continue
             if (key := (importer.path, name)) not in found:
                 shipped = plan.tree.binary_named(basename(name))

@@ -11,23 +11,17 @@ from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._loaders.tree import ROOT
 from mac_artifact_check._macos.libraries import is_system_path, status
 from mac_artifact_check._model import Detail
+from mac_artifact_check._rules.binaries.too_new import added_in
 from mac_artifact_check._rules.core.wording import who
 from mac_artifact_check._rules.links.broken import BrokenLink, is_fixed
 from mac_artifact_check._rules.links.edits import can_stand_in, links_its_host
 from mac_artifact_check._text import listing
-from mac_artifact_check._versions import MacOS
 
 Faults = Sequence[Fault[BrokenLink]]
 
 _DATA_SCHEME = re.compile(r"[^/]+(\.data/\w+/)")
 _SHIP_IT = "Ship the library in the artifact, so that nothing else has to supply it."
 _MOST_LISTED = 20  # further links of one finding
-
-
-def added_in(broken: BrokenLink) -> MacOS | None:
-    """The macOS that brought the library, if only older ones lack it."""
-    last = broken.miss.macos[-1].last if broken.miss.macos else None
-    return last and last.next()
 
 
 class LinkWording:
@@ -38,7 +32,7 @@ class LinkWording:
 
     def for_link(self, broken: BrokenLink, doubt: Doubt | None) -> Callable[[Faults], Explanation]:
         kinds: dict[Doubt | None, Callable[[Faults], Explanation]] = {
-            None: _too_new if added_in(broken) else self._missing,
+            None: _too_new if added_in(broken.miss) else self._missing,
             LinkDoubt.SYSTEM_COPY: _replaced_by_system,
             LinkDoubt.DECLARED: _declared,
             LinkDoubt.MADE_BY_SCRIPT: _made_later,
@@ -87,7 +81,7 @@ class LinkWording:
 
 
 def _too_new(faults: Faults) -> Explanation:
-    name, since = faults[0].data.name, added_in(faults[0].data)
+    name, since = faults[0].data.name, added_in(faults[0].data.miss)
     weak = "-weak_framework" if ".framework/" in name else "-weak-l"
     return _needs(
         faults,

@@ -9,11 +9,12 @@ from mac_artifact_check._doubts.links import LinkDoubt
 from mac_artifact_check._faults import Fault, Route
 from mac_artifact_check._loaders.dyld import Load, runs_on_mac
 from mac_artifact_check._loaders.plan import EntryPoint, Role, Usage
+from mac_artifact_check._rules.binaries.too_new import added_in
 from mac_artifact_check._rules.binaries.unloadable import extra_doubt
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.links.broken import BrokenLink, broken_links, is_fixed
 from mac_artifact_check._rules.links.edits import link_edits
-from mac_artifact_check._rules.links.explain import LinkWording, added_in
+from mac_artifact_check._rules.links.explain import LinkWording
 from mac_artifact_check._settings import matches
 from mac_artifact_check._versions import EVERY_MACOS
 
@@ -37,7 +38,7 @@ def link_faults(inspection: Inspection, rule: str, *, fixed: bool) -> Iterator[F
             libraries=(broken.name,),
             awaits=suppliers and suppliers.names,
             chain=(*broken.loads[0].chain(miss.importer), broken.name),
-            pooled=not added_in(broken),
+            pooled=not added_in(broken.miss),
         )
 
 
