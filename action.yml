@@ -61,7 +61,7 @@ inputs:
     description: >-
       The format of output, or else of the log: text, json, markdown, html or sarif.
   output:
-    description: A file to write the report to, in the format that its suffix or format names.
+    description: Files to write the report to, one per line, each in the format that its suffix names.
   verbose:
     description: If true, the text format shows notes and whole lists.
   comment:

@@ -11,12 +11,11 @@ from mac_artifact_check._action.inputs import CheckInputs, PublishInputs
 from mac_artifact_check._action.reports import merge_reports
 from mac_artifact_check._action.trust import refuse_unsafe_use
 from mac_artifact_check._config.options import build_settings
-from mac_artifact_check._errors import UsageError
 from mac_artifact_check._model import NotChecked, Report
 from mac_artifact_check._pipeline.check import run
 from mac_artifact_check._publish import job
 from mac_artifact_check._report.escape import log_safe
-from mac_artifact_check._report.render import render, save
+from mac_artifact_check._report.render import render, save, save_all
 from mac_artifact_check._settings import Settings
 
 
@@ -62,14 +61,14 @@ def _install_extras(inputs: CheckInputs, publishing: PublishInputs, settings: Se
 
 
 def _show(report: Report, inputs: CheckInputs) -> Report:
-    """Write the log and the `output` file. Failing to write that file does not lose the report."""
-    if inputs.output:
-        try:
-            save(report, Path(inputs.output), inputs.format, verbose=inputs.verbose)
-        except UsageError as failure:
-            gap = NotChecked("", str(failure), fatal=True)
-            report = replace(report, not_checked=(*report.not_checked, gap))
-    format = "text" if inputs.output else inputs.format or "text"
+    """Write the log and the `output` files. Failing to write one does not lose the report."""
+    several = len(inputs.outputs) > 1
+    failures = save_all(
+        report, inputs.outputs, inputs.format, verbose=inputs.verbose, several=several
+    )
+    gaps = (NotChecked("", failure, fatal=True) for failure in failures)
+    report = replace(report, not_checked=(*report.not_checked, *gaps))
+    format = "text" if inputs.outputs else inputs.format or "text"
     print(log_safe(render(report, format, verbose=inputs.verbose)), flush=True)
     return report
 

@@ -38,7 +38,7 @@ class CheckInputs(NamedTuple):
     reports: list[str]
     options: dict[str, object]  # those that were given, by flag name
     format: str
-    output: str
+    outputs: list[str]
     verbose: bool
 
     @classmethod
@@ -57,7 +57,8 @@ class CheckInputs(NamedTuple):
         }
         format = _parsed("format", lambda value: values.choice(value, FORMATS), "")
         verbose = _parsed("verbose", values.boolean, False)
-        return cls(artifacts, reports, options, format, text("output"), verbose)
+        outputs = [line.strip() for line in text("output").splitlines() if line.strip()]
+        return cls(artifacts, reports, options, format, outputs, verbose)
 
 
 class PublishInputs(NamedTuple):

@@ -11,6 +11,8 @@ from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.extent import Extent
 from mac_artifact_check._formats.members import read_binary, sniff
 from mac_artifact_check._formats.package import Content, File, Package
+from mac_artifact_check._model import Target
+from mac_artifact_check._platforms import platform_in_title
 
 _COMPRESSED = re.compile(r"\.(?:gz|bz2|xz|zst)$", re.IGNORECASE)
 _UNOPENED_ARCHIVE = re.compile(r"\.(?:7z|rar|lz4?|lzma|br|cpio|iso|a)$", re.IGNORECASE)
@@ -41,6 +43,9 @@ def open_package(named: Package, head: bytes, compressed: bool, context: Context
 
     # It has no mode: whatever it has here, an upload drops it.
     file = File(name, name, name, size, content, macho=macho)
+    named = _with_folders_platform(named, file)
+    if named.skip_reason:
+        return named
     package = replace(
         named,
         format="binary",
@@ -48,6 +53,22 @@ def open_package(named: Package, head: bytes, compressed: bool, context: Context
         member_opener=lambda _: Extent.whole(path).open,
     )
     return with_files(package, [file])
+
+
+def _with_folders_platform(named: Package, file: File) -> Package:
+    """Build tools write `tool_darwin_arm64/tool`, where only the folder says whom it is for."""
+    folder = platform_in_title(named.origin.path.parent.name)
+    if named.claims.targets or not (folder.systems and folder.cpus):
+        return named
+    if folder.foreign and file.arm64:  # the bytes outweigh the name
+        return named
+    claims = named.claims._replace(
+        targets=(Target("", folder.label, folder.fits_apple_silicon),),
+        arm64=folder.names_apple_silicon,
+    )
+    return replace(
+        named, claims=claims, skip_reason=f"for {folder.label}" if folder.foreign else ""
+    )
 
 
 def unopened(named: Package) -> Package:

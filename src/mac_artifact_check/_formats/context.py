@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from types import MappingProxyType
 from typing import IO, NamedTuple
@@ -17,16 +18,31 @@ from mac_artifact_check._macho.reader import OpenStream
 _ALWAYS_ALLOWED_BYTES = 64 << 20  # small files compress by any ratio, harmlessly
 
 
+@dataclass
+class _Tally:
+    """What has been unpacked so far."""
+
+    packed: int = 0
+    unpacked: int = 0
+    members: int = 0
+
+
 class Context(NamedTuple):
     limits: Limits
     scratch: Path  # removed when the check ends
     workers: Workers = Workers(1)
     depth: int = 0
+    artifact_tally: _Tally | None = None  # of the whole artifact, nested archives included
+    archive_tally: _Tally | None = None  # of the archive that is being read
+
+    def counting(self) -> "Context":
+        """The context for one more archive, whose size counts with any that hold it."""
+        return self._replace(artifact_tally=self.artifact_tally or _Tally(), archive_tally=_Tally())
 
     def inside(self, name: str) -> "Context":
         """The context for the archive `name`, found in the present one."""
         self.limits.enforce("nesting", self.depth + 1, name)
-        return self._replace(depth=self.depth + 1)
+        return self.counting()._replace(depth=self.depth + 1)
 
     def scratch_file(self) -> Path:
         descriptor, path = tempfile.mkstemp(dir=self.scratch)
@@ -46,10 +62,21 @@ class Context(NamedTuple):
         return min(self.limits.unpacked_bytes, max(_ALWAYS_ALLOWED_BYTES, by_ratio))
 
     def enforce_size(self, packed: int, unpacked: int, members: int) -> None:
-        self.limits.enforce("members", members, "the archive")
-        self.limits.enforce("unpacked_bytes", unpacked, "the archive")
-        if unpacked > _ALWAYS_ALLOWED_BYTES:
-            self.limits.enforce("expansion", unpacked // max(packed, 1), "the archive")
+        """Refuses this archive, or the artifact as a whole, once it is past a limit.
+
+        The figures are this archive's so far, so a reader may call it again as they grow.
+        """
+        own, whole = self.archive_tally or _Tally(), self.artifact_tally or _Tally()
+        whole.packed = whole.packed or packed
+        whole.unpacked += max(unpacked - own.unpacked, 0)
+        whole.members += max(members - own.members, 0)
+        own.unpacked, own.members = max(own.unpacked, unpacked), max(own.members, members)
+        subject = "the archive" if whole.unpacked == own.unpacked else "the outermost archive"
+        self.limits.enforce("members", whole.members, subject)
+        self.limits.enforce("unpacked_bytes", whole.unpacked, subject)
+        for before, after in ((packed, unpacked), (whole.packed, whole.unpacked)):
+            if after > _ALWAYS_ALLOWED_BYTES:
+                self.limits.enforce("expansion", after // max(before, 1), subject)
 
 
 class Contents(NamedTuple):

@@ -30,7 +30,7 @@ _CONDA_BZ2 = re.compile(r"-\d[^-]*-(?:\w*h[0-9a-f]{7}\w*|py\w+_\d+|\d+)\.tar\.bz
 def open_file(origin: Origin, context: Context) -> Package:
     """Raises UnreadableError, or its kind LimitError, and nothing else for a bad file."""
     try:
-        return _open(origin, context)
+        return _open(origin, context.counting())
     except OSError as error:
         raise UnreadableError(f"it cannot be read ({error.strerror or error})") from None
 

@@ -18,7 +18,9 @@ _MAGICS = {b"\x7fELF": Content.ELF, b"PK\x03\x04": Content.ZIP}
 _DOS_HEADERS = (b"MZ\x90\x00", b"MZx\x00", b"MZP\x00", b"MZ\x00\x00")
 
 
-def sniff(head: bytes) -> Content:
+def sniff(head: bytes, name: str = "") -> Content:
+    if head.startswith(b"#!") and is_jar(name):  # a jar that starts itself from a shell script
+        return Content.ZIP
     if is_macho(head) or is_metal_library(head):
         return Content.MACHO
     if head.startswith(_DOS_HEADERS):
@@ -37,6 +39,10 @@ def clean_name(member: str) -> str:
         raise UnreadableError(f"member {member} has a path that leads out of the archive")
     litter = name == "." or name.startswith(("__MACOSX/", "._")) or "/._" in name
     return "" if litter else name
+
+
+def is_jar(name: str) -> bool:
+    return name.lower().endswith((".jar", ".war"))
 
 
 def in_app(path: str) -> bool:

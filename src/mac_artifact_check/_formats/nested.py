@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from mac_artifact_check._errors import LimitError, UnreadableError
 from mac_artifact_check._formats.context import Contents, Context
+from mac_artifact_check._formats.members import is_jar
 from mac_artifact_check._formats.package import Content, File, Origin, Package
 
 
@@ -11,7 +12,7 @@ def open_jars(files: Iterable[File], contents: Contents, context: Context) -> tu
     return tuple(
         _open_jar(file, contents, context)
         for file in files
-        if file.content is Content.ZIP and file.name.lower().endswith((".jar", ".war"))
+        if file.content is Content.ZIP and is_jar(file.name)
     )
 
 

@@ -79,7 +79,7 @@ def _file(name: str, member: StoredMember, signed: bool) -> File:
         return File(name, name, name, 0, mode=member.mode, symlink=member.symlink)
     if not member.data:
         return File(name, name, name, 0, Content.UNKNOWN, member.mode)
-    content = sniff(member.data.read(HEAD_BYTES))
+    content = sniff(member.data.read(HEAD_BYTES), name)
     file = File(name, name, name, member.data.size, content, member.mode)
     return file._replace(signed_by_attributes=signed or member.signed_by_attributes)
 

@@ -147,7 +147,7 @@ def _store(
 ) -> _Stored:
     """Binaries and zips get a file each; the many others share one."""
     head, checksum = next(chunks, b""), 0
-    content = sniff(head)
+    content = sniff(head, name)
     path = shared if content is Content.OTHER else context.spool(io.BytesIO())
     # A large file of data is read again only if it is an app's, or holds other files.
     kept = (

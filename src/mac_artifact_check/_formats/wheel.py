@@ -4,12 +4,13 @@ import re
 import stat
 from typing import TYPE_CHECKING
 
-from mac_artifact_check._errors import UnreadableError
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.nested import open_jars
 from mac_artifact_check._formats.package import File, Origin, Package, Requirement
+from mac_artifact_check._formats.wheel_refusals import pip_refusal, vet_dist_info
 from mac_artifact_check._formats.wheel_tags import claims_in_name, runtimes
 from mac_artifact_check._formats.zip import read_zip
+from mac_artifact_check._formats.zip_stream import DamagedZipError
 
 if TYPE_CHECKING:
     from packaging.metadata import RawMetadata
@@ -33,7 +34,11 @@ def open_package(origin: Origin, context: Context) -> Package:
     if not claims.arm64 and not any(target.apple_silicon for target in claims.targets):
         reason = "built for another platform"
         return Package(origin=origin, format="wheel", claims=claims, skip_reason=reason)
-    contents = read_zip(origin, context)
+    try:
+        contents = read_zip(origin, context)
+    except DamagedZipError as damage:
+        raise pip_refusal(damage) from None
+    vet_dist_info(contents, claims.project)
     exact = [re.fullmatch(r"cp3(\d+t?)", runtime) for runtime in runtimes(claims.targets)]
     python = f"python3.{exact[0][1]}" if len(exact) == 1 and exact[0] else ANY_PYTHON
     files = [_install(file, python, claims.project) for file in contents.files]
@@ -55,7 +60,7 @@ def _install(file: File, python: str, project: str) -> File:
         scheme, _, name = rest.partition("/")
         folders = {"scripts": "bin/", "headers": f"include/site/{python}/{project}/", "data": ""}
         if not name or scheme not in (*folders, "purelib", "platlib"):
-            raise UnreadableError(f"pip refuses it: {file.member} is in no install scheme")
+            raise pip_refusal(f"{file.member} is in no install scheme")
         path = folders.get(scheme, site_packages) + name
         name = path if scheme in folders else name
     # pip writes a symlink out as a text file, and gives a file with no mode no exec bit.

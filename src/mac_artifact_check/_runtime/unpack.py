@@ -14,6 +14,7 @@ from typing import IO, NamedTuple, cast
 from mac_artifact_check._formats.compression import Unpacked, unpacked
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.package import Package
+from mac_artifact_check._formats.zip_directory import Unzipper
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._runtime.observation import CannotRunError
 
@@ -107,7 +108,8 @@ def _zip_members(file: Path, has_modes: bool) -> Iterator[_Member]:
             if info.is_dir():
                 continue
             mode = info.external_attr >> 16
-            member = _Member(info.filename, mode if mode and has_modes else 0o755, info.file_size)
+            name = Unzipper.MACOS.name_of(info)
+            member = _Member(name, mode if mode and has_modes else 0o755, info.file_size)
             with archive.open(info) as content:
                 if stat.S_ISLNK(mode):
                     yield member._replace(symlink=os.fsdecode(content.read(_LONGEST_LINK)))

@@ -12,10 +12,11 @@ from typing import NoReturn
 
 from mac_artifact_check._errors import SourceError
 from mac_artifact_check._settings import Settings
+from mac_artifact_check._sources.build_folders import working_files
 from mac_artifact_check._sources.local_app import app_digest, is_app
 from mac_artifact_check._sources.maven_layout import coordinates_of
 from mac_artifact_check._sources.resolution import LocalFile, Resolution, SourceFile
-from mac_artifact_check._text import printable
+from mac_artifact_check._text import listing, printable
 
 
 def resolve(spec: str, settings: Settings) -> Resolution:
@@ -25,12 +26,15 @@ def resolve(spec: str, settings: Settings) -> Resolution:
         hint = "; for a published package, write pkg:pypi/NAME" if spec.isidentifier() else ""
         raise SourceError(f"{missing} {printable(spec)}{hint}")
     sources: dict[Path, SourceFile] = {}
+    left_out: list[Path] = []
     for match in matches:
-        for path in _files(match):
+        for path in _files(match, left_out):
             sources.setdefault(path, SourceFile(path.name, partial(_fetch, path, match, settings)))
     if not sources:
         raise SourceError(f"no files in {printable(spec)}")
-    return Resolution(list(sources.values()))
+    names = listing([printable(str(path)) for path in left_out])
+    notice = f"The build's working files were left out ({names}). Name one to check it."
+    return Resolution(list(sources.values()), [notice] if left_out else [])
 
 
 def sha256_of(path: Path) -> str:
@@ -60,10 +64,10 @@ def _glob(pattern: Path) -> list[Path]:
     return [root / path for path in glob.glob(rest, root_dir=root, recursive=True)]  # noqa: PTH207
 
 
-def _files(match: Path) -> Iterator[Path]:
+def _files(match: Path, left_out: list[Path]) -> Iterator[Path]:
     """The file itself, or all under a folder but the hidden ones, such as .git and .DS_Store.
 
-    A Mac app is a folder, but counts as one file.
+    A Mac app is a folder, but counts as one file. A build's working files go to `left_out`.
     """
     if not os.path.isdir(match) or is_app(match):  # noqa: PTH112 (is_dir raises if denied access)
         yield match
@@ -74,6 +78,9 @@ def _files(match: Path) -> Iterator[Path]:
             folders.clear()
             continue
         seen.add(real)
+        work = working_files(folders, names)
+        left_out += (Path(folder, name) for name in sorted(work))
+        folders[:], names[:] = {*folders} - work, {*names} - work
         apps = [name for name in folders if is_app(Path(folder, name))]
         folders[:] = sorted(name for name in {*folders} - {*apps} if not name.startswith("."))
         names += apps

@@ -10,6 +10,7 @@ from typing import IO
 from zipfile import ZipFile, ZipInfo
 
 from mac_artifact_check._formats.members import clean_name
+from mac_artifact_check._formats.zip_directory import Unzipper
 from mac_artifact_check._formats.zip_stream import ZipMember
 from mac_artifact_check._remedy.archives.original import (
     NewMember,
@@ -46,7 +47,8 @@ class OriginalZip:
         self._file, self._zip = file, ZipFile(file)
         self._starts = sorted(entry.header_offset for entry in self._zip.infolist())
         self._ends = dict(pairwise([*self._starts, self._zip.start_dir]))
-        self._entries = {_name(entry): entry for entry in self._zip.infolist()}
+        self._unzipper = Unzipper.of(file.name)
+        self._entries = {self._name(entry): entry for entry in self._zip.infolist()}
 
     def names(self) -> list[str]:
         return [name for name, entry in self._entries.items() if not entry.is_dir()]
@@ -63,11 +65,11 @@ class OriginalZip:
             with ZipFile(file, "w") as archive:
                 archive.comment = self._zip.comment
                 for entry in self._zip.infolist():
-                    if (name := _name(entry)) not in replacements:
+                    if (name := self._name(entry)) not in replacements:
                         self._copy(entry, archive, file)
                     elif entry is self._entries[name]:  # a name may be listed twice
                         for member in replacements[name]:
-                            _add(archive, member, like=entry)
+                            _add(archive, member, like=entry, renamed=member.name != name)
 
     def _copy(self, entry: ZipInfo, archive: ZipFile, file: IO[bytes]) -> None:
         """zipfile cannot add a member that is packed already, so this does its bookkeeping."""
@@ -77,15 +79,15 @@ class OriginalZip:
         archive.filelist.append(copy)
         archive.start_dir = file.tell()
 
+    def _name(self, entry: ZipInfo) -> str:
+        spelled = self._unzipper.name_of(entry)
+        return clean_name(spelled) or spelled
 
-def _name(entry: ZipInfo) -> str:
-    return clean_name(entry.filename) or entry.filename
 
-
-def _add(archive: ZipFile, member: NewMember, like: ZipInfo) -> None:
+def _add(archive: ZipFile, member: NewMember, like: ZipInfo, *, renamed: bool) -> None:
     entry = _Respelled(like)
     entry.file_size = member.content.stat().st_size
-    if member.name != _name(like):
+    if renamed:
         entry.rename(member.name)
     if member.executable:
         # pip sets the exec bit only on what is marked as a regular file.
