@@ -57,7 +57,7 @@ def test_the_file_name_outranks_the_wheel_file():
 def test_a_wheel_without_metadata_does_not_pass_in_silence(tmp_path):
     wheel = make_zip(tmp_path / "demo-1.0-py3-none-any.whl", {"demo/__init__.py": ""})
     (gap,) = check(wheel).not_checked
-    assert "no METADATA" in gap.reason
+    assert "no .dist-info" in gap.reason
 
 
 @pytest.mark.parametrize(
