@@ -42,7 +42,12 @@ class Finding:
     component: str = ""  # the bundled library that it belongs to, in a fat jar
     advice: str = ""  # how to mend it, in words
     commands: tuple[str, ...] = ()  # quoted shell lines that mend it, run in the unpacked artifact
+    about_commands: str = ""  # the end of the advice, which makes sense only beside the commands
     prevention: str = ""  # the build setting that keeps it from coming back
+    fix_arguments: tuple[
+        str, ...
+    ] = ()  # the spec and settings with which `fix` mends it, if it can
+    fix_needs: tuple[str, ...] = ()  # the flags of its own that `fix` needs for that
     history: Literal["new", "old"] | None = None  # against the baseline
     evidence: Evidence = "predicted"
 
@@ -107,6 +112,14 @@ class Change(NamedTuple):
     description: str
 
 
+class Repair(NamedTuple):
+    """Something that `fix` did."""
+
+    artifact: str  # an Artifact.id, or empty for the release as a whole
+    description: str
+    paths: tuple[str, ...] = ()  # the files that it was done to
+
+
 @dataclass(frozen=True, kw_only=True)
 class Report:
     artifacts: tuple[Artifact, ...] = ()
@@ -124,6 +137,7 @@ class Report:
     baseline: str | None = None
     mended: tuple[Finding, ...] = ()  # the baseline's findings that are gone
     changes: tuple[Change, ...] = ()
+    repairs: tuple[Repair, ...] = ()  # only in a report from `fix`, which is about what it wrote
 
     def count(self, severity: Severity) -> int:
         return sum(finding.severity == severity for finding in self.findings)

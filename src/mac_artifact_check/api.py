@@ -1,7 +1,7 @@
 """The public Python interface. Everything else in the package may change without notice."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from mac_artifact_check._config.options import build_settings
 from mac_artifact_check._errors import UsageError
@@ -16,6 +16,7 @@ __all__ = [
     "Report",
     "UsageError",
     "check",
+    "fix",
     "load_report",
     "render",
 ]
@@ -31,11 +32,32 @@ def check(*specs: _Spec, **options: _Spec | Sequence[_Spec] | float | None) -> R
     """
     from mac_artifact_check._pipeline.check import run
 
+    return run(_as_text(specs), build_settings(_as_flags(options)))
+
+
+def fix(*specs: _Spec, **options: _Spec | Sequence[_Spec] | float | None) -> Report:
+    """Write mended copies of the specs to `out_dir`, as the `fix` command does.
+
+    It takes that command's flags as `check` takes its own. The report is about the files that were
+    written, and its `repairs` say what was changed.
+    """
+    from mac_artifact_check._config.fix_options import FIX_FLAGS, build_fix_settings
+    from mac_artifact_check._pipeline.fix.run import mend
+
+    flags = _as_flags(options)
+    choices = build_fix_settings({flag: flags.pop(flag, None) for flag in FIX_FLAGS})
+    return mend(_as_text(specs), build_settings(flags), choices)
+
+
+def _as_text(specs: Sequence[_Spec]) -> list[str]:
     if not specs:
         raise UsageError("give at least one file or spec to check")
+    return [os.fspath(spec) for spec in specs]
+
+
+def _as_flags(options: Mapping[str, object]) -> dict[str, object]:
     # Worker processes may import the caller's main module again, so the caller must ask for them.
-    flags = {"jobs": 1} | {name.rstrip("_").replace("_", "-"): v for name, v in options.items()}
-    return run([os.fspath(spec) for spec in specs], build_settings(flags))
+    return {"jobs": 1} | {name.rstrip("_").replace("_", "-"): v for name, v in options.items()}
 
 
 def render(report: Report, format: str = "text") -> str:

@@ -18,6 +18,7 @@ CHECK = f"""{SETTINGS} {OUTPUT} config runtime pypi-url maven-url npm-url conda-
     limit"""
 PINNED = {
     "check": CHECK,
+    "fix": f"{CHECK} out-dir library raise-min-macos drop-signature dry-run",
     "render": f"{OUTPUT} partial",
     "publish": "partial key pr release publish-draft s3",
     "explain": "",
@@ -31,10 +32,11 @@ PINNED = {
         unresolved-library missing-symbol bad-signature malformed-binary not-executable min-os
         duplicate-runtime name-collision loader-path missing-artifact version-mismatch regression
         runtime-failure missing-dependency""",
-    "api": "Artifact Finding NotChecked Report UsageError check load_report render",
+    "api": "Artifact Finding NotChecked Report UsageError check fix load_report render",
     "report keys": """schema verdict artifacts findings not_checked ignored notices gate strict
-        partial expect ignored_rules config baseline mended changes stale_settings""",
+        partial expect ignored_rules config baseline mended changes repairs stale_settings""",
     "finding keys": """rule severity artifact message details paths symbols macos chain component
+        about_commands fix_arguments fix_needs
         advice commands prevention fix fingerprint history evidence severity_reason""",
     "artifact keys": """id name sha256 format skipped skip_reason project version targets
         claimed_macos built_for_macos arm64_files outside_links toolchains runs""",

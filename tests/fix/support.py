@@ -2,9 +2,11 @@
 
 import struct
 import tempfile
+import zipfile
 from pathlib import Path
 
 from macholib import mach_o
+from wheel._commands import parser
 
 from mac_artifact_check._macho.slices import read_slices
 from mac_artifact_check._remedy.macho.editor import edit_binary
@@ -15,13 +17,13 @@ SYSTEM = "/usr/lib/libSystem.B.dylib"
 LIBA = "@rpath/liba.dylib"
 
 
-def edited_with_remarks(data, *steps, drop_signature=False):
+def edited_with_remarks(data, *steps, name="file", drop_signature=False):
     """Each step is a function of the editor and its arguments."""
     edits = [lambda draft, step=step: step[0](draft, *step[1:]) for step in steps]
     with tempfile.TemporaryDirectory() as folder:
         source, target = Path(folder, "old"), Path(folder, "new")
         source.write_bytes(data)
-        remarks = edit_binary(source, target, "file", edits, drop_signature=drop_signature)
+        remarks = edit_binary(source, target, name, edits, drop_signature=drop_signature)
         return target.read_bytes(), remarks
 
 
@@ -94,3 +96,25 @@ def with_room(data, room):
     size = first_section_offset(data) - 32 - sum(map(len, edit.commands(data))) - room
     size -= size % 8
     return edit.add_command(data, struct.pack("<2I", mach_o.LC_IDENT, size).ljust(size, b"\0"))
+
+
+def members(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def assert_unpacks(wheel):
+    """`wheel unpack` verifies every hash in RECORD."""
+    with tempfile.TemporaryDirectory() as folder:
+        arguments = parser().parse_args(["unpack", "--dest", folder, str(wheel)])
+        arguments.func(arguments)
+
+
+def reasons(report):
+    """Why each remaining finding was not mended."""
+    details = (detail for finding in report.findings for detail in finding.details)
+    return " ".join(text for label, text in details if label == "not mended")
+
+
+def repairs(report):
+    return " ".join(repair.description for repair in report.repairs)

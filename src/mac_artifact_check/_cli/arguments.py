@@ -51,6 +51,7 @@ def build_parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     commands: dict[str, ArgumentParser] = {}
     for name, summary, add_arguments in (
         ("check", "check wheels, jars and other packages", _check),
+        ("fix", "write mended copies of the packages, on any system", _fix),
         ("render", "merge stored JSON reports and write them in any format", _render),
         ("publish", "merge stored JSON reports and deliver them to GitHub or S3", _publish),
         ("explain", "describe a rule, or say what a pasted error means", _explain),
@@ -64,6 +65,17 @@ def build_parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
         )
         add_arguments(commands[name])
     return parser, commands
+
+
+def _fix(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("mending").add_argument
+    add("--out-dir", metavar="DIR", help="where to write the release, mended or not")
+    add("--library", action="append", metavar="FILE", help="a library to add where it is missing")
+    add("--raise-min-macos", action="store_true", help="allow a wheel's tag to name a later macOS")
+    add("--drop-signature", action="store_true", help="allow a Developer ID or jar signature to go")
+    add("--dry-run", action="store_true", help="say what would change, and write nothing")
+    _check(parser)
+    parser.usage = "%(prog)s SPEC... --out-dir DIR [options]"
 
 
 def _check(parser: ArgumentParser) -> None:

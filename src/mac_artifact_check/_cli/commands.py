@@ -3,6 +3,7 @@
 import re
 import sys
 from argparse import Namespace
+from collections.abc import Iterable
 from dataclasses import replace
 
 from mac_artifact_check._cli.arguments import parse
@@ -14,12 +15,19 @@ from mac_artifact_check._model import Report
 from mac_artifact_check._report.escape import log_safe
 from mac_artifact_check._report.stored import load_report
 from mac_artifact_check._report.verdict import gap_line
+from mac_artifact_check._settings import Settings
 
 PASSED, FAILED, INCOMPLETE = 0, 1, 2
 
 
 def dispatch(arguments: list[str]) -> int:
-    commands = {"check": _check, "render": _render, "publish": _publish, "explain": _explain}
+    commands = {
+        "check": _check,
+        "fix": _fix,
+        "render": _render,
+        "publish": _publish,
+        "explain": _explain,
+    }
     try:
         parsed = parse(arguments)
         return commands[parsed.command](parsed)
@@ -35,10 +43,30 @@ def dispatch(arguments: list[str]) -> int:
 
 
 def _check(parsed: Namespace) -> int:
-    settings = build_settings({flag: getattr(parsed, flag.replace("-", "_")) for flag in FLAGS})
+    settings = _settings(parsed)
     from mac_artifact_check._pipeline.check import run
 
-    report = run(parsed.specs, replace(settings, progress=sys.stderr.isatty()))
+    return _conclude(run(parsed.specs, settings), parsed, settings)
+
+
+def _fix(parsed: Namespace) -> int:
+    from mac_artifact_check._config.fix_options import FIX_FLAGS, build_fix_settings
+    from mac_artifact_check._pipeline.fix.run import mend
+
+    settings, choices = _settings(parsed), build_fix_settings(_options(parsed, FIX_FLAGS))
+    return _conclude(mend(parsed.specs, settings, choices), parsed, settings)
+
+
+def _options(parsed: Namespace, flags: Iterable[str]) -> dict[str, object]:
+    return {flag: getattr(parsed, flag.replace("-", "_")) for flag in flags}
+
+
+def _settings(parsed: Namespace) -> Settings:
+    return replace(build_settings(_options(parsed, FLAGS)), progress=sys.stderr.isatty())
+
+
+def _conclude(report: Report, parsed: Namespace, settings: Settings) -> int:
+    """Write the report, and return the exit code."""
     for gap in report.not_checked:
         if gap.fatal:
             complain(gap_line(gap))

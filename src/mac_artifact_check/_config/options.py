@@ -13,49 +13,49 @@ from mac_artifact_check._limits import Limits
 from mac_artifact_check._settings import FailOn, RuntimeMode, Settings
 
 
-class _Option(NamedTuple):
+class Option(NamedTuple):
     read: Callable[[object], object]
     field: str = ""  # of Settings, where it is not the option's own name
 
 
 _ANYWHERE = {
-    "with": _Option(values.texts, "companions"),
-    "fetch-dependencies": _Option(values.boolean),
-    "baseline": _Option(values.text),
-    "partial": _Option(values.boolean),
-    "expect": _Option(values.texts),
-    "min-macos": _Option(values.macos),
-    "max-macos": _Option(partial(values.macos, upper=True)),
-    "fail-on": _Option(partial(values.choice, choices=get_args(FailOn))),
-    "ignore": _Option(values.ignores),
-    "test-command": _Option(values.text),
-    "runtime-timeout": _Option(values.seconds),
+    "with": Option(values.texts, "companions"),
+    "fetch-dependencies": Option(values.boolean),
+    "baseline": Option(values.text),
+    "partial": Option(values.boolean),
+    "expect": Option(values.texts),
+    "min-macos": Option(values.macos),
+    "max-macos": Option(partial(values.macos, upper=True)),
+    "fail-on": Option(partial(values.choice, choices=get_args(FailOn))),
+    "ignore": Option(values.ignores),
+    "test-command": Option(values.text),
+    "runtime-timeout": Option(values.seconds),
 }
 FILE_KEYS = _ANYWHERE | {
-    "external-libraries": _Option(values.texts),
-    "required": _Option(values.texts),
-    "optional": _Option(values.texts),
-    "lockstep": _Option(values.lockstep),
-    "limits": _Option(values.limits),
+    "external-libraries": Option(values.texts),
+    "required": Option(values.texts),
+    "optional": Option(values.texts),
+    "lockstep": Option(values.lockstep),
+    "limits": Option(values.limits),
 }
 # A pull request can change the config file, so it may not start code or redirect credentials.
 _NEVER_FROM_A_FILE = {
-    "runtime": _Option(partial(values.choice, choices=get_args(RuntimeMode))),
-    **{f"{registry}-url": _Option(values.text) for registry in ("pypi", "maven", "npm", "conda")},
-    "cache-dir": _Option(lambda value: Path(values.text(value)).expanduser()),
-    "jobs": _Option(values.whole_number),
+    "runtime": Option(partial(values.choice, choices=get_args(RuntimeMode))),
+    **{f"{registry}-url": Option(values.text) for registry in ("pypi", "maven", "npm", "conda")},
+    "cache-dir": Option(lambda value: Path(values.text(value)).expanduser()),
+    "jobs": Option(values.whole_number),
 }
 FLAGS = {
     **_ANYWHERE,
     **_NEVER_FROM_A_FILE,
-    "limit": _Option(values.limits, "limits"),
-    "config": _Option(values.text, "config_path"),
+    "limit": Option(values.limits, "limits"),
+    "config": Option(values.text, "config_path"),
 }
 
 
 def build_settings(options: Mapping[str, object]) -> Settings:
     """Lay options, keyed by flag name, over the config file. None or a blank is "not given"."""
-    given = _read({key: value for key, value in options.items() if _is_given(value)}, FLAGS, "--")
+    given = read_flags(options, FLAGS)
     config = find_config(given.get("config_path"))
     stored = _read_config(config) if config else {}
     chosen: dict[str, Any] = {"jobs": _usable_cpus()} | stored | given
@@ -68,6 +68,11 @@ def build_settings(options: Mapping[str, object]) -> Settings:
         bound = "max-macos" if settings.max_macos else "the newest macOS that this version knows,"
         raise UsageError(f"min-macos {first} is above {bound} {last}")
     return settings
+
+
+def read_flags(options: Mapping[str, object], flags: Mapping[str, Option]) -> dict[str, Any]:
+    """The values of the options that were given, by the name of their field in the settings."""
+    return _read({key: value for key, value in options.items() if _is_given(value)}, flags, "--")
 
 
 def _is_given(value: object) -> bool:
@@ -87,7 +92,7 @@ def _read_config(config: ConfigFile) -> dict[str, Any]:
 
 
 def _read(
-    source: Mapping[str, object], options: Mapping[str, _Option], prefix: str = ""
+    source: Mapping[str, object], options: Mapping[str, Option], prefix: str = ""
 ) -> dict[str, Any]:
     fields = {}
     for key, value in source.items():

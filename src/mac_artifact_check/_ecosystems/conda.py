@@ -12,6 +12,7 @@ class CondaPackages(Ecosystem):
     family = "conda"
     installer_picks_build = True
     host = "its run dependencies"
+    why_not_rewritten = "conda packages are not rewritten; mend the recipe and build it again"
 
     def plan(self, package: Package, companions: Sequence[Package]) -> Plan:
         from mac_artifact_check._loaders.conda import CondaPlan

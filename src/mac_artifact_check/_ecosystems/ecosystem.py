@@ -43,6 +43,7 @@ class Ecosystem:
 
     host = "the program"  # what opens its native files, as findings name it
     where_to_run_commands = ""
+    why_not_rewritten = ""  # a clause, if `fix` leaves such a package alone
     link_prevention = (
         "To prevent it, link statically, or ship the library and set CMAKE_INSTALL_RPATH to a path "
         "that starts with @loader_path."

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,6 +21,15 @@ from mac_artifact_check._settings import Settings
 
 
 def run(specs: Sequence[str], settings: Settings) -> Report:
+    with workspace(specs, settings) as context:
+        inputs = take_in(specs, settings, context)
+        beside = take_in(settings.companions, settings, context)
+        return assess(inputs, beside, settings, context).report
+
+
+@contextmanager
+def workspace(specs: Sequence[str], settings: Settings) -> Iterator[Context]:
+    """Refuse a check that cannot start, or else give it a scratch folder and workers."""
     if not specs:
         raise UsageError("there is nothing to check: name a file, folder, glob or package")
     if settings.runtime != "off":
@@ -28,10 +37,7 @@ def run(specs: Sequence[str], settings: Settings) -> Report:
 
         preflight(settings)
     with tempfile.TemporaryDirectory() as scratch, closing(Workers(settings.jobs)) as workers:
-        context = Context(settings.limits, Path(scratch), workers)
-        inputs = take_in(specs, settings, context)
-        beside = take_in(settings.companions, settings, context)
-        return assess(inputs, beside, settings, context).report
+        yield Context(settings.limits, Path(scratch), workers)
 
 
 def assess(inputs: Intake, beside: Intake, settings: Settings, context: Context) -> Assessment:
@@ -57,6 +63,10 @@ def assess(inputs: Intake, beside: Intake, settings: Settings, context: Context)
 
         with contained("", failures):
             result = compare(result, inputs, beside, settings, context)
+    if any(ruling.edits for ruling in result.rulings):
+        from mac_artifact_check._pipeline.fix.offer import with_fix_arguments
+
+        result = with_fix_arguments(result, inputs, settings)
     report = apply_ignores(result.with_gaps(failures).report, settings.ignore)
     stale = tuple(stale_settings(report, [file.package for file in inputs.files], settings))
     report = replace(report, notices=(*report.notices, *stale), stale_settings=stale)

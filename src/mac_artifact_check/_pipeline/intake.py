@@ -26,11 +26,13 @@ class Opened(NamedTuple):
     package: Package
     spec: str
     readable: bool = True
+    carrier: str = ""  # the zip of packages that it came out of, if any
 
 
 @dataclass
 class Intake:
     files: list[Opened] = field(default_factory=list)
+    fetched: list[tuple[str, LocalFile]] = field(default_factory=list)  # by spec, repeats included
     unfetched: list[NotChecked] = field(default_factory=list)
     unopened: list[NotChecked] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
@@ -62,13 +64,15 @@ def take_in(specs: Sequence[str], settings: Settings, context: Context) -> Intak
             package = _listed(offer) if files is not None else _unread(offer.name)
             intake.files.append(Opened(offer.name, offer.sha256, package, spec, files is not None))
         for outer in files or ():
+            intake.fetched.append((spec, outer))
             inner = _carried(outer, context)
             if inner and (artifact := _identify(outer, hashes)):
                 intake.files.append(Opened(artifact, outer.sha256, _wrapper(outer), spec))
             for file in inner or [outer]:
                 if artifact := _identify(file, hashes):
                     package, readable = _open(artifact, file, context, intake.unopened)
-                    intake.files.append(Opened(artifact, file.sha256, package, spec, readable))
+                    opened = Opened(artifact, file.sha256, package, spec, readable)
+                    intake.files.append(opened._replace(carrier=outer.name) if inner else opened)
     return intake
 
 

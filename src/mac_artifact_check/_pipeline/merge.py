@@ -63,6 +63,7 @@ def _join(reports: Sequence[Report], artifacts: tuple[Artifact, ...]) -> Report:
         baseline=", ".join(_joined([r.baseline] for r in reports if r.baseline)) or None,
         mended=_distinct(finding for report in reports for finding in report.mended),
         changes=_joined(report.changes for report in reports),
+        repairs=_joined(report.repairs for report in reports),
     )
 
 
@@ -140,4 +141,5 @@ def _add_artifacts(report: Report, known: dict[str, Artifact]) -> Report:
             gap._replace(artifact=ids.get(gap.artifact, gap.artifact)) for gap in report.not_checked
         ),
         changes=tuple(c._replace(artifact=ids.get(c.artifact, c.artifact)) for c in report.changes),
+        repairs=tuple(r._replace(artifact=ids.get(r.artifact, r.artifact)) for r in report.repairs),
     )

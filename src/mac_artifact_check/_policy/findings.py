@@ -56,6 +56,7 @@ def _finding(group: Sequence[Fault[Any]], graded: Grade) -> Finding:
     causes = sorted({fault.cause for fault in group})
     # A note's file works, or is never opened here, so it is left alone.
     edits = [edit for each in group if fails and can_be_typed(each.edits) for edit in each.edits]
+    about_commands = " ".join(filter(None, _about_commands(first, edits)))
     return Finding(
         rule=first.rule,
         severity=graded.severity,
@@ -69,8 +70,9 @@ def _finding(group: Sequence[Fault[Any]], graded: Grade) -> Finding:
         details=_details(words, fails=fails),
         chain=first.chain,
         component=first.component,
-        advice=" ".join(filter(None, (words.advice, *_about_commands(first, edits)))),
+        advice=f"{words.advice} {about_commands}".strip(),
         commands=shell_lines(edits),
+        about_commands=about_commands,
         prevention=words.prevention,
         evidence=first.evidence,
     )

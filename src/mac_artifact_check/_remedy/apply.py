@@ -11,14 +11,15 @@ from posixpath import basename
 
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._remedy import edits as kinds
-from mac_artifact_check._remedy.archives import jar, wheel
+from mac_artifact_check._remedy.archives import wheel
 from mac_artifact_check._remedy.archives.draft import ArchiveDraft
 from mac_artifact_check._remedy.archives.rewrite import recompressing, rewriting
 from mac_artifact_check._remedy.edits import Container, Edit
+from mac_artifact_check._remedy.jar_signature import signature_files
 from mac_artifact_check._remedy.macho import layout, links
 from mac_artifact_check._remedy.macho.draft import SliceDraft
 from mac_artifact_check._remedy.macho.editor import edit_binary
-from mac_artifact_check._remedy.refusal import RefusedError
+from mac_artifact_check._remedy.refusal import SIGNED_JAR, RefusedError
 
 
 class EditsRefusedError(Exception):
@@ -110,9 +111,9 @@ class Applier:
                         wheel.retag(archive, edit.tag)
 
     def _remove_jar_signature(self, archive: ArchiveDraft, here: Container) -> None:
-        for name in jar.signature_files(archive.names()):
+        for name in signature_files(archive.names()):
             if not self.drop_signature:
-                raise RefusedError(jar.SIGNED)
+                raise RefusedError(SIGNED_JAR)
             archive.delete(name)
             self.remarks.append(((*here, name), "Removed the jar's signature; sign it again."))
 

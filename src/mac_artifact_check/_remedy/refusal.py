@@ -1,5 +1,14 @@
 """How the editors say no."""
 
+CERTIFICATE = (
+    "it is signed with a certificate, such as a Developer ID, and that signature would be lost; "
+    "pass --drop-signature to allow that"
+)
+SIGNED_JAR = (
+    "the jar is signed, and any change would break its signature; "
+    "pass --drop-signature to remove that, and sign the jar again afterwards"
+)
+
 
 class RefusedError(Exception):
     """An edit cannot be made safely. The message is a clause about the file that says why."""

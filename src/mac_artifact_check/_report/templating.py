@@ -7,6 +7,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, Template
 
 from mac_artifact_check import __version__
+from mac_artifact_check._report.fix_hint import advice, fix_line
 from mac_artifact_check._report.shown import is_quotation, tally
 from mac_artifact_check._text import count, upper_first
 
@@ -49,4 +50,5 @@ def _load(
         filters, counted=count, tally=tally, clip=clip, upper_first=upper_first
     )
     shared = {"version": __version__, "is_quotation": is_quotation}
+    shared |= {"advice": advice, "fix_line": fix_line}
     return environment.get_template(name, globals=shared)

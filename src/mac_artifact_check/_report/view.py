@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mac_artifact_check._model import Artifact, Report, Severity
 from mac_artifact_check._report import matrix
 from mac_artifact_check._report.coverage import coverage, natural
+from mac_artifact_check._report.fix_hint import fix_command
 from mac_artifact_check._report.shown import ShownFinding, gather
 from mac_artifact_check._report.verdict import (
     checked_artifacts,
@@ -51,6 +52,7 @@ class View:
         self.errors = _of_severity(faults, "error")
         self.warnings = _of_severity(faults, "warning")
         self.notes = _of_severity(faults, "note")
+        self.fix_command = fix_command(report.findings)
         self.mended = gather(finding for finding in report.mended if finding.severity != "note")
         self.history = Counter(fault.finding.history for fault in self.errors + self.warnings)
         self.ignored = Counter((finding.rule, reason) for finding, reason in report.ignored)

@@ -12,7 +12,7 @@ from mac_artifact_check._macho.structure import PAGE_SIZE
 from mac_artifact_check._remedy.macho.draft import SliceDraft, round_up
 from mac_artifact_check._remedy.macho.room import make_room
 from mac_artifact_check._remedy.macho.signing import read_old_signature, sign
-from mac_artifact_check._remedy.refusal import RefusedError
+from mac_artifact_check._remedy.refusal import CERTIFICATE, RefusedError
 
 SliceEdit = Callable[[SliceDraft], None]
 
@@ -86,10 +86,7 @@ def _edit_slice(
         draft.write_commands()
         return remarks
     if old.verdict.has_certificate and not drop_signature:
-        raise RefusedError(
-            "it is signed with a certificate, such as a Developer ID, and that signature would be "
-            "lost; pass --drop-signature to allow it"
-        )
+        raise RefusedError(CERTIFICATE)
     remarks = sign(draft, old)
     if old.verdict.has_certificate:
         remarks.append("Its certificate's signature is gone, and with it any notarization.")

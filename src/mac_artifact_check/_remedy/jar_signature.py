@@ -3,10 +3,6 @@
 import re
 from collections.abc import Iterable
 
-SIGNED = (
-    "the jar is signed, and any change would break its signature; "
-    "pass --drop-signature to remove that, and sign the jar again afterwards"
-)
 _SIGNATURE_FILE = re.compile(r"META-INF/(?:[^/]+\.(?:SF|RSA|DSA|EC)|SIG-[^/]+)", re.IGNORECASE)
 
 

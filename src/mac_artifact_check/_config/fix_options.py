@@ -1,0 +1,28 @@
+"""The one way from the options of `fix` to its settings, for every front door."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from mac_artifact_check._config import values
+from mac_artifact_check._config.options import Option, read_flags
+from mac_artifact_check._errors import UsageError
+from mac_artifact_check._pipeline.fix.settings import FixSettings
+
+# These are not config keys: a pull request can change that file, and they give consent.
+FIX_FLAGS = {
+    "out-dir": Option(lambda value: Path(values.text(value)).expanduser()),
+    "library": Option(
+        lambda value: tuple(Path(each).expanduser() for each in values.texts(value)), "libraries"
+    ),
+    "raise-min-macos": Option(values.boolean),
+    "drop-signature": Option(values.boolean),
+    "dry-run": Option(values.boolean),
+}
+
+
+def build_fix_settings(options: Mapping[str, object]) -> FixSettings:
+    """Options are keyed by flag name. None or a blank is "not given"."""
+    given = read_flags(options, FIX_FLAGS)
+    if "out_dir" not in given and not given.get("dry_run"):
+        raise UsageError("say where to write the mended files with --out-dir, or pass --dry-run")
+    return FixSettings(**given)

@@ -1,0 +1,1 @@
+"""The `fix` command: check, apply the faults' edits, and repeat until nothing changes."""

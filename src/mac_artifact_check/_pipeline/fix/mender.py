@@ -1,0 +1,130 @@
+"""Follows one artifact through the rounds: what was tried on it, and what came of that."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from posixpath import basename
+from typing import Any
+
+from mac_artifact_check._ecosystems.table import ecosystem_of
+from mac_artifact_check._faults import Fault
+from mac_artifact_check._formats.context import Context
+from mac_artifact_check._formats.detect import open_file
+from mac_artifact_check._model import Repair
+from mac_artifact_check._pipeline.fix import obstacles
+from mac_artifact_check._pipeline.fix.settings import FixSettings
+from mac_artifact_check._pipeline.intake import Opened
+from mac_artifact_check._remedy.apply import Applier, EditsRefusedError
+from mac_artifact_check._remedy.archives.wheel import retagged_name
+from mac_artifact_check._remedy.describe import describe
+from mac_artifact_check._remedy.edits import Container, Copy, Edit, Retag, Sign
+from mac_artifact_check._sources.local import sha256_of
+from mac_artifact_check._text import sentence
+
+Remedy = tuple[Edit, ...]  # one fault's edits, which are made together or not at all
+
+
+@dataclass
+class Mender:
+    file: Opened  # as it is now
+    settings: FixSettings
+    libraries: Mapping[str, Path]
+    context: Context
+    made: list[Edit] = field(default_factory=list)
+    _remarks: list[tuple[Container, str]] = field(default_factory=list)
+    _settled: dict[Remedy, str] = field(default_factory=dict)  # why not to try each one again
+
+    def mend(self, remedies: Iterable[Remedy], names_taken: Collection[str]) -> bool:
+        """Make those of the edits that can be made now. Returns whether the file changed."""
+        remedies = self._allowed(remedies, names_taken)
+        while chosen := _compatible([each for each in remedies if each not in self._settled]):
+            try:
+                self._apply([edit for remedy in chosen for edit in remedy])
+            except EditsRefusedError as refused:
+                for remedy in chosen:
+                    self._settle(remedy, _reasons_against(remedy, refused.reasons))
+            else:
+                self._settled |= dict.fromkeys(chosen, "the change that was made did not mend it")
+                return True
+        return False
+
+    def why_not_mended(self, fault: Fault[Any]) -> str:
+        if fault.edits:
+            return sentence(self._settled.get(fault.edits, "mend the new file once more"))
+        if fault.awaits is not None:
+            return "Nothing is changed while another package may supply what it needs."
+        return "No safe change to the packed files mends it, so it needs a new build."
+
+    def repairs(self) -> Iterator[Repair]:
+        """What was done, with one entry for all the files to which the same was done."""
+        edits = sorted(self.made, key=lambda edit: isinstance(edit, Sign))
+        done = [(() if isinstance(e, Retag) else e.place, describe(e)) for e in edits]
+        paths: dict[str, dict[str, None]] = {}
+        for place, description in (*done, *self._remarks):
+            paths.setdefault(description, {})["!/".join(place)] = None
+        for description, files in paths.items():
+            yield Repair(self.file.id, description, tuple(filter(None, files)))
+
+    def _allowed(self, remedies: Iterable[Remedy], names_taken: Collection[str]) -> list[Remedy]:
+        flags = set(map(obstacles.library_flag, self.libraries))
+        flags |= {obstacles.RAISE_MIN_MACOS} if self.settings.raise_min_macos else set()
+        flags |= {obstacles.DROP_SIGNATURE} if self.settings.drop_signature else set()
+        ahead, distinct = obstacles.Obstacles(self.file), list(dict.fromkeys(remedies))
+        for remedy in distinct:
+            self._settle(remedy, (o.reason for o in ahead.to(remedy) if o.flag not in flags))
+            name = self._name_after(remedy)
+            if name != self.file.package.origin.name and name in names_taken:
+                self._settle(
+                    remedy, [f"it would be named {name}, and the release has that already"]
+                )
+        return distinct
+
+    def _settle(self, remedy: Remedy, reasons: Iterable[str]) -> None:
+        for reason in reasons:
+            self._settled.setdefault(remedy, reason)
+
+    def _apply(self, edits: list[Edit]) -> None:
+        old, name = self.file.package.origin, self._name_after(edits)
+        applier = Applier(self.context, self.libraries, self.settings.drop_signature)
+        apply = (
+            applier.to_binary if ecosystem_of(self.file.package).is_one_file else applier.to_archive
+        )
+        path = apply(old.path, name, edits)
+        self.file = self.file._replace(
+            id=self.file.id.replace(old.name, name),
+            sha256=sha256_of(path),
+            package=open_file(old._replace(path=path, name=name), self.context),
+        )
+        self.made += edits
+        self._remarks += applier.remarks
+
+    def _name_after(self, edits: Iterable[Edit]) -> str:
+        name = self.file.package.origin.name
+        return next((retagged_name(name, e.tag) for e in edits if isinstance(e, Retag)), name)
+
+
+def _compatible(remedies: list[Remedy]) -> list[Remedy]:
+    """Those that can be made in one go. What is left over is found again in the next round.
+
+    A wheel takes one tag, the highest. A library is added in one place, and other files are then
+    linked to it there, because two copies of one library in a process can crash it.
+    """
+    tags = (edit for remedy in remedies for edit in remedy if isinstance(edit, Retag))
+    tag = max(tags, key=lambda edit: edit.raises_to or (), default=None)
+    homes: dict[tuple[Container, str], str] = {}
+
+    def fits(edit: Edit) -> bool:
+        if isinstance(edit, Copy) and edit.outside:
+            library = edit.container, basename(edit.source)
+            return homes.setdefault(library, edit.member) == edit.member
+        return not isinstance(edit, Retag) or edit == tag
+
+    return [remedy for remedy in remedies if all(map(fits, remedy))]
+
+
+def _reasons_against(remedy: Remedy, refusals: Mapping[Container, str]) -> Iterator[str]:
+    """Why a member that the remedy edits, or an archive around that, was refused."""
+    for edit in remedy:
+        for length in range(len(edit.place) + 1):
+            if reason := refusals.get(edit.place[:length]):
+                yield reason

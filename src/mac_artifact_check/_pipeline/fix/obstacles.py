@@ -1,0 +1,75 @@
+"""What stands between a fault's edits and `fix` making them."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from posixpath import basename
+from typing import NamedTuple
+
+from mac_artifact_check._codesign.bundles import sealed_bundle_of
+from mac_artifact_check._ecosystems.table import ecosystem_of
+from mac_artifact_check._pipeline.intake import Opened
+from mac_artifact_check._remedy import refusal
+from mac_artifact_check._remedy.edits import BinaryEdit, Copy, Edit, Retag, Sign
+from mac_artifact_check._remedy.jar_signature import signature_files
+
+RAISE_MIN_MACOS, DROP_SIGNATURE = "--raise-min-macos", "--drop-signature"
+
+
+class Obstacle(NamedTuple):
+    reason: str  # a clause
+    flag: str = ""  # what the user can pass to remove it, if anything
+
+
+def library_flag(name: str) -> str:
+    return f"--library={name}"
+
+
+class Obstacles:
+    """Those of one artifact. Whether an edit fits a file's header shows only when it is tried."""
+
+    def __init__(self, file: Opened) -> None:
+        self._file, self._package = file, file.package
+
+    def to(self, edits: Sequence[Edit]) -> list[Obstacle]:
+        """The obstacles to making all these edits, led by any that no flag removes."""
+        found = dict.fromkeys(each for edit in edits for each in self._to_edit(edit))
+        return sorted(found, key=lambda obstacle: bool(obstacle.flag))
+
+    def _to_edit(self, edit: Edit) -> Iterator[Obstacle]:
+        if reason := self._why_never(edit):
+            yield Obstacle(reason)
+        if self._is_signed_jar:
+            yield Obstacle(refusal.SIGNED_JAR, DROP_SIGNATURE)
+        match edit:
+            case Sign(has_certificate=True):
+                yield Obstacle(refusal.CERTIFICATE, DROP_SIGNATURE)
+            case Copy(source=link, outside=True):
+                name = basename(link)
+                reason = f"it needs an arm64 {name}; pass one with --library"
+                yield Obstacle(reason, library_flag(name))
+            case Retag(raises_to=version) if version:
+                reason = "a higher tag would shut out the users of earlier versions of macOS"
+                yield Obstacle(f"{reason}; pass {RAISE_MIN_MACOS} to allow that", RAISE_MIN_MACOS)
+
+    def _why_never(self, edit: Edit) -> str:
+        package, ecosystem = self._package, ecosystem_of(self._package)
+        if self._file.carrier:
+            return f"it is inside {self._file.carrier}; unpack that, and mend the files in it"
+        if bundle := sealed_bundle_of(edit.place[0], self._members):
+            return f"{bundle} is signed as a whole, and any change would break that signature"
+        in_other_container = not all(
+            name.lower().endswith((".jar", ".war")) for name in edit.container
+        )
+        if package.envelopes or in_other_container or package.origin.path.is_dir():
+            return "folders, disk images, installers and asar archives are not rewritten"
+        if ecosystem.is_one_file and not isinstance(edit, BinaryEdit):
+            return "a bare binary cannot carry a library; pack it in an archive"
+        return ecosystem.why_not_rewritten
+
+    @cached_property
+    def _members(self) -> set[str]:
+        return {file.member for file in self._package.files.values()}
+
+    @cached_property
+    def _is_signed_jar(self) -> bool:
+        return bool(signature_files(self._members))

@@ -1,0 +1,93 @@
+"""The order of the stages of `fix`."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from posixpath import basename
+
+from mac_artifact_check._model import Detail, Finding, NotChecked, Report
+from mac_artifact_check._pipeline.assessment import Assessment
+from mac_artifact_check._pipeline.check import assess, workspace
+from mac_artifact_check._pipeline.failure import contained
+from mac_artifact_check._pipeline.fix.libraries import read_libraries
+from mac_artifact_check._pipeline.fix.mender import Mender, Remedy
+from mac_artifact_check._pipeline.fix.outputs import Outputs, places_of, refuse_folder_among_inputs
+from mac_artifact_check._pipeline.fix.settings import FixSettings
+from mac_artifact_check._pipeline.intake import take_in
+from mac_artifact_check._policy.findings import Ruling
+from mac_artifact_check._remedy.edits import Copy
+from mac_artifact_check._settings import Settings
+
+_MOST_ROUNDS = 16  # each link in a chain of libraries that has to be copied takes one
+
+
+def mend(specs: Sequence[str], settings: Settings, choices: FixSettings) -> Report:
+    """Write the mended release, and return the report on it with the list of changes."""
+    libraries = read_libraries(choices.libraries, settings.limits)
+    refuse_folder_among_inputs(choices.out_dir, specs)
+    with workspace(specs, settings) as context:
+        inputs = take_in(specs, settings, context)
+        beside = take_in(settings.companions, settings, context)
+        outputs = Outputs(places_of(inputs.fetched), inputs, choices.out_dir or Path())
+        menders = [Mender(file, choices, libraries, context) for file in inputs.files]
+        # Nothing is run, and no earlier release is fetched, until the files are final.
+        static = replace(settings, runtime="off", test_command=None, baseline=None)
+        result = assess(inputs, beside, static, context)
+        for _ in range(_MOST_ROUNDS):
+            if not _mend_once(menders, result, inputs.unopened):
+                break
+            outputs.update([mender.file for mender in menders])
+            result = assess(replace(inputs, files=outputs.release), beside, static, context)
+        if static != settings:
+            result = assess(replace(inputs, files=outputs.release), beside, settings, context)
+        if choices.out_dir:
+            protected = [file.path for _, file in (*inputs.fetched, *beside.fetched)]
+            outputs.refuse_overwriting([*protected, *choices.libraries])
+        if not choices.dry_run:
+            outputs.write()
+    repairs = [repair for mender in menders for repair in mender.repairs()]
+    return replace(
+        result.report,
+        findings=tuple(_with_reasons(result, menders)),
+        repairs=(*repairs, *outputs.summary(dry_run=choices.dry_run)),
+        notices=(*result.report.notices, *_unused_libraries(libraries, menders)),
+    )
+
+
+def _reported(result: Assessment) -> list[Ruling]:
+    """The rulings behind the report's findings, which leaves out the ignored ones."""
+    kept = set(result.report.findings)
+    return [ruling for ruling in result.rulings if ruling.finding in kept]
+
+
+def _mend_once(menders: Sequence[Mender], result: Assessment, failures: list[NotChecked]) -> bool:
+    """One round over all the artifacts. Returns whether the report is out of date."""
+    remedies: dict[str, list[Remedy]] = defaultdict(list)
+    for finding, faults in _reported(result):
+        if finding.severity != "note":
+            remedies[finding.artifact] += [fault.edits for fault in faults if fault.edits]
+    changed, failed = False, {gap.artifact for gap in failures}
+    for mender in menders:
+        if remedies[mender.file.id] and mender.file.id not in failed:
+            names = {each.file.package.origin.name for each in menders}
+            with contained(mender.file.id, failures):
+                changed |= mender.mend(remedies[mender.file.id], names)
+    return changed or any(gap.artifact not in failed for gap in failures)
+
+
+def _with_reasons(result: Assessment, menders: Sequence[Mender]) -> Iterator[Finding]:
+    by_id = {mender.file.id: mender for mender in menders}
+    for finding, faults in _reported(result):
+        mender = by_id.get(finding.artifact) if finding.severity != "note" else None
+        reasons = dict.fromkeys(map(mender.why_not_mended, faults)) if mender else {}
+        details = (*finding.details, *(Detail("not mended", reason) for reason in reasons))
+        yield replace(finding, details=details, fix_arguments=(), fix_needs=())
+
+
+def _unused_libraries(libraries: Mapping[str, Path], menders: Sequence[Mender]) -> Iterator[str]:
+    copies = (edit for mender in menders for edit in mender.made if isinstance(edit, Copy))
+    used = {libraries[basename(edit.source)] for edit in copies if edit.outside}
+    for path in dict.fromkeys(libraries.values()):
+        if path not in used:
+            yield f"The library {path} was not used: no file that could be mended lacks it."

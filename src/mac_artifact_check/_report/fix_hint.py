@@ -1,0 +1,32 @@
+"""What a report says about the findings that the `fix` command can mend."""
+
+from collections.abc import Sequence
+
+from mac_artifact_check._model import SEVERITIES, Finding
+from mac_artifact_check._text import shell_word
+
+
+def advice(finding: Finding) -> str:
+    """The advice without the part that is shown, or folded away, with Apple's commands."""
+    return finding.advice.removesuffix(finding.about_commands).rstrip()
+
+
+def fix_line(finding: Finding) -> str:
+    if not finding.fix_arguments:
+        return ""
+    needs = " ".join(map(shell_word, finding.fix_needs))
+    return "The `fix` command can mend this" + (f", with `{needs}`." if needs else ".")
+
+
+def fix_command(findings: Sequence[Finding]) -> str:
+    """One shell line that mends all it can, or nothing if it can mend none.
+
+    A flag that costs something is included only if one of the worst findings needs it.
+    """
+    if not (mendable := [finding for finding in findings if finding.fix_arguments]):
+        return ""
+    worst = min((finding.severity for finding in mendable), key=SEVERITIES.index)
+    words = [word for finding in mendable for word in finding.fix_arguments]
+    words += [flag for each in mendable if each.severity == worst for flag in each.fix_needs]
+    specs_first = sorted(dict.fromkeys(words), key=lambda word: word.startswith("--"))
+    return f"mac-artifact-check fix {' '.join(map(shell_word, specs_first))} --out-dir fixed"
