@@ -109,6 +109,17 @@ def test_versions_that_rule_each_other_out_are_not_paired(user, engine, fetching
     assert faults(fetching(user("engine", "wrapper", extension=extension))) == []
 
 
+def test_only_the_requirement_at_fault_is_named_and_only_once(user, engine, fetching):
+    engine("1.0", EMPTY)
+    engine("1.5", None, name="wrapper")
+    engine("2.0", None)
+    extension = linking("@loader_path/wrapper", "@loader_path/engine")
+    (finding,) = fetching(user("wrapper", "engine", extension=extension)).findings
+    assert finding.message.startswith("with engine 1.0 and 2.0, ")
+    assert finding.message.endswith("cannot find liba.dylib and 1 symbol")
+    assert "wrapper" not in str(finding)
+
+
 def test_each_python_gets_its_own_wheel(user, engine, fetching):
     engine("1.0", EMPTY, tag("cp311"))
     engine("2.0", GOOD, tag("cp311"), tag())
@@ -128,6 +139,7 @@ def test_what_is_not_published_stays_unverified(user, engine, fetching, linux, r
     report = fetching(user("engine"))
     assert faults(report) == ["error:missing-dependency"] * linux + ["warning:unresolved-library"]
     assert reason in gaps(report)
+    assert "--fetch-dependencies" not in str(report)
 
 
 def test_a_failed_download_is_incomplete(user, engine, registry, fetching):

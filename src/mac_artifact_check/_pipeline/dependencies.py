@@ -2,36 +2,34 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
 
 from mac_artifact_check._ecosystems.ecosystem import NoSpecError
 from mac_artifact_check._ecosystems.table import ecosystem_of
 from mac_artifact_check._errors import SourceError
-from mac_artifact_check._faults import Fault
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.package import Claims, Package, Requirement
 from mac_artifact_check._gaps import Gap, Unchecked
 from mac_artifact_check._model import NotChecked
+from mac_artifact_check._pipeline.dependency_blame import (
+    Fetched,
+    FetchTrial,
+    combined_faults,
+    unmet,
+)
 from mac_artifact_check._pipeline.dependency_pages import IndexPages
 from mac_artifact_check._pipeline.examine import Examination
 from mac_artifact_check._pipeline.failure import contained
 from mac_artifact_check._pipeline.intake import take_in
 from mac_artifact_check._rules.core.inspection import Inspection
-from mac_artifact_check._rules.version_mismatch import blame, spelled
+from mac_artifact_check._rules.version_mismatch import spelled
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.display import display
 from mac_artifact_check._sources.purl import UnknownPackageError
 from mac_artifact_check._sources.specs import resolve
 
 Examine = Callable[[Sequence[Package]], Examination]
-Fetched = list[tuple[Requirement, Package]]
 _OLDEST, _NEWEST = 0, -1
 _MOST_STEPS = 5
-
-
-class _Trial(NamedTuple):
-    fetched: Fetched
-    outcome: Examination
 
 
 class Fetcher:
@@ -52,7 +50,7 @@ class Fetcher:
             trials.append(self._try(_NEWEST, alone, examine, gaps))
         self.seen += (package.claims for trial in trials for _, package in trial.fetched)
         gaps += [gap for trial in trials for gap in trial.outcome.not_checked]
-        result = Examination(trials[-1].outcome.inspection, _faults(alone, trials), gaps)
+        result = Examination(trials[-1].outcome.inspection, combined_faults(alone, trials), gaps)
         if alone.inspection.ecosystem.built_per_python:
             self._add_pages(result)
         return result
@@ -68,12 +66,12 @@ class Fetcher:
 
     def _try(
         self, end: int, alone: Examination, examine: Examine, gaps: list[NotChecked]
-    ) -> _Trial:
+    ) -> FetchTrial:
         """One link that resolves can bring the next to light, so this takes a few steps."""
-        trial, asked = _Trial([], alone), {alone.inspection.package.claims.project}
+        trial, asked = FetchTrial([], alone), {alone.inspection.package.claims.project}
         for _ in range(_MOST_STEPS):
             needs = [(need, end) for need in _wanted(trial.outcome, gaps)]
-            if _unmet(trial.outcome):
+            if unmet(trial.outcome):
                 needs += [(need, end) for need in _parts(alone.inspection.package)]
                 needs += [(n, _NEWEST) for _, package in trial.fetched for n in _parts(package)]
             fetched = list(trial.fetched)
@@ -84,7 +82,7 @@ class Fetcher:
             if fetched == trial.fetched:
                 break
             fetched = [*self._reconciled(fetched, end, alone.inspection, gaps)]
-            trial = _Trial(fetched, examine([package for _, package in fetched]))
+            trial = FetchTrial(fetched, examine([package for _, package in fetched]))
         return trial
 
     def _reconciled(
@@ -163,34 +161,3 @@ def _parts(package: Package) -> list[Requirement]:
     """The requirements that a wheel is split into or from, as `foo-libs` is from `foo`."""
     stem = package.claims.project.partition("-")[0]
     return [need for need in _binding_requirements(package) if stem in need.name.split("-")]
-
-
-def _unmet(result: Examination) -> list[Fault[Any]]:
-    return [f for f in result.failing() if f.rule in ("missing-symbol", "unresolved-library")]
-
-
-def _kind(fault: Fault[Any]) -> object:
-    return fault.rule, fault.cause, fault.awaits is None
-
-
-def _faults(alone: Examination, trials: Sequence[_Trial]) -> list[Fault[Any]]:
-    """What both ends show alike is reported once."""
-    everywhere = set.intersection(*(set(map(_kind, trial.outcome.faults)) for trial in trials))
-    known = set(map(_kind, alone.faults))
-    seen: set[object] = set()
-    faults: list[Fault[Any]] = []
-    for fetched, outcome in trials:
-        unmet = {fault for fault in _unmet(outcome) if fetched and fault.awaits is None}
-        of_version: dict[bool, list[Fault[Any]]] = {False: [], True: []}
-        for fault in outcome.faults:
-            always = _kind(fault) in everywhere
-            if (key := (_kind(fault), fault.paths, fault.symbols, fault.libraries)) in seen:
-                continue
-            seen.add(key)
-            # A library that no version supplies may never have been the requirement's to supply.
-            is_new_symbol = fault.rule == "missing-symbol" and _kind(fault) not in known
-            is_theirs = fault in unmet and (not always or is_new_symbol)
-            (of_version[always] if is_theirs else faults).append(fault)
-        for always, theirs in of_version.items():
-            faults += blame(theirs, fetched, at_every_end=always)
-    return faults

@@ -161,7 +161,7 @@ def _wording(
         return f"that only {name} defines, which nothing loads", f"Link {name}.", ""
     if providers:
         problem = f"probably from {listing(providers)}, which was not given"
-        return problem, ask_for(listing(providers)), ""
+        return problem, ask_for(listing(providers), inspection.settings), ""
     if first.reason is not Reason.NOWHERE:
         problem = "that only a system framework can supply, without naming the framework"
         return problem, "Link the framework, so that the linker checks the name.", ""

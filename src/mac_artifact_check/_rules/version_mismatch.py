@@ -1,16 +1,12 @@
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from mac_artifact_check._doubts.releases import VersionDoubt
 from mac_artifact_check._ecosystems.table import ecosystem_of
 from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._formats.package import Claims, Package, Requirement
 from mac_artifact_check._gaps import Gap, Unchecked
-from mac_artifact_check._model import Detail
 from mac_artifact_check._rules.core.rule import Rule
 from mac_artifact_check._text import listing
 
@@ -90,35 +86,6 @@ def _series(version: str) -> tuple[int, ...]:
 
 def spelled(requirement: Requirement) -> str:
     return f"{requirement.name} {requirement.versions or '(any version)'}"
-
-
-def blame(
-    faults: Sequence[Fault[Any]],
-    fetched: Sequence[tuple[Requirement, Package]],
-    *,
-    at_every_end: bool,
-) -> Iterator[Fault[Any]]:
-    """Restate missing symbols or libraries as the fault of the versions that were fetched."""
-    versions = listing(f"{need.name} {package.claims.version}" for need, package in fetched)
-    names = listing(need.name for need, _ in fetched)
-    requires = Detail("requires", "; ".join(spelled(need) for need, _ in fetched))
-    extra = (VersionDoubt.ONLY_AN_EXTRA,) * all(need.optional for need, _ in fetched)
-    advice = f"Narrow the requirement to the versions of {names} that have it."
-    if at_every_end:
-        advice = (
-            f"No version that was tried has it: require the {names} that it was built against, "
-            "or link the library that it really comes from."
-        )
-
-    def reworded(explain: Callable[..., Explanation], group: Sequence[Fault[Any]]) -> Explanation:
-        words = explain(group)
-        message = f"with {versions}, which the requirements allow, {words.message}"
-        return Explanation(message, advice, (requires, *words.details), words.users_see)
-
-    explainers = {fault.explain: partial(reworded, fault.explain) for fault in faults}
-    for fault in faults:
-        explain, doubts = explainers[fault.explain], (*extra, *fault.doubts)
-        yield replace(fault, rule=RULE.id, explain=explain, doubts=doubts, edits=())
 
 
 RULE = Rule(

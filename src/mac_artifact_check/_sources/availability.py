@@ -1,8 +1,10 @@
 """Says what an Apple Silicon Mac gets for a requirement, given the files that its project has."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from packaging.specifiers import SpecifierSet
@@ -43,14 +45,22 @@ class Availability(NamedTuple):
     newest: Version | None = None  # the newest version that is allowed and has any file
     platforms: tuple[str, ...] = ()  # the platform tags of the newest wheels for this Python
     needs_macos: MacOS | None = None  # for NEWER_MACOS, the oldest that has a wheel
-    has_source: bool = False  # whether some version that is allowed can be compiled
+    has_source: bool = False  # whether a Mac that gets no wheel has something to compile
 
 
 def availability(
     files: Iterable[ListedFile], versions: SpecifierSet, python: Python, macos: MacOS
 ) -> Availability:
     """What this Python on this macOS can install among the versions that are allowed."""
-    usable = [file for file in allowed_files(files, versions) if python.meets(file.requires_python)]
+    allowed = allowed_files(files, versions)
+    # The newest version nearly always settles it, and a project may have thousands of files.
+    latest = list(takewhile(lambda file: file.version == allowed[-1].version, reversed(allowed)))
+    found = _among(latest, python, macos)
+    return found if found.supply is Supply.WHEEL else _among(allowed, python, macos)
+
+
+def _among(files: Sequence[ListedFile], python: Python, macos: MacOS) -> Availability:
+    usable = [file for file in files if python.meets(file.requires_python)]
     wheels = [file for file in usable if _platforms(file.name, python)]
     sources = [file for file in usable if file.name.lower().endswith(_SOURCE_SUFFIXES)]
     if not (wheels or sources):
@@ -80,11 +90,14 @@ def allowed_files(files: Iterable[ListedFile], versions: SpecifierSet) -> list[L
     or holds nothing else.
     """
     pinned = any(each.operator in ("==", "===") and "*" not in each.version for each in versions)
-    listed = [file for file in files if pinned or not file.yanked]
-    in_range = {v for v in {f.version for f in listed} if versions.contains(v, prereleases=True)}
-    finals = {version for version in in_range if not version.is_prerelease}
+    releases = defaultdict(list)
+    for file in files:
+        if pinned or not file.yanked:
+            releases[file.version].append(file)
+    in_range = sorted(each for each in releases if versions.contains(each, prereleases=True))
+    finals = [version for version in in_range if not version.is_prerelease]
     allowed = finals if finals and not versions.prereleases else in_range
-    return sorted((file for file in listed if file.version in allowed), key=lambda f: f.version)
+    return [file for version in allowed for file in releases[version]]
 
 
 def best_wheel(files: Sequence[ListedFile], python: Python, macos: MacOS) -> ListedFile | None:

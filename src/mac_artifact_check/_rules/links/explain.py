@@ -6,15 +6,16 @@ from posixpath import basename, dirname, normpath
 
 from mac_artifact_check._doubts import Doubt
 from mac_artifact_check._doubts.links import LinkDoubt
-from mac_artifact_check._ecosystems.ecosystem import Ecosystem
 from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._loaders.tree import ROOT
 from mac_artifact_check._macos.libraries import is_system_path, status
 from mac_artifact_check._model import Detail
 from mac_artifact_check._rules.binaries.too_new import added_in
+from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.core.wording import who
 from mac_artifact_check._rules.links.broken import BrokenLink, is_fixed
 from mac_artifact_check._rules.links.edits import can_stand_in, links_its_host
+from mac_artifact_check._settings import Settings
 from mac_artifact_check._text import listing
 
 Faults = Sequence[Fault[BrokenLink]]
@@ -27,8 +28,8 @@ _MOST_LISTED = 20  # further links of one finding
 class LinkWording:
     """Each kind of broken link has a method of its own, which keeps the kinds apart as findings."""
 
-    def __init__(self, ecosystem: Ecosystem) -> None:
-        self._ecosystem = ecosystem
+    def __init__(self, inspection: Inspection) -> None:
+        self._ecosystem, self._settings = inspection.ecosystem, inspection.settings
 
     def for_link(self, broken: BrokenLink, doubt: Doubt | None) -> Callable[[Faults], Explanation]:
         kinds: dict[Doubt | None, Callable[[Faults], Explanation]] = {
@@ -36,9 +37,18 @@ class LinkWording:
             LinkDoubt.SYSTEM_COPY: _replaced_by_system,
             LinkDoubt.DECLARED: _declared,
             LinkDoubt.MADE_BY_SCRIPT: _made_later,
-            LinkDoubt.NOT_GIVEN: _from_another_package,
+            LinkDoubt.NOT_GIVEN: self._from_another_package,
         }
-        return kinds.get(doubt, _perhaps_from_another_package)
+        return kinds.get(doubt, self._perhaps_from_another_package)
+
+    def _from_another_package(self, faults: Faults) -> Explanation:
+        names = _awaited(faults)
+        advice = ask_for(names, self._settings)
+        return _needs(faults, f", probably from {names}, which was not given", advice)
+
+    def _perhaps_from_another_package(self, faults: Faults) -> Explanation:
+        advice = ask_for(names, self._settings) if (names := _awaited(faults)) else _SHIP_IT
+        return _needs(faults, ", which the artifact does not ship", advice)
 
     def _missing(self, faults: Faults) -> Explanation:
         first, names = faults[0].data, _names(faults)
@@ -111,17 +121,9 @@ def _made_later(faults: Faults) -> Explanation:
     return words._replace(users_see=f"Library not loaded: {faults[0].data.name}")
 
 
-def _from_another_package(faults: Faults) -> Explanation:
-    names = _awaited(faults)
-    return _needs(faults, f", probably from {names}, which was not given", ask_for(names))
-
-
-def _perhaps_from_another_package(faults: Faults) -> Explanation:
-    advice = ask_for(names) if (names := _awaited(faults)) else _SHIP_IT
-    return _needs(faults, ", which the artifact does not ship", advice)
-
-
-def ask_for(packages: str) -> str:
+def ask_for(packages: str, settings: Settings) -> str:
+    if settings.fetch_dependencies:
+        return f"Pass {packages} with --with."
     return f"Pass {packages} with --with, or use --fetch-dependencies."
 
 

@@ -20,7 +20,7 @@ from mac_artifact_check._versions import EVERY_MACOS
 
 
 def link_faults(inspection: Inspection, rule: str, *, fixed: bool) -> Iterator[Fault[BrokenLink]]:
-    wording = LinkWording(inspection.ecosystem)
+    wording = LinkWording(inspection)
     for broken in broken_links(inspection, fixed=fixed):
         miss, doubt = broken.miss, _link_doubt(inspection, broken)
         is_fact = doubt is not None and doubt.is_fact
