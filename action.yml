@@ -57,6 +57,16 @@ inputs:
     description: The number of worker processes.
   limit:
     description: Changes to the limits on input size, as NAME=VALUE.
+  fix-dir:
+    description: >-
+      A folder to write mended copies of the artifacts to. The verdict and the report are then about
+      those. Not with publish-draft.
+  library:
+    description: With fix-dir, libraries to add to the artifacts that link them and lack them.
+  raise-min-macos:
+    description: With fix-dir, true allows a wheel's tag to name a later macOS.
+  drop-signature:
+    description: With fix-dir, true allows the loss of a Developer ID or a jar's signature.
   format:
     description: >-
       The format of output, or else of the log: text, json, markdown, html or sarif.
@@ -156,6 +166,10 @@ runs:
         MAC_CHECK_CACHE_DIR: ${{ inputs.cache-dir }}
         MAC_CHECK_JOBS: ${{ inputs.jobs }}
         MAC_CHECK_LIMIT: ${{ inputs.limit }}
+        MAC_CHECK_FIX_DIR: ${{ inputs.fix-dir }}
+        MAC_CHECK_LIBRARY: ${{ inputs.library }}
+        MAC_CHECK_RAISE_MIN_MACOS: ${{ inputs.raise-min-macos }}
+        MAC_CHECK_DROP_SIGNATURE: ${{ inputs.drop-signature }}
         MAC_CHECK_FORMAT: ${{ inputs.format }}
         MAC_CHECK_OUTPUT: ${{ inputs.output }}
         MAC_CHECK_VERBOSE: ${{ inputs.verbose }}

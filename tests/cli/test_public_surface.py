@@ -23,7 +23,7 @@ PINNED = {
     "publish": "partial key pr release publish-draft s3",
     "explain": "",
     "inputs": f"""{CHECK} artifacts reports comment comment-key pr release publish-draft s3
-        github-token""",
+        github-token fix-dir library raise-min-macos drop-signature""",
     "outputs": "verdict errors warnings report sarif html",
     "config": f"{SETTINGS} external-libraries required optional lockstep limits",
     "limits": """file-bytes unpacked-bytes expansion members nesting read-bytes table-bytes

@@ -12,6 +12,7 @@ from mac_artifact_check._report.render import render
 from tests.github import samples
 from tests.github.runner import ACTION, CHECK_STEP, PUBLISH_STEP, mapped_inputs, read_outputs
 from tests.github.samples import FILES, pull_request_event, wheel, workflow_run_event, zipped
+from tests.support.builders import FIXTURES
 from tests.support.fake_github import FORK_TOKEN, TOKEN
 
 
@@ -225,3 +226,24 @@ class TestWorkflowRun:
         draft = github.add_release("v1", FILES, draft=True)
         assert action(reports="artifact:report", release="v1", publish_draft="true").code == 2
         assert (draft["draft"], draft["body"]) == (True, None)
+
+
+def test_fix_dir_mends_first_and_reports_on_the_mended_files(action):
+    assert "set the action's `fix-dir`" in action(artifacts="broken").summary
+    result = action(artifacts="broken", fix_dir="fixed", library=str(FIXTURES / "liba.dylib"))
+    assert (result.code, result.verdict, result.errors) == (0, "pass", "0")
+    assert "Changed the link" in result.summary
+    assert action(artifacts="fixed").verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"fix_dir": "fixed", "publish_draft": "true", "release": "v1"}, "cannot be combined"),
+        ({"fix_dir": "fixed", "artifacts": "", "reports": "a.json"}, "no effect on reports"),
+        ({"drop_signature": "true"}, "need the fix-dir input"),
+    ],
+)
+def test_fix_dir_is_refused_where_it_would_mislead(action, given, message):
+    result = action(**{"artifacts": "broken"} | given)
+    assert (result.code, message in result.log, Path("fixed").exists()) == (2, True, False)

@@ -2,7 +2,9 @@
 
 import os
 import tempfile
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from mac_artifact_check import _extras
@@ -25,19 +27,27 @@ def main(handed_over: str = "") -> int:
     refuse_unsafe_use(settings, publishing)
     _extras.installer = install.add_extra
     if handed_over:
-        report = handover.resume(Path(handed_over), settings)
+        report = handover.resume(Path(handed_over), settings, partial(_run, inputs))
     else:
         _install_extras(inputs, publishing, settings)
         if inputs.reports:
             report = merge_reports(inputs, settings)
         elif settings.runtime == "off":
-            report = run(inputs.artifacts, settings)
+            report = _run(inputs, inputs.artifacts, settings)
         else:
             handover.restart_without_credentials(inputs.artifacts, settings, _new_folder())
     report = _show(report, inputs)
     failed = report.verdict == "fail" and settings.fail_on != "never"
     _record(report, 2 if report.verdict == "incomplete" else int(failed))
     return 0
+
+
+def _run(inputs: CheckInputs, specs: Sequence[str], settings: Settings) -> Report:
+    if not inputs.fix:
+        return run(specs, settings)
+    from mac_artifact_check._pipeline.fix.run import mend
+
+    return mend(specs, settings, inputs.fix)
 
 
 def record_failure(message: str) -> None:

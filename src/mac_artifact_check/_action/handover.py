@@ -9,13 +9,13 @@ import pickle
 import shutil
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NoReturn
 
 from mac_artifact_check._errors import CheckError
 from mac_artifact_check._model import NotChecked, Report
-from mac_artifact_check._pipeline.check import run
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.cache import safe_name
 from mac_artifact_check._sources.display import display
@@ -64,7 +64,8 @@ class _Handover:
         self.notices += notices
         for source in sources:
             self._copy(source, folder)
-        return [str(folder)] if any(folder.iterdir()) else []
+        # As a glob, so that `fix` does not take the folders in it for part of the release.
+        return [str(folder / "*" / "*")] if any(folder.iterdir()) else []
 
     def _copy(self, source: SourceFile, folder: Path) -> None:
         try:
@@ -97,7 +98,9 @@ def restart_without_credentials(specs: list[str], settings: Settings, folder: Pa
     os.execve(sys.executable, command, environment)
 
 
-def resume(record: Path, settings: Settings) -> Report:
+def resume(
+    record: Path, settings: Settings, run: Callable[[list[str], Settings], Report]
+) -> Report:
     # We wrote it a moment ago, and nothing from an artifact has run yet.
     handover: _Handover = pickle.loads(record.read_bytes())
     settings = replace(settings, companions=tuple(handover.companions), baseline=handover.baseline)

@@ -3,12 +3,14 @@
 import os
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from mac_artifact_check._action.lists import split_list
 from mac_artifact_check._config import values
 from mac_artifact_check._config.options import FLAGS
 from mac_artifact_check._errors import UsageError
+from mac_artifact_check._pipeline.fix.settings import FixSettings
 from mac_artifact_check._publish.bucket import parse_destination
 from mac_artifact_check._report.render import FORMATS
 
@@ -40,6 +42,7 @@ class CheckInputs(NamedTuple):
     format: str
     outputs: list[str]
     verbose: bool
+    fix: FixSettings | None  # None unless the files are to be mended
 
     @classmethod
     def read(cls) -> "CheckInputs":
@@ -58,7 +61,27 @@ class CheckInputs(NamedTuple):
         format = _parsed("format", lambda value: values.choice(value, FORMATS), "")
         verbose = _parsed("verbose", values.boolean, False)
         outputs = [line.strip() for line in text("output").splitlines() if line.strip()]
-        return cls(artifacts, reports, options, format, outputs, verbose)
+        return cls(artifacts, reports, options, format, outputs, verbose, _fix_settings())
+
+
+def _fix_settings() -> FixSettings | None:
+    folder = text("fix-dir")
+    settings = FixSettings(
+        Path(folder).expanduser(),
+        tuple(Path(each).expanduser() for each in split_list(text("library"))),
+        raise_min_macos=_parsed("raise-min-macos", values.boolean, False),
+        drop_signature=_parsed("drop-signature", values.boolean, False),
+    )
+    if not folder and (settings.libraries or settings.raise_min_macos or settings.drop_signature):
+        raise UsageError("library, raise-min-macos and drop-signature need the fix-dir input")
+    if folder and text("reports"):
+        raise UsageError("fix-dir has no effect on reports; set it where they are made")
+    if folder and _parsed("publish-draft", values.boolean, False):
+        raise UsageError(
+            "fix-dir cannot be combined with publish-draft: the draft would still hold the files "
+            "as they were; upload the mended ones, and check the draft in a later step"
+        )
+    return settings if folder else None
 
 
 class PublishInputs(NamedTuple):
