@@ -2,6 +2,9 @@
 
 import subprocess
 import sys
+import tempfile
+import zipfile
+from pathlib import Path
 from typing import NamedTuple
 
 from mac_artifact_check import api
@@ -39,6 +42,18 @@ CASES = (
     Case("pkg:maven/com.github.luben/zstd-jni@1.5.6-9"),
     Case("pkg:npm/%40rollup/rollup-darwin-arm64@4.24.0"),
 )
+# Broken artifacts that must load once `fix` has mended them. Together they use most kinds of edit.
+MENDED = (
+    Case(wheel("regex-2021.10.8-cp39-cp39-macosx_11_0_arm64")),
+    Case(wheel(f"pykvfinder-0.7.3-{CP311}")),
+    Case(wheel(f"pcaspy-0.8.1-{CP311}")),
+    Case(wheel(f"maturin-1.10.0-{UNIVERSAL}"), test_command="maturin --version"),
+    Case(wheel("scipy-1.15.3-cp313-cp313-macosx_14_0_arm64")),
+    Case(wheel("gridfire-0.5.0-cp313-cp313-macosx_12_0_arm64")),
+    Case(wheel("CDPKit-1.1.1-cp311-cp311-macosx_14_0_arm64")),
+    Case(wheel("lief-0.12.3-cp39-cp39-macosx_10_14_arm64")),
+    Case("pkg:maven/com.microsoft.onnxruntime/onnxruntime@1.12.0"),
+)
 
 
 def differences(case: Case, report: api.Report) -> list[str]:
@@ -58,6 +73,26 @@ def differences(case: Case, report: api.Report) -> list[str]:
     return found
 
 
+def refused_signatures(report: api.Report, folder: Path) -> list[str]:
+    """Ask Apple's codesign about the files that `fix` edited, since a runner may load any file."""
+    refused = []
+    for repair in (each for each in report.repairs if each.artifact):
+        with zipfile.ZipFile(folder / repair.artifact) as archive:
+            for member in set(repair.paths) & set(archive.namelist()):
+                path = archive.extract(member, folder / "unpacked")
+                verify = ["/usr/bin/codesign", "--verify", "--strict", "--arch", "arm64", path]
+                if subprocess.run(verify, check=False).returncode:
+                    refused.append(f"codesign refuses {member}")
+    return refused
+
+
+def differs(label: str, found: list[str], report: api.Report) -> bool:
+    print("DIFFERS" if found else "agrees ", label, flush=True)
+    if found:
+        print(*found, api.render(report), sep="\n")
+    return bool(found)
+
+
 def main() -> int:
     differing = 0
     protected = b": enabled" in subprocess.check_output(["/usr/bin/csrutil", "status"])
@@ -66,12 +101,14 @@ def main() -> int:
             print("skipped", case.spec, "(System Integrity Protection is off)", flush=True)
             continue
         report = api.check(case.spec, runtime="require", test_command=case.test_command)
-        found = differences(case, report)
-        print("DIFFERS" if found else "agrees ", case.spec, flush=True)
-        if found:
-            differing += 1
-            print(*found, api.render(report), sep="\n")
-    print(f"{differing} of {len(CASES)} differ")
+        differing += differs(case.spec, differences(case, report), report)
+    for case in MENDED:
+        with tempfile.TemporaryDirectory() as folder:
+            run = {"runtime": "require", "test_command": case.test_command}
+            report = api.fix(case.spec, out_dir=folder, drop_signature=True, **run)
+            found = differences(case, report) + refused_signatures(report, Path(folder))
+        differing += differs(f"{case.spec}, mended", found, report)
+    print(f"{differing} of {len(CASES) + len(MENDED)} differ")
     return 1 if differing else 0
 
 

@@ -8,6 +8,7 @@ from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._loaders.dyld import runs_on_mac
 from mac_artifact_check._model import Detail
 from mac_artifact_check._rules.binaries.metal import metal_faults
+from mac_artifact_check._rules.binaries.retag import for_later_macos
 from mac_artifact_check._rules.binaries.too_new import NewerUse, newer_uses
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.core.rule import Rule
@@ -34,6 +35,7 @@ def _check(inspection: Inspection) -> Iterator[Fault[Any]]:
                 built,
                 symbols=tuple(use.symbol for use in built.uses if use.symbol),
                 libraries=tuple(use.library for use in built.uses if not use.symbol),
+                edits=for_later_macos(inspection, minos),
                 **_weight(inspection, built),
             )
     yield from metal_faults(inspection, RULE.id)

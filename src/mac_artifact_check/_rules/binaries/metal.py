@@ -6,6 +6,7 @@ from posixpath import dirname
 from mac_artifact_check._doubts.binaries import BinaryDoubt
 from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._macho.facts import METAL_ARCHITECTURE
+from mac_artifact_check._rules.binaries.retag import for_later_macos
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.core.wording import it, who
 from mac_artifact_check._versions import MacOS, MacOSRange
@@ -31,6 +32,7 @@ def metal_faults(inspection: Inspection, rule: str) -> Iterator[Fault[MacOS]]:
                 ("metal",),
                 doubts=(BinaryDoubt.OLDER_METAL_LIBRARY,) * has_choice,
                 macos=(MacOSRange(oldest, since.previous()),),
+                edits=for_later_macos(inspection, since),
             )
 
 

@@ -11,6 +11,7 @@ from mac_artifact_check._loaders.plan import Role, Usage
 from mac_artifact_check._macho.facts import FileType
 from mac_artifact_check._macos.libraries import is_system_path
 from mac_artifact_check._remedy.edits import Copy, Edit, Relink, Unlink
+from mac_artifact_check._rules.binaries.retag import for_later_macos
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.links.broken import BrokenLink
 
@@ -55,6 +56,9 @@ def link_edits(inspection: Inspection, broken: BrokenLink) -> Iterator[Edit]:
     importer, name, shipped = broken.miss.importer, broken.name, broken.shipped
     container, member = inspection.locate(importer.member)
     beside, target = join(dirname(member), basename(name)), f"@loader_path/{basename(name)}"
+    if is_system_path(name) and (last := broken.miss.macos[-1].last):  # later versions have it
+        yield from for_later_macos(inspection, last.next())
+        return
     if _is_python(inspection.ecosystem, name) and not _serves_a_program(broken):
         yield from (Unlink(container, member, name), inspection.sign(importer))
         return
