@@ -63,11 +63,15 @@ def test_what_is_less_than_an_error(requiring, line, files, severity, doubt):
 
 @pytest.mark.parametrize(
     "line",
-    [OFF_MAC, "dep; extra == 'dev'", "dep; extra == 'cuda12'", "dep; python_version < '3.9'"],
+    [OFF_MAC, "dep; extra == 'dev'", "dep; extra == 'cuda12x'", "dep; python_version < '3.9'"],
 )
 def test_what_no_mac_user_installs_is_not_judged(requiring, line):
     report = requiring([line], FOR_LINUX)
     assert (report.findings, gaps(report)) == ((), "")
+
+
+def test_a_python_that_no_platform_has_wheels_for_is_not_reported(requiring):
+    assert requiring(["dep"], FOR_CP312, SOURCE).findings == ()
 
 
 @pytest.mark.parametrize(("python", "expected"), [("cp312", []), ("cp313", [ERROR])])
@@ -113,6 +117,10 @@ def test_the_number_of_pages_is_limited(requiring, registry, monkeypatch):
     [
         (["sys_platform == 'darwin' and platform_machine == 'aarch64'"], True),
         (["platform_machine == 'aarch64'"], False),
+        (
+            ["sys_platform == 'darwin' and platform_machine != 'arm64' or os_name == 'aarch64'"],
+            False,
+        ),
         (
             [
                 f"sys_platform == 'darwin' and platform_machine == '{m}'"

@@ -14,7 +14,10 @@ from mac_artifact_check._macos.python import Python, pythons_for
 from mac_artifact_check._versions import DEFAULT_GATE_START, MacOS
 
 _MAX_EXTRAS = 8  # tried for one requirement, each at the cost of its whole marker
-_LINUX = {"sys_platform": "linux", "platform_system": "Linux"}
+_OTHER_MACHINES = (
+    {"sys_platform": "linux", "platform_system": "Linux"},
+    {"platform_machine": "x86_64"},
+)
 
 
 class Need(NamedTuple):
@@ -65,8 +68,14 @@ def meant_for_mac_in_vain(wheel: Package) -> dict[str, str]:
         canonicalize_name(line.name): str(line)
         for line in lines
         if canonicalize_name(line.name) not in served
-        and any(_wanted_by(line, mac) and not _wanted_by(line, mac | _LINUX) for mac in misnamed)
+        and any(_only_on(line, mac) for mac in misnamed)
     }
+
+
+def _only_on(line: RequirementLine, mac: dict[str, str]) -> bool:
+    """A line that also holds on Linux or on an Intel Mac may be meant for those."""
+    elsewhere = (_wanted_by(line, mac | other) for other in _OTHER_MACHINES)
+    return bool(_wanted_by(line, mac)) and not any(elsewhere)
 
 
 def _lines(wheel: Package) -> Iterator[RequirementLine]:

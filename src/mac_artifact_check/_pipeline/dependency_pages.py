@@ -25,7 +25,7 @@ _THREADS = 8
 # Extras for the project's own developers, and for hardware that no Mac has.
 _NOT_FOR_MAC_USERS = re.compile(
     r"(?:^|[-_.])(?:dev(?:el\w*)?|test\w*|docs?|documentation|lint\w*|quality|typing|mypy|ci"
-    r"|bench\w*|build|release|(?:cu|cuda|rocm|tpu|xpu|gpu)\d*|nvidia|tensorrt)(?:$|[-_.])"
+    r"|bench\w*|build|release|(?:cu\d|cuda|rocm|oneapi)\w*|[gtx]pu|nvidia|tensorrt)(?:$|[-_.])"
 )
 
 
@@ -44,7 +44,8 @@ class IndexPages:
         needs.sort(key=lambda need: bool(need.extra))
         names = list(dict.fromkeys(need.name for need in needs if not need.by_address))
         read = self._read(names[:MOST_PAGES])
-        unknown, failing = [], set()
+        answered: dict[str, bool] = {}
+        failing = set()
         for need in needs:
             if need.name in failing or not (need.by_address or need.name in read):
                 continue
@@ -53,13 +54,13 @@ class IndexPages:
                 python: availability(files, SpecifierSet(versions), python, macos)
                 for python, versions in need.ranges.items()
             }
-            if all(each.supply is Supply.UNKNOWN for each in found.values()):
-                unknown.append(need.name)
-            elif short := shortfall(need, found, pythons):
+            is_known = any(each.supply is not Supply.UNKNOWN for each in found.values())
+            answered[need.name] = is_known or answered.get(need.name, False)
+            if short := shortfall(need, found, pythons):
                 failing |= set() if need.extra else {need.name}
                 yield supply_fault(inspection, short)
-        if unknown:
-            yield Gap(Unchecked.NOT_AT_INDEX, packages=tuple(unknown))
+        if unknown := tuple(name for name in answered if not answered[name]):
+            yield Gap(Unchecked.NOT_AT_INDEX, packages=unknown)
         if names[MOST_PAGES:]:
             yield Gap(Unchecked.TOO_MANY_PAGES, packages=tuple(names[MOST_PAGES:]))
         for name in names[:MOST_PAGES]:

@@ -42,15 +42,17 @@ class Shortfall(NamedTuple):
 def shortfall(
     need: Need, found: Mapping[Python, Availability], supported: Sequence[Python]
 ) -> Shortfall | None:
-    """The worst that happens on a Python that is still maintained, or else on any Python."""
+    """The worst that happens on every Python, or on one that is still in wide use."""
     known = [python for python in found if found[python].supply is not Supply.UNKNOWN]
-    judged = [python for python in known if python in MAINTAINED] or known
+    in_use = [python for python in supported if python >= MAINTAINED[0]] or supported[-1:]
     for supply in _STOPS_INSTALL if need.extra else _WORST_FIRST:
-        if pythons := [python for python in judged if found[python].supply is supply]:
-            everywhere = len(found) == len(supported)
-            everywhere &= all(found[python].supply is supply for python in known)
-            if everywhere or pythons[-1] in MAINTAINED or supported[-1] not in MAINTAINED:
-                return Shortfall(need, pythons, found[pythons[-1]], everywhere)
+        pythons = [python for python in known if found[python].supply is supply]
+        everywhere = pythons == known and len(found) == len(supported)
+        if not everywhere:
+            # A Python for which no platform has wheels yet says nothing about Macs.
+            pythons = [p for p in pythons if p in in_use and supply is not Supply.SOURCE_ONLY]
+        if pythons:
+            return Shortfall(need, pythons, found[pythons[-1]], everywhere)
     return None
 
 
