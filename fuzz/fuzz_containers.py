@@ -6,6 +6,8 @@ Each target wraps its input so that no checksum or compressor stands between a m
 parser under test.
 """
 
+import gc
+import inspect
 import lzma
 import plistlib
 import shutil
@@ -149,7 +151,7 @@ def check(target, data):
     """Whether the input was accepted. Any exception is a bug."""
     scratch = Path(tempfile.mkdtemp())
     try:
-        TARGETS[target][0](data, Context(LIMITS, scratch))
+        TARGETS[target][0](data, Context(LIMITS, scratch).counting())
     except UnreadableError:
         return False
     finally:
@@ -160,7 +162,9 @@ def check(target, data):
 def main(target, *flags):
     import atheris
 
-    atheris.instrument_all()
+    for function in filter(inspect.isfunction, gc.get_objects()):  # the builders are left out
+        if "_formats" in Path(function.__code__.co_filename).parts:
+            atheris.instrument_func(function)
     with tempfile.TemporaryDirectory() as seeds:
         for number, seed in enumerate(TARGETS[target][1]()):
             Path(seeds, str(number)).write_bytes(seed)

@@ -172,5 +172,5 @@ def test_files_whose_bytes_are_not_in_the_volume_do_not_spoil_the_rest(tmp_path)
     package = opened(image)
     theirs = hashes_of_folder(extract_with_7zip(image, tmp_path / "out") / "test.dmg")
     unknown = {path for path, file in package.files.items() if file.content is Content.UNKNOWN}
-    assert len(unknown) == 3
+    assert len(unknown) == 3 and "cannot be read here" in str(package.not_checked)
     assert hashes(package) == {path: theirs[path] for path in theirs.keys() - unknown}

@@ -48,7 +48,9 @@ def test_the_limits_cover_inner_containers_together(tmp_path):
 
 def test_only_the_native_files_packed_in_an_asar_are_listed(tmp_path):
     tree = {"main.js": b"x", "m/a.node": fixture("ext.so"), "m/b.node": fixture("ext.so")}
-    package = opened(make_zip(tmp_path / ZIP, {ASAR: asar(tree, unpacked={"m/b.node"})}))
+    packed = asar(tree, unpacked={"m/b.node"})
+    package = opened(make_zip(tmp_path / ZIP, {ASAR: packed}))
+    assert hashes(package)[ASAR] == hashes_of_tree({ASAR: packed})[ASAR]
     assert set(package.files) == {ASAR, f"{ASAR}!/m/a.node"}
     assert package.files[f"{ASAR}!/m/a.node"].arm64
 

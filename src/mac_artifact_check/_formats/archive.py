@@ -13,6 +13,7 @@ from mac_artifact_check._formats.nested import open_jars
 from mac_artifact_check._formats.package import Content, File, Package
 from mac_artifact_check._model import Target
 from mac_artifact_check._platforms import names_mac
+from mac_artifact_check._text import listing
 
 _SDIST = re.compile(r"[^/]+/PKG-INFO")
 _SOURCE_NAME = re.compile(r"[-_.](?:src|sources?|vendor(?:ed)?)(?:[-_]v?\d|\.)", re.IGNORECASE)
@@ -32,12 +33,12 @@ def from_contents(named: Package, contents: Contents, context: Context) -> Packa
     if not named.claims.targets and (reason := _source_kind(named.origin.name, files)):
         return replace(named, format="other", skip_reason=reason)
     vet_layout(files)
-    return from_container(named, contents, named.origin.path.stat().st_size, context)
+    return from_container(named, contents, context)
 
 
-def from_container(named: Package, contents: Contents, packed: int, context: Context) -> Package:
-    """For any kind of container, once its layout is vetted. `packed` is its size."""
-    contents = with_inner_containers(contents, packed, context)
+def from_container(named: Package, contents: Contents, context: Context) -> Package:
+    """For any kind of container, once its layout is vetted."""
+    contents = with_inner_containers(contents, context)
     files = contents.files
     package = replace(
         named,
@@ -87,6 +88,8 @@ def _source_kind(name: str, files: Sequence[File]) -> str:
 
 def _unopened(contents: Contents) -> tuple[str, ...]:
     refused = tuple(f"{path} was not opened: {why}." for path, why in contents.unopened.items())
+    if unknown := [file.name for file in contents.files if file.content is Content.UNKNOWN]:
+        refused += (f"The contents of {listing(unknown)}, whose compression cannot be read here.",)
     tried = {envelope.prefix.removesuffix(NESTED) for envelope in contents.envelopes}
     names = [
         file.name

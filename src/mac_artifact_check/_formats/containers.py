@@ -1,10 +1,8 @@
 """Opens disk images, installers and Electron archives, alone or inside another archive."""
 
-import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
-from pathlib import Path
 from typing import TypeVar
 
 from mac_artifact_check._errors import UnreadableError
@@ -14,6 +12,7 @@ from mac_artifact_check._formats.jar import NESTED
 from mac_artifact_check._formats.members import HEAD_BYTES, in_app, is_container
 from mac_artifact_check._formats.package import Content, File
 from mac_artifact_check._formats.unsupported import UnsupportedError
+from mac_artifact_check._macho.reader import OpenStream
 
 _Reader = Callable[[Extent, Context], Contents]
 _Result = TypeVar("_Result")
@@ -38,36 +37,30 @@ def reader_for(name: str, head: bytes) -> _Reader | None:
     return None
 
 
-def with_inner_containers(outer: Contents, packed: int, context: Context) -> Contents:
-    """Adds the members of the containers in `outer`, under paths such as `Setup.pkg!/usr/bin/x`.
-
-    `packed` is the size of the whole artifact: the limits are on all the containers taken together.
-    """
-    if not any(map(_may_open, outer.files)):
-        return outer
-    own = context._replace(scratch=Path(tempfile.mkdtemp(dir=context.scratch)))
-    return _flattened(outer, packed, own, count())
+def with_inner_containers(outer: Contents, context: Context) -> Contents:
+    """Adds the members of the containers in `outer`, under paths such as `Setup.pkg!/usr/bin/x`."""
+    return _flattened(outer, context, count())
 
 
-def _flattened(outer: Contents, packed: int, context: Context, opened: Iterator[int]) -> Contents:
+def _flattened(outer: Contents, context: Context, opened: Iterator[int]) -> Contents:
     files, folders, envelopes = list(outer.files), set(outer.folders), list(outer.envelopes)
-    unopened, total = dict(outer.unopened), sum(file.size for file in files)
+    unopened = dict(outer.unopened)
     homes: dict[str, tuple[Contents, str]] = {}
     for container in filter(_may_open, outer.files):
         try:
-            inner = _open_inner(container, outer, packed, context, opened)
+            inner, copy = _open_inner(container, outer, context, opened)
         except UnsupportedError as reason:
             unopened[container.path] = str(reason)
             continue
         except UnreadableError as error:
             raise type(error)(f"{container.name}: {error}") from None
+        # An app's seal covers its asar, which need not be decompressed again for that.
+        homes[container.member] = outer._replace(opener=partial(_opener, copy)), container.member
         prefix = container.path + NESTED
         for file in inner.files:
             path = prefix + file.path
             files.append(file._replace(path=path, name=path, member=path))
             homes[path] = inner, file.member
-            total += file.size
-        context.enforce_size(packed, total, len(files))
         folders |= {prefix[:-1], *(prefix + folder for folder in inner.folders)}
         envelopes += [each._replace(prefix=prefix + each.prefix) for each in inner.envelopes]
         unopened |= {prefix + path: reason for path, reason in inner.unopened.items()}
@@ -97,9 +90,14 @@ def _may_open(file: File) -> bool:
     )
 
 
+def _opener(copy: Extent, member: str) -> OpenStream:
+    return copy.open
+
+
 def _open_inner(
-    file: File, outer: Contents, packed: int, context: Context, opened: Iterator[int]
-) -> Contents:
+    file: File, outer: Contents, context: Context, opened: Iterator[int]
+) -> tuple[Contents, Extent]:
+    """What the container holds, and its own bytes."""
     with outer.opener(file.member)() as stream:
         read = reader_for(file.path, stream.read(HEAD_BYTES))
     if not read:
@@ -107,9 +105,5 @@ def _open_inner(
     if next(opened) >= _MOST_CONTAINERS:
         raise UnsupportedError(f"only the first {_MOST_CONTAINERS} containers are opened")
     inside = context.inside(file.name)
-    try:
-        contents = read(Extent.whole(outer.spool(file.member)), inside)
-    finally:  # a container can expand to much and hold little
-        written = sum(path.stat().st_blocks * 512 for path in context.scratch.iterdir())
-        context.enforce_size(packed, written, 0)
-    return _flattened(contents, packed, inside, opened)
+    copy = Extent.whole(outer.spool(file.member))
+    return _flattened(read(copy, inside), inside, opened), copy

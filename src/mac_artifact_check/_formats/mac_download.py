@@ -1,6 +1,5 @@
 """A release asset in one of the Mac's own forms: a dmg, a pkg, an app's folder, or an asar."""
 
-import sys
 from dataclasses import replace
 
 from mac_artifact_check._errors import UnreadableError
@@ -19,8 +18,8 @@ from mac_artifact_check._formats.unsupported import UnsupportedError
 def open_package(named: Package, context: Context) -> Package:
     """Links are not vetted as in other archives: absolute ones are usual in these."""
     path, name = named.origin.path, named.origin.name
-    if path.is_dir():  # nothing is packed, so the expansion limit has no bearing
-        return from_container(named, read_app_folder(path, name, context), sys.maxsize, context)
+    if path.is_dir():
+        return from_container(named, read_app_folder(path, name, context), context)
     whole = Extent.whole(path)
     if not (head := whole.read(HEAD_BYTES)):
         raise UnreadableError("it is empty")
@@ -35,4 +34,4 @@ def open_package(named: Package, context: Context) -> Package:
         contents = read(whole, context)
     except UnsupportedError as reason:
         return replace(named, format="other", not_checked=(f"{name} was not opened: {reason}.",))
-    return from_container(named, contents, whole.size, context)
+    return from_container(named, contents, context)
