@@ -29,6 +29,10 @@ class Unchecked(Enum):
         "any platform. If it is unpublished or comes from elsewhere, pass it with --with."
     )
     TOO_MANY_PAGES = "Whether a Mac can install {packages}: the wheel has too many requirements."
+    CODE_NOT_UNDERSTOOD = (
+        "Whether its Python code finds {names}: the path that it loads could not be worked out, "
+        "so only the bytes were checked."
+    )
 
     PLATFORM_PACKAGE = "The code in {packages}, which it installs on a Mac. Check that too."
     INSTALL_SCRIPT = "Whatever its install script builds or downloads."

@@ -2,6 +2,7 @@ import pytest
 
 from tests.rules.wheels import (
     EXT,
+    HERE,
     IMPORTED,
     LIBA,
     binary,
@@ -15,7 +16,7 @@ LOST, PRESUMED = "error:unresolved-library", "note:unresolved-library"
 NEEDY = IMPORTED | {EXT: fixture("ext-norpath.so")}
 SHIPPED = NEEDY | {"demo/libs/liba.dylib": LIBA}
 OPENER = {"demo/first/ext.so": linking("@loader_path/../libs/liba.dylib")}
-PRELOAD = "import ctypes\nctypes.CDLL(here + '/libs/liba.dylib')"
+PRELOAD = HERE + "ctypes.CDLL(here / 'libs/liba.dylib')"
 RENAMED = {"demo/libs/liba.dylib": binary("liba.dylib", id="/DLC/liba.dylib")}
 OTHER_CASE = {"demo/libs/liba.dylib": binary("liba.dylib", id="@rpath/libA.dylib")}
 HOST = {"host/liba.dylib": LIBA}

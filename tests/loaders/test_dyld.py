@@ -167,7 +167,11 @@ CHAINS = {
     ),
     "a program is its own executable path": (
         "",
-        {"demo/bin/tool": fixture("tool-rpath"), "demo/lib/liba.dylib": LIBA},
+        {
+            "demo/__init__.py": "",
+            "demo/bin/tool": fixture("tool-rpath"),
+            "demo/lib/liba.dylib": LIBA,
+        },
     ),
     "an rpath may lead to the system": (
         "",

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.rules.wheels import (
+    HERE,
     LIBA,
     severity,
     table,
@@ -8,7 +9,7 @@ from tests.rules.wheels import (
 from tests.support.builders import fixture
 
 TOOL, SCRIPT = "demo/tool", "demo-1.0.data/scripts/tool"
-CHMOD = {"demo/run.py": "os.chmod(here / 'tool', 0o755)"}
+CHMOD = {"demo/run.py": HERE + "os.chmod(here / 'tool', 0o755)"}
 
 
 def packed(path, mode, more=None):

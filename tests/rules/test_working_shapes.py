@@ -7,6 +7,7 @@ from tests.rules.wheels import (
     CORE,
     EXT,
     GUARDED,
+    HERE,
     IMPORTED,
     LIBA,
     binary,
@@ -23,7 +24,8 @@ BLAS = f"{FRAMEWORKS}/Accelerate.framework/Versions/A/Frameworks/vecLib.framewor
 BREWED = "/opt/homebrew/lib/liba.dylib"
 INTEL = {EXT: fixture("ext-x86_64.so")}
 ENGINE = {EXT: linking("@rpath/libengine.dylib")}
-OPENS_LIBB = {"demo/__init__.py": "ctypes.CDLL(here / 'libb.dylib')"}
+OPENS_LIBB = {"demo/__init__.py": HERE + "ctypes.CDLL(here / 'libb.dylib')"}
+MAY_OPEN_LIBB = {"demo/__init__.py": HERE + "def load():\n ctypes.CDLL(here / 'libb.dylib')"}
 
 CASES = {
     "a requirement's C names": (
@@ -53,11 +55,11 @@ CASES = {
     ),
     "a named library with a fixed path, beside a core": (
         ["warning:external-library"],
-        CORE | OPENS_LIBB | {"demo/libb.dylib": binary("libb.dylib", BREWED)},
+        CORE | MAY_OPEN_LIBB | {"demo/libb.dylib": binary("libb.dylib", BREWED)},
     ),
     "a named library with an @rpath link, beside a core": (
         ["warning:unresolved-library"],
-        CORE | OPENS_LIBB | {"demo/libb.dylib": fixture("libb-norpath.dylib")},
+        CORE | MAY_OPEN_LIBB | {"demo/libb.dylib": fixture("libb-norpath.dylib")},
     ),
     "a named library beside one that nothing opens": (
         ["error:unresolved-library"],

@@ -17,6 +17,8 @@ CORE = {"demo/core/ext.abi3.so": fixture("ext.so")}  # a module that loads, what
 LIBA = fixture("liba.dylib")
 ANY = "py3-none-any"
 UNIVERSAL = "cp312-cp312-macosx_10_9_universal2"
+# The start of a module in which `here` is its own folder.
+HERE = "import ctypes, os, pathlib, platform, sys\nhere = pathlib.Path(__file__).parent\n"
 
 
 def binary(name, link=None, *, rpaths=None, also=(), id=None, sdk=None, minos=None):

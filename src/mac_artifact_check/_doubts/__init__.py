@@ -20,6 +20,7 @@ class Doubt(Enum):
         self.why = why  # finishes the sentence "This is a warning because ..."
         self.settled_by = settled_by  # a sentence that says what would remove the doubt
         self.is_fact = is_fact  # it holds however much the file is needed, so `required` keeps it
+        self.is_harmless = is_fact and ceiling == "note"
 
 
 def warning(why: str, settled_by: str = _REQUIRE, *, is_fact: bool = False) -> _Terms:

@@ -36,7 +36,9 @@ class Wheels(Ecosystem):
     def plan(self, package: Package, companions: Sequence[Package]) -> Plan:
         from mac_artifact_check._loaders.cpython.plan import WheelPlan
 
-        return WheelPlan(package, companions)
+        plan = WheelPlan(package, companions)
+        plan.follow_code()
+        return plan
 
     def siblings(self, package: Package, given: Mapping[str, Sequence[Package]]) -> list[Package]:
         required = read_requirements(package) if len(given) > 1 else ()

@@ -119,6 +119,14 @@ class Plan:
         """Who may define these symbols, which nothing in the tree or the system does."""
         return None
 
+    def requirements_loaded_before(self, entry: EntryPoint) -> tuple[str, ...]:
+        """The requirements, not given, that the package's code loads before it opens this file."""
+        return ()
+
+    def needs_by_name(self, file: File) -> bool:
+        """Whether the package fails if this file is there only under a name in another case."""
+        return False
+
     def made_at_install(self, link: str) -> bool:
         """Whether an install script may supply a library that the artifact lacks."""
         return False

@@ -4,6 +4,7 @@ from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._loaders.plan import Absent
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.core.rule import Rule
+from mac_artifact_check._rules.wheels.code import code_faults
 
 NO_PLATFORM_PACKAGE = ("no platform package",)
 # The cause, and words in which `{}` is the name that the loader found nearest.
@@ -28,6 +29,7 @@ _ABSENCES = {
 
 def _check(inspection: Inspection) -> Iterator[Fault[Explanation]]:
     """The faults within one package. Those of the release are in `releases/coverage.py`."""
+    yield from code_faults(inspection, RULE.id)
     if inspection.settings.partial:
         return
     for what, nearest, names, doubts in inspection.plan.absences:
@@ -45,10 +47,12 @@ RULE = Rule(
     summary="Other platforms are served and Apple Silicon is not.",
     cause="The arm64 job failed, was skipped or was never added, and the release went on without "
     "it. This covers wheels for each Python, classifier jars, npm's platform packages, release "
-    "assets, and the natives inside one jar.",
+    "assets, and the natives inside one jar. It also covers a wheel whose Python code asks for a "
+    "file or a module that it lacks, or raises an exception only on Apple Silicon.",
     severity="An error, unless the package may do without: then a warning. That is so for PyPy "
     "and Python below 3.9, a loader that carries on, a bundled library that may go unused, and an "
-    "npm package that may compile. `--partial` turns it off, except for what `--expect` names.",
+    "npm package that may compile. `--partial` turns it off, except for what `--expect` "
+    "names and what a wheel's code asks for.",
     remedy="Add an arm64 build, such as a job on `macos-latest`.",
     check=_check,
 )

@@ -19,6 +19,7 @@ from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.core.rule import Rule
 from mac_artifact_check._rules.core.wording import who
 from mac_artifact_check._rules.links.explain import ask_for
+from mac_artifact_check._rules.wheels.code import code_faults
 from mac_artifact_check._text import count, listing
 from mac_artifact_check._versions import EVERY_MACOS, FIRST_ARM64, MacOSRange
 
@@ -50,6 +51,7 @@ _BY_REASON = {
 
 def _check(inspection: Inspection) -> Iterator[Fault[Any]]:
     yield from _unbound_imports(inspection)
+    yield from code_faults(inspection, RULE.id)
     explain = partial(_explain_entry, inspection.ecosystem.host)
     for entry in inspection.plan.entries:
         if entry.needs_export:

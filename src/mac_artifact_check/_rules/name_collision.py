@@ -11,8 +11,10 @@ from mac_artifact_check._text import listing
 def _check(inspection: Inspection) -> Iterator[Fault[None]]:
     if inspection.ecosystem.on_class_path:  # it is never unpacked whole
         return
-    doubts = (PackingDoubt.CLASH_MAY_BE_UNUSED,)
     for files in clashing_files(inspection.plan):
+        # The file that is unpacked first keeps its name, and `import` heeds letter case.
+        hides_module = any(map(inspection.plan.needs_by_name, files[1:]))
+        doubts = () if hides_module else (PackingDoubt.CLASH_MAY_BE_UNUSED,)
         for file in files:
             yield inspection.fault(RULE.id, file, _explain, None, doubts=doubts, routes=())
 
@@ -30,7 +32,8 @@ RULE = Rule(
     "name-collision",
     summary="Two different files have names that a Mac takes for the same.",
     cause="The default volume ignores letter case and Unicode normal form; Linux does not.",
-    severity="A warning, since the file that is lost may never be used.",
+    severity="An error when it hides a Python module that the wheel imports or lists in `__all__`. "
+    "Otherwise a warning, since the file that is lost may never be used.",
     remedy="Rename or drop one of the two.",
     check=_check,
 )

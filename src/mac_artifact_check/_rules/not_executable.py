@@ -36,7 +36,8 @@ RULE = Rule(
     summary="A program is packed without its exec bit.",
     cause="The file passed through something that drops modes, such as a workflow artifact or a "
     "Windows machine. Libraries need no exec bit.",
-    severity="An error; a warning when the package's own code or install script may set the bit. "
+    severity="An error; a warning when the package's own code or install script may set the bit, "
+    "or for a wheel's side program that none of its code runs or names. "
     "Bare downloads carry no mode and are never reported.",
     remedy="Run `chmod +x` on it just before packing.",
     check=_check,

@@ -6,8 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from mac_artifact_check._formats.package import File, Package
-from mac_artifact_check._loaders.cpython.code import Importance, PythonCode
+from mac_artifact_check._loaders.cpython.code import PythonCode
+from mac_artifact_check._loaders.cpython.results import Reach
+from mac_artifact_check._loaders.cpython.sources import module_name
 from mac_artifact_check._loaders.plan import Plan, Role, Usage
+from mac_artifact_check._loaders.tree import Tree
 from mac_artifact_check._runtime.host import RuntimeHost
 from mac_artifact_check._runtime.observation import Step
 
@@ -15,6 +18,7 @@ _SCHEME = re.compile(r"^[^/]+\.data/(?:purelib|platlib)/")
 _EXTENSION = re.compile(r"[^./]+(?:\.(?:abi3|cpython|pypy)[^./]*)?\.so")
 _STRAYS = re.compile(r"tests?|testing|docs?|examples?|benchmarks?|scripts|setup|conftest|__\w+__")
 _TEST_PART = re.compile(r"(?:^|[._])(?:tests?|testing)(?:$|[._])")
+_SITE = "lib/python3.x/site-packages/"
 _CHUNK_BYTES = 1 << 20
 
 
@@ -66,9 +70,11 @@ def is_guarded(package: Package, module: str) -> bool:
     """Whether the wheel's source imports the module, but only in ways that may fail."""
     with zipfile.ZipFile(package.origin.path) as wheel:
         names = {_SCHEME.sub("", info.filename): info for info in wheel.infolist()}
-        files = {name: File(name, name, i.filename, i.file_size) for name, i in names.items()}
-        code = PythonCode(replace(package, files=files, read_member=wheel.read))
-        return code.importance(module) is Importance.GUARDED
+        files = [File(_SITE + name, name, i.filename, i.file_size) for name, i in names.items()]
+        installed = replace(package, files={f.path: f for f in files}, read_member=wheel.read)
+        code = PythonCode(Plan(installed, Tree(files), ()), installed, ())
+        builds = (f for f in files if f.name.endswith(".so") and module_name(f.name) == module)
+        return any(Reach.UNSEEN < code.reach(f, is_module=True) < Reach.MODULE for f in builds)
 
 
 def parents(module: str) -> list[str]:

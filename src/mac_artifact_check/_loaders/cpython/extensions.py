@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mac_artifact_check._formats.package import File, Package
 from mac_artifact_check._formats.wheel import read_metadata
 from mac_artifact_check._formats.wheel_tags import runtimes
-from mac_artifact_check._loaders.cpython.code import module_name
+from mac_artifact_check._loaders.cpython.sources import module_name
 from mac_artifact_check._loaders.exports import Exports
 
 _EXTENSION_NAME = re.compile(
@@ -41,7 +41,9 @@ class Extension(NamedTuple):
 
     def exports_init(self) -> bool:
         exports, name = Exports(), self.init_symbol
-        forms = (name, name.replace("_PyInit_", "_PyModExport_", 1))
+        # The last is what PyPy calls in a module that cffi made.
+        prefixes = ("_PyInit_", "_PyModExport_", *["__cffi_pypyinit_"] * ("pypy" in self.abi))
+        forms = [name.replace("_PyInit_", prefix, 1) for prefix in prefixes]
         return not name.isascii() or any(exports.find(self.file, form) for form in forms)
 
 

@@ -5,17 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache, cached_property
-from posixpath import basename
+from posixpath import basename, dirname
 
 from mac_artifact_check._errors import LimitError
 from mac_artifact_check._formats.package import File, Package
 from mac_artifact_check._loaders.cpython.code import PythonCode
 from mac_artifact_check._loaders.cpython.extensions import as_extension
 from mac_artifact_check._loaders.dyld import Dyld, Load, runs_on_mac
-from mac_artifact_check._loaders.plan import EntryPoint, Plan, Role
+from mac_artifact_check._loaders.plan import EntryPoint, Plan, Role, Usage
 from mac_artifact_check._macho.facts import FileType
 
-_LOADS_A_LIBRARY = rb"(?i:load_?(?:op_|shared_|dynamic_)?lib|cdll|dlopen|preload)"
 _ENDING = 3  # bytes of a file name, which most libraries share
 
 
@@ -37,6 +36,28 @@ class Preloads:
             found = (file for test in evidence for file in candidates if test(file))
             self._known[install_name] = next(found, None)
         return self._known[install_name]
+
+    def sibling(self, install_name: str, entry: EntryPoint) -> File | None:
+        """Returns a plug-in's neighbour, where native code loads all the plug-ins in a folder."""
+        folder = dirname(entry.file.path)
+        beside = [
+            f for f in self._by_install_name.get(install_name, ()) if dirname(f.path) == folder
+        ]
+        if not beside or entry.role is not Role.LIBRARY or not self._has_plug_in_host:
+            return None
+        return beside[0] if self._plan.usage(entry) is Usage.UNMENTIONED else None
+
+    @cached_property
+    def _has_plug_in_host(self) -> bool:
+        """Whether a module, or a library that one links, lists folders and opens libraries."""
+        images = (
+            file.image for file in self._plan.tree.binaries if file.path in self._missed_beside
+        )
+        return any(
+            {"_dlopen", "_opendir"} <= {symbol.name for symbol in image.imports}
+            for image in images
+            if image
+        )
 
     @cached_property
     def _by_install_name(self) -> dict[str, list[File]]:
@@ -64,17 +85,8 @@ class Preloads:
         return found
 
     def _opened_by_python(self, file: File) -> bool:
-        stem = basename(file.path).partition(".")[0]
         code = next(code for wheel, code in self._code.items() if file.path in wheel.files)
-        # The name is often put together, from a stem without its version or its "lib".
-        bare = stem.removeprefix("lib")
-        opened_bare = rb"%b\w{0,64}\(\s*[\"'](?i:%b)[\"']" % (
-            _LOADS_A_LIBRARY,
-            re.escape(bare).encode(),
-        )
-        words = {stem, re.sub(r"[-_]?\d+$", "", stem), stem.rstrip("0123456789")}
-        named = any(code.mentions(word, _LOADS_A_LIBRARY) for word in words)
-        return named or code.mentions(bare, opened_bare)
+        return code.files.may_load(file)
 
     def _opened_by_a_program(self, file: File) -> bool:
         """A launcher may `dlopen` it: its name is then in the launcher, and not as a link."""

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import combinations
 from posixpath import basename
@@ -11,6 +11,7 @@ from mac_artifact_check._doubts.links import LinkDoubt, SymbolDoubt
 from mac_artifact_check._formats.package import File, Package, Requirement
 from mac_artifact_check._formats.wheel import read_requirements
 from mac_artifact_check._loaders.cpython.code import PythonCode
+from mac_artifact_check._loaders.cpython.sources import installs
 from mac_artifact_check._loaders.plan import Suppliers
 from mac_artifact_check._platforms import without_platform
 
@@ -39,6 +40,7 @@ class Providers:
         self._own_words = _words(wheel.claims.project)
         self._named_by = cache(self._find_named)
         self._leaned_on = cache(self._find_leaned_on)
+        self._loaded_first = cache(self._find_loaded_first)
 
     def of_link(self, link: str, importer: File) -> Suppliers | None:
         """Only the link's own words say where it comes from. Other evidence leaves that open."""
@@ -49,7 +51,7 @@ class Providers:
             return None
         links = (each.name for each in importer.image.links)
         paths = tuple(path for path in (*importer.image.rpaths, *links) if path.startswith("@"))
-        names = self._leaned_on(paths) or self._loaded_first
+        names = self._leaned_on(paths) or self._loaded_first(importer)
         return Suppliers(LinkDoubt.LEANS_ON_ANOTHER, names) if names else None
 
     def of_symbols(self, symbols: Sequence[str]) -> Suppliers | None:
@@ -78,21 +80,33 @@ class Providers:
         others = (path for path in paths if basename(path).lower() not in self._own_leaves)
         return tuple(dict.fromkeys(name for path in others for name in self._named_by(path)))
 
-    @cached_property
-    def _loaded_first(self) -> tuple[str, ...]:
-        """The requirements that are imported for the libraries that this puts in the process.
+    def _find_loaded_first(self, file: File) -> tuple[str, ...]:
+        """Returns the requirements that the code loads for their libraries, before this file.
 
-        Code does that where it never uses what it imports, or is tied to one version of it.
+        Code does that where it opens a library in their folders, never uses what it imports, or is
+        tied to one version of it. Merely using a package excuses nothing.
         """
+        if not self._requirements:
+            return ()
+        packages = self._code.packages
+        imported = packages.imported_before(file)
+        unused = filter(self._code.imports_and_never_uses, imported)
+        pinned = [each for each in self._installing(imported) if each.versions.startswith("==")]
         return self._not_given(
-            each
-            for each in self._requirements
-            if self._is_imported(each)
-            and (each.versions.startswith("==") or self._code.only_imports(_module_of(each)))
+            [*self._installing([*packages.opened_before(file), *unused]), *pinned]
         )
 
+    def loaded_before(self, file: File) -> tuple[str, ...]:
+        """Returns every requirement that is loaded before this file, the likeliest first."""
+        imported = self._code.packages.imported_before(file) if self._requirements else []
+        others = self._not_given(self._installing(imported))
+        return tuple(dict.fromkeys((*self._loaded_first(file), *others)))
+
+    def _installing(self, packages: Collection[str]) -> list[Requirement]:
+        return [each for name in packages for each in self._requirements if installs(each, name)]
+
     def _is_imported(self, requirement: Requirement) -> bool:
-        return self._code.imports(_module_of(requirement))
+        return requirement in self._installing(self._code.packages.imported)
 
     def _not_given(self, requirements: Iterable[Requirement]) -> tuple[str, ...]:
         """A companion that was given, and lacks the library, settles the matter."""
@@ -123,7 +137,7 @@ class Providers:
             for word in sorted(_words(leaf.partition(".")[0]) - self._installed):
                 # A plug-in named after its host may link the host's own extension module.
                 extends = word in self._own_words and leaf.startswith("_") and leaf.endswith(".so")
-                if extends or self._code.imports(word):
+                if extends or word in self._code.packages.imported:
                     yield word
 
     @cached_property
@@ -137,7 +151,3 @@ class Providers:
         )
         tops = {name.partition("/")[0].partition(".")[0].lower() for name in names}
         return tops | set(sys.stdlib_module_names)
-
-
-def _module_of(requirement: Requirement) -> str:
-    return requirement.name.replace("-", "_")

@@ -115,7 +115,9 @@ class Inspection:
         """A fault in one file. Unless `routes` is given, it is as sure as the file is to load."""
         load = next(iter(self.prediction.loads_of(file)), None)
         if "routes" not in fields:
-            fields["routes"] = self.routes(file)
+            # Routes may take reading the package's code, and cannot change what is harmless.
+            is_harmless = any(each.is_harmless for each in fields.get("doubts", ()))
+            fields["routes"] = () if is_harmless else self.routes(file)
         if "chain" not in fields:
             fields["chain"] = load.chain(file) if load else (file.name,)
         place = self._place([file.name], load.entry.component if load else "")

@@ -1,0 +1,14 @@
+"""Doubts about what a wheel's own Python code needs on Apple Silicon."""
+
+from mac_artifact_check._doubts import Doubt, warning
+
+
+class CodeDoubt(Doubt):
+    CARRIES_ON = warning("the package's code carries on without it")
+    ONLY_IF_CALLED = warning("it fails only if that function is called")
+    MAY_BE_UNREACHED = warning("importing the package was not seen to reach the code that needs it")
+    PATH_MAY_BE_UNUSED = warning("the code computes this path, and was not seen to open it")
+    PINNED_REQUIREMENT = warning(
+        "a package that it pins to one version may install that module",
+        "Pass that package with --with to settle it.",
+    )

@@ -1,0 +1,45 @@
+"""Picks the functions of a module that are worth calling, by what their text mentions."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from mac_artifact_check._evaluators.python import bounds
+from mac_artifact_check._evaluators.python.syntax import ParsedSource
+
+_CALLER_LEVELS = 3
+_FEW = 8
+
+
+def functions_mentioning(source: ParsedSource, patterns: Iterable[str]) -> list[str]:
+    """Returns the functions that match a pattern, and their callers, as `Start` spells them."""
+    lines, texts = source.text.split("\n"), {}
+    with suppress(bounds.PastBoundError):
+        for block, _ in source.blocks():
+            for name, node in _definitions(block):
+                texts[name] = "\n".join(lines[node.lineno - 1 : node.end_lineno])
+    found: dict[str, None] = {}
+    for pattern in patterns:
+        for _ in range(_CALLER_LEVELS):
+            search = re.compile(pattern).search
+            added = [name for name, text in texts.items() if name not in found and search(text)]
+            found |= dict.fromkeys(added[: bounds.FUNCTIONS - len(found)])
+            # A helper that everything calls says nothing about its callers.
+            if not 0 < len(added) <= _FEW:
+                break
+            pattern = "|".join(rf"\b{name.rpartition('.')[2]}\(" for name in added)
+    return list(found)
+
+
+def _definitions(body: Iterable[ast.stmt], owner: str = "") -> Iterator[tuple[str, ast.stmt]]:
+    pending = list(body)[::-1]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.FunctionDef):
+            is_constructor = owner and node.name in ("__init__", "__new__")
+            yield owner if is_constructor else f"{owner}.{node.name}".lstrip("."), node
+        elif isinstance(node, ast.ClassDef) and not owner:
+            yield from _definitions(node.body, node.name)
+        elif isinstance(node, ast.If | ast.Try):
+            pending += [*node.body, *node.orelse][::-1]

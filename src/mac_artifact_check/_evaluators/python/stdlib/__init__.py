@@ -1,0 +1,1 @@
+"""Models of the parts of the standard library that loaders use."""

@@ -1,0 +1,277 @@
+"""Finds where a wheel's own code fails on Apple Silicon for want of a file, or misuses macOS.
+
+A failure is believed only when a control run gets past it: on another platform, with a misplaced
+file put back, or with a missing module supplied. Our model's own gaps fail the control too.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+from itertools import islice, product
+from posixpath import basename
+from typing import Any, NamedTuple
+
+from mac_artifact_check._doubts.wheels import CodeDoubt
+from mac_artifact_check._evaluators.python import bounds
+from mac_artifact_check._evaluators.python.computer import (
+    INTEL_MAC,
+    LINUX,
+    PREFIX,
+    Computer,
+    Loading,
+    PythonHost,
+)
+from mac_artifact_check._evaluators.python.record import Act, Event, RunRecord
+from mac_artifact_check._evaluators.python.runs import Start
+from mac_artifact_check._formats.package import File
+from mac_artifact_check._loaders.cpython.environment import place_of, shown
+from mac_artifact_check._loaders.cpython.reach import CodeReach
+from mac_artifact_check._loaders.cpython.results import CodeMiss, Missed, Reach
+from mac_artifact_check._loaders.cpython.sources import is_public
+from mac_artifact_check._loaders.cpython.suspects import Suspects, opening_patterns
+from mac_artifact_check._loaders.dyld import runs_on_mac
+
+_STARTS = 3  # imports or calls that are judged, of those that try the same places
+_MOVES = 12  # pairs of a file and a place that are tried for one failure
+
+
+class _Case(NamedTuple):
+    source: File
+    start: Start
+    record: RunRecord
+
+
+class LoaderSurvey:
+    """Runs the modules that may open files, as an Apple Silicon Mac would."""
+
+    def __init__(self, reach: CodeReach, suspects: Suspects, spare: Sequence[File]) -> None:
+        self._reach, self._suspects, self._spare = reach, suspects, spare
+        self._environment = reach.environment
+        self._mac = self._environment.computer(fails=self._environment.really_fails)
+        self._whole_run = cache(self._run_all_of)
+
+    @cached_property
+    def _cases(self) -> list[_Case]:
+        cases: list[_Case] = []
+        for source in self._suspects.on_their_own[: bounds.MODULES]:
+            cases += self._run(source)
+        for source in self._suspects.loaders[: bounds.MODULES]:
+            opened = {path for case in cases for path in _bundled_files(case.record)}
+            if opened and opened.issuperset(map(place_of, filter(runs_on_mac, self._spare))):
+                break
+            cases += self._run(source)
+        return cases
+
+    def _run(self, source: File) -> list[_Case]:
+        records = self._reach.run(self._mac, source)
+        opens_at_import = any(map(_bundled_files, records.values()))
+        if not opens_at_import and (functions := self._functions(source)):
+            records = self._reach.run(self._mac, source, functions)
+        return [_Case(source, *each) for each in records.items()]
+
+    def _functions(self, source: File) -> tuple[str, ...]:
+        loads, paths = opening_patterns(self._spare)
+        return self._reach.functions(source, (loads, paths) if self._spare else (loads,))
+
+    @cached_property
+    def opened(self) -> set[str]:
+        """The installed libraries and programs that some run opens."""
+        return {path for case in self._cases for path in _bundled_files(case.record)}
+
+    @cached_property
+    def tried(self) -> list[File]:
+        """The same, and those that a run tries to open and dyld refuses."""
+        events = (each for case in self._cases for each in case.record.of(Act.LOADS, Act.STARTS))
+        paths = dict.fromkeys(event.subject for event in events if event.found)
+        return list(filter(None, map(self._environment.file_at, paths)))
+
+    @cached_property
+    def unexplained(self) -> list[File]:
+        """Libraries that no run opens, where some code loads a path that was not worked out."""
+        records = [case.record for case in self._cases]
+        lost = any(not each.complete or each.of(Act.LOADS_UNKNOWN) for each in records)
+        return self._unopened if lost and not self.opened else []
+
+    @cached_property
+    def _unopened(self) -> list[File]:
+        return [f for f in self._spare if runs_on_mac(f) and place_of(f) not in self.opened]
+
+    def misses(self) -> list[CodeMiss]:
+        """Returns each miss once, by way of the import or call that leaves the least doubt."""
+        best: dict[tuple[Missed, str], CodeMiss] = {}
+        tries = Counter[tuple[str, ...]]()
+        for case in sorted(self._cases, key=lambda each: not each.record.crash):
+            # Many functions meet one fault, and each look at it takes several runs.
+            tried = tuple(event.subject for event in _places_tried(case.record))
+            tries[tried] += bool(tried)
+            if case.record.complete and tries[tried] <= _STARTS and (miss := self._judge(case)):
+                key = (miss.what, miss.shipped.path if miss.shipped else miss.wanted)
+                best[key] = min(best.get(key, miss), miss, key=_rank)
+        return list(best.values())
+
+    def _judge(self, case: _Case) -> CodeMiss | None:
+        record = case.record
+        if any(event.failed and event.found for event in record.events):
+            return None  # dyld refuses a file that is there, which the other rules report
+        miss = (
+            self._misuse(case)
+            or self._missing_module(case)
+            or self._missing_file(case)
+            or self._refusal(case)
+            or self._dead_variable(case)
+        )
+        if not miss:
+            return None
+        # The module's package is imported first, and may set up what the quick run lacked.
+        whole = self._whole_run(case.start)
+        if not whole or (record.crash and not _same_end(whole, record)):
+            return None
+        if not record.crash and _bundled_files(whole):
+            return None
+        reach = self._reach.of_source(case.source)
+        is_sure = reach is Reach.START and not miss.function
+        if miss.works_on == LINUX.label and not (miss.shipped or is_sure):
+            return None  # the module or function may be meant for Linux alone
+        return None if reach is Reach.ELSEWHERE else _with_doubts(miss, reach)
+
+    def _run_all_of(self, start: Start) -> RunRecord | None:
+        functions = [start.function] if start.function else []
+        records = self._reach.evaluator.run(self._mac, start.module, functions)
+        return records.get(start) or records[Start(start.module)]
+
+    def _control(self, case: _Case, computer: Computer) -> RunRecord | None:
+        """Returns the same start's run on another computer, if that run gets through."""
+        functions = [case.start.function] if case.start.function else []
+        record = self._reach.run(computer, case.source, functions).get(case.start)
+        return record if record and record.complete and not record.crash else None
+
+    def _misuse(self, case: _Case) -> CodeMiss | None:
+        crash = case.record.crash
+        for event in case.record.of(Act.LOADS, Act.LACKS_FUNCTION) if crash else ():
+            if not crash or event.chain != crash.chain:
+                continue
+            if event.act is Act.LACKS_FUNCTION and not case.start.function:
+                return _miss(Missed.SYSTEM_FUNCTION, event, case)
+            if event.act is Act.LOADS and self._mac.load(event.subject) is Loading.ABORTS:
+                return _miss(Missed.SYSTEM_LIBRARY, event, case)
+        return None
+
+    def _missing_module(self, case: _Case) -> CodeMiss | None:
+        lacking = case.record.of(Act.LACKS_MODULE)
+        if not (lacking and case.record.crash and self._environment.wheel.claims.arm64):
+            return None
+        supplied = replace(self._mac, supplies_modules=True)
+        if case.start.function or not self._control(case, supplied):
+            return None
+        shared = any(each.versions.startswith("==") for each in self._environment.not_given)
+        doubts = (CodeDoubt.PINNED_REQUIREMENT,) if shared else ()
+        return _miss(Missed.MODULE, lacking[-1], case)._replace(doubts=doubts)
+
+    def _missing_file(self, case: _Case) -> CodeMiss | None:
+        tried = _places_tried(case.record)
+        if not tried or _bundled_files(case.record):
+            return None
+        doubts = () if case.record.crash else (CodeDoubt.CARRIES_ON,)
+        control = self._platform_that_opens(case)
+        for file, event in islice(_moves(self._unopened, tried), _MOVES):
+            is_folder = event.act is Act.LISTS or basename(event.subject) != basename(file.path)
+            place = f"{event.subject}/{basename(file.path)}" if is_folder else event.subject
+            for at in dict.fromkeys((place, event.subject) if control else (place,)):
+                moved = self._control(case, replace(self._mac, copies={at: place_of(file)}))
+                if moved and place_of(file) in _bundled_files(moved):
+                    miss = _miss(Missed.PATH, event._replace(subject=at), case)
+                    return miss._replace(doubts=doubts, shipped=file, **_shown_by(control))
+        if not control or not (case.record.crash or control[0].is_mac):
+            return None
+        leaf = basename(control[1].path)
+        event = next((each for each in tried if basename(each.subject) == leaf), tried[0])
+        return _miss(Missed.PATH, event, case)._replace(doubts=doubts, **_shown_by(control))
+
+    def _platform_that_opens(self, case: _Case) -> tuple[PythonHost, File] | None:
+        for host in (INTEL_MAC, LINUX):
+            record = self._control(case, self._environment.computer(host))
+            for path in _bundled_files(record) if record else ():
+                if file := self._environment.file_at(path):
+                    return host, file
+        return None
+
+    def _refusal(self, case: _Case) -> CodeMiss | None:
+        crash = case.record.crash
+        if not crash or not self._control(case, self._environment.computer(INTEL_MAC)):
+            return None
+        control = self._platform_that_opens(case)
+        if case.start.function and not control:
+            return None  # the function may be for Intel Macs alone, and know it
+        source = shown(crash.chain[-1].file)
+        miss = CodeMiss(Missed.PLATFORM, source, source, crash.chain[-1].number, *case.start)
+        return miss._replace(exception=crash.exception, **_shown_by(control or (INTEL_MAC, None)))
+
+    def _dead_variable(self, case: _Case) -> CodeMiss | None:
+        """A variable that names a bundled binary on an Intel Mac, and nothing here."""
+        dead = {
+            name: path
+            for name, path in case.record.paths.items()
+            if not self._mac.find(path) and self._mac.names_in(path) is None
+        }
+        if not dead or not any(file.macho and not file.arm64 for file in self._spare):
+            return None
+        intel = self._control(case, self._environment.computer(INTEL_MAC))
+        for name, path in dead.items():
+            theirs = self._mac.find(intel.paths.get(name, "")) if intel else None
+            if theirs and (file := self._environment.file_at(theirs)) and file.macho:
+                has_arm64 = any(map(runs_on_mac, self._environment.wheel.files.values()))
+                doubts = (CodeDoubt.PATH_MAY_BE_UNUSED,) if has_arm64 else ()
+                miss = CodeMiss(Missed.PATH, shown(path), shown(name[0]), 0, *case.start)
+                return miss._replace(doubts=doubts, **_shown_by((INTEL_MAC, file)))
+        return None
+
+
+def _miss(what: Missed, event: Event, case: _Case) -> CodeMiss:
+    exception = case.record.crash.exception if case.record.crash else ""
+    file, line = event.chain[-1]
+    return CodeMiss(what, shown(event.subject), shown(file), line, *case.start, exception)
+
+
+def _shown_by(control: tuple[PythonHost, File | None] | None) -> dict[str, Any]:
+    return {"works_on": control[0].label, "witness": control[1]} if control else {}
+
+
+def _with_doubts(miss: CodeMiss, reach: Reach) -> CodeMiss:
+    """Adds the doubts about whether users ever meet the code that fails."""
+    doubts = list(miss.doubts)
+    if miss.function and not (miss.works_on and is_public(miss.function)):
+        doubts.append(CodeDoubt.ONLY_IF_CALLED)
+    if reach is Reach.CAUGHT and miss.what is not Missed.SYSTEM_LIBRARY:
+        doubts.append(CodeDoubt.CARRIES_ON)
+    elif reach is Reach.POSSIBLE or (miss.what is Missed.MODULE and reach < Reach.START):
+        doubts.append(CodeDoubt.MAY_BE_UNREACHED)
+    return miss._replace(doubts=tuple(doubts))
+
+
+def _rank(miss: CodeMiss) -> tuple[int, bool, int]:
+    return len(miss.doubts), bool(miss.function), miss.module.count(".")
+
+
+def _same_end(whole: RunRecord, quick: RunRecord) -> bool:
+    return bool(whole.crash and quick.crash and whole.crash.chain[-1] == quick.crash.chain[-1])
+
+
+def _bundled_files(record: RunRecord) -> list[str]:
+    opened = record.of(Act.LOADS, Act.STARTS)
+    return [event.subject for event in opened if event.found and not event.failed]
+
+
+def _places_tried(record: RunRecord) -> list[Event]:
+    """Returns the places in the environment where the code looked in vain."""
+    events = record.of(Act.LOADS, Act.STARTS, Act.PROBES, Act.LISTS)
+    vain = (e for e in events if e.act in (Act.LISTS, Act.PROBES) or (e.failed and not e.found))
+    return list({e.subject: e for e in vain if e.subject.startswith(PREFIX)}.values())
+
+
+def _moves(files: Sequence[File], tried: Sequence[Event]) -> list[tuple[File, Event]]:
+    """Pairs each spare file with each place, those that ask for its very name first."""
+    pairs = list(islice(product(files, tried), 4096))
+    return sorted(
+        pairs, key=lambda p: basename(p[0].path).lower() != basename(p[1].subject).lower()
+    )

@@ -1,0 +1,55 @@
+"""Which other distributions a wheel's code has loaded by the time that it opens a file."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import takewhile
+
+from mac_artifact_check._evaluators.python.record import Act, Event, RunRecord
+from mac_artifact_check._formats.package import File
+from mac_artifact_check._loaders.cpython.environment import place_of
+from mac_artifact_check._loaders.cpython.extensions import as_extension
+from mac_artifact_check._loaders.cpython.reach import CodeReach
+from mac_artifact_check._loaders.cpython.sources import SourceSearch, module_name
+
+_TOP_LEVEL_MODULES = 4
+
+
+class OtherPackages:
+    """Its answers are top-level import names, or distribution names that the code looks up."""
+
+    def __init__(self, reach: CodeReach, search: SourceSearch) -> None:
+        self._reach, self._search = reach, search
+
+    @cached_property
+    def _imports(self) -> list[RunRecord]:
+        """The import of each top-level package, with all that it imports and nothing failing."""
+        modules = [module_name(file.name) for file in self._search.files]
+        shallowest = min((name.count(".") for name in modules), default=0)
+        tops = [name for name in modules if name.count(".") == shallowest][:_TOP_LEVEL_MODULES]
+        computer = self._reach.environment.computer()
+        return [each for top in tops for each in self._reach.evaluator.run(computer, top).values()]
+
+    def _before(self, file: File) -> Iterator[Event]:
+        is_module = bool((extension := as_extension(file)) and extension.exports_init())
+        self._reach.of(file, is_module)
+        target = place_of(file)
+        opening = (
+            record
+            for record in self._reach.seen.get(file.path, ())
+            if any(event.subject == target for event in record.events)
+        )
+        for record in (*self._imports, *opening):
+            yield from takewhile(lambda event: event.subject != target, record.events)
+
+    def opened_before(self, file: File) -> list[str]:
+        """Returns the packages from whose folders the code opens a library first."""
+        events = (each for each in self._before(file) if each.act is Act.LOADS_UNKNOWN)
+        return list(dict.fromkeys(each.subject for each in events if each.subject))
+
+    def imported_before(self, file: File) -> list[str]:
+        events = (each for each in self._before(file) if each.act is Act.USES_PACKAGE)
+        return list(dict.fromkeys(each.subject for each in events))
+
+    @cached_property
+    def imported(self) -> set[str]:
+        return {each.subject for record in self._imports for each in record.of(Act.USES_PACKAGE)}

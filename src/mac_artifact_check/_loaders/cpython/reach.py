@@ -1,0 +1,237 @@
+"""How much a wheel's own code depends on one of its files.
+
+The code that mentions the file is run twice: once with the file failing to load, and once with it
+loading. Whatever goes wrong only in the first run is put down to the file.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from posixpath import commonprefix, dirname
+
+from mac_artifact_check._evaluators.python import bounds
+from mac_artifact_check._evaluators.python.computer import (
+    APPLE_SILICON,
+    INTEL_MAC,
+    LINUX,
+    Computer,
+    PythonHost,
+)
+from mac_artifact_check._evaluators.python.finder import extension_suffixes
+from mac_artifact_check._evaluators.python.outline import functions_mentioning
+from mac_artifact_check._evaluators.python.record import Act, Event, RunRecord
+from mac_artifact_check._evaluators.python.runs import Evaluator, Start
+from mac_artifact_check._formats.package import File
+from mac_artifact_check._loaders.cpython.environment import PythonEnvironment, place_of, shown
+from mac_artifact_check._loaders.cpython.results import Reach
+from mac_artifact_check._loaders.cpython.sources import SourceSearch, is_public, module_name
+from mac_artifact_check._loaders.cpython.suspects import LOAD_WORDS, name_words, opening_patterns
+
+Records = dict[Start, RunRecord]
+OPENING_ACTS = (Act.IMPORTS, Act.LOADS, Act.STARTS)
+_IMPORT_LEVELS = 6
+# A name in an import statement, on a line of imported names, or in a string for importlib.
+_IMPORTED = (
+    rb"(?m)(?:\b(?:from|import)\b[^\n]{0,400}\b|^[ \t]{1,32}|[\"'.])%b\b"
+    rb"(?:[\"',]|[ \t]+(?:as|import)\b|[ \t)]*(?:[#;]|\r?$)|(?:\.\w+)+(?: import|\r?$))"
+)
+
+
+class CodeReach:
+    def __init__(self, environment: PythonEnvironment, search: SourceSearch) -> None:
+        self.environment, self._search = environment, search
+        self.evaluator = Evaluator(environment.read)
+        self.of = cache(self._of)
+        self.functions = cache(self._functions)
+        self.seen: dict[str, list[RunRecord]] = {}  # by a file's path, the runs made to ask of it
+        self._of_source: dict[str, Reach] = {}
+
+    def run(self, computer: Computer, source: File, functions: Sequence[str] = ()) -> Records:
+        """Runs one module. Those that it imports are evaluated only if it uses their names."""
+        module = module_name(source.name)
+        return self.evaluator.run(computer, module, functions, place_of(source).__eq__)
+
+    def _functions(self, source: File, patterns: tuple[str, ...]) -> tuple[str, ...]:
+        parsed = self.evaluator.parsed(place_of(source))
+        return tuple(functions_mentioning(parsed, patterns)) if parsed else ()
+
+    def _of(self, file: File, is_module: bool) -> Reach:
+        if is_module:
+            return self._of_module(file, _IMPORT_LEVELS)
+        words = name_words(file)
+        sources = [each for word in words for each in self._search.with_word(word)]
+        loaders = [each for word in LOAD_WORDS for each in self._search.with_word(word)]
+        both = [each for each in sources if each in loaders]
+        sources = [
+            each for group in (both, sources[:12], loaders) for each in _nearest(file, group)
+        ]
+        return self._worst(file, sources, opening_patterns([file]), _IMPORT_LEVELS)
+
+    def _of_module(self, file: File, levels: int) -> Reach:
+        module = module_name(file.name)
+        word = module.rpartition(".")[2]
+        importers = [
+            each
+            for each in self._search.matching(word, _IMPORTED % re.escape(word).encode())
+            if not f"{module_name(each.name)}.".startswith(f"{module}.")
+        ]
+        return self._worst(file, _nearest(file, importers), (rf"\b{re.escape(word)}\b",), levels)
+
+    def is_imported(self, file: File) -> bool:
+        """Says whether some code imports the file as a module, and does not just open it."""
+        self.of(file, True)
+        events = (each for run in self.seen.get(file.path, ()) for each in run.of(Act.IMPORTS))
+        return any(each.subject == place_of(file) for each in events)
+
+    def is_exported(self, file: File) -> bool:
+        package, _, name = module_name(file.name).rpartition(".")
+        runs = (
+            self.run(self.environment.computer(), source)
+            for source in self._search.with_word(name)
+            if module_name(source.name) == package
+        )
+        return any(name in record.exports for records in runs for record in records.values())
+
+    def may_chmod(self, file: File) -> bool:
+        """Says whether the code that deals with a file sets its mode, or that of an unknown one."""
+        self.of(file, False)
+        events = (each for run in self.seen.get(file.path, ()) for each in run.of(Act.CHMODS))
+        return any(each.subject in ("", place_of(file)) for each in events)
+
+    def may_load(self, file: File) -> bool:
+        """Says whether the code opens a library, or names it and opens something unknown."""
+        if self.of(file, False) > Reach.ELSEWHERE:
+            return True
+        naming = {place_of(s) for word in name_words(file) for s in self._search.with_word(word)}
+        runs = self.seen.get(file.path, ())
+        unknown = (each.chain for run in runs for each in run.of(Act.LOADS_UNKNOWN))
+        return any(line.file in naming for chain in unknown for line in chain)
+
+    def of_source(self, source: File, levels: int = _IMPORT_LEVELS) -> Reach:
+        """Returns what it does to the package that this module cannot be imported."""
+        module = module_name(source.name)
+        if "." not in module:
+            return Reach.START
+        if source.path not in self._of_source:
+            self._of_source[source.path] = Reach.UNSEEN  # imports may form a circle
+            reach = self._of_module(source, levels - 1) if levels else Reach.UNSEEN
+            # Users may import a public module themselves, unless the package is seen to avoid it.
+            if reach is Reach.UNSEEN or (is_public(module) and reach > Reach.CAUGHT):
+                reach = max(reach, Reach.MODULE)
+            self._of_source[source.path] = reach
+        return self._of_source[source.path]
+
+    def _worst(
+        self, file: File, sources: list[File], patterns: tuple[str, ...], levels: int
+    ) -> Reach:
+        worst = Reach.UNSEEN
+        sources = list(dict.fromkeys(sources))[: bounds.MODULES]
+        for with_functions in (False, True):
+            for source in sources:
+                if worst >= Reach.MODULE and (with_functions or source.name.count("/") > 1):
+                    continue
+                functions = self.functions(source, patterns) if with_functions else ()
+                if functions or not with_functions:
+                    worst = max(worst, self._through(file, source, functions, levels))
+                if worst is Reach.START:
+                    return worst
+        if worst is Reach.UNSEEN and self._opened_elsewhere(file, sources, patterns):
+            return Reach.ELSEWHERE
+        return worst
+
+    def _through(self, file: File, source: File, functions: Sequence[str], levels: int) -> Reach:
+        """Returns the worst that the file's failure does by way of this one module."""
+        target, fails = place_of(file), self.environment.really_fails
+        alone = self._compare(file, source, functions, lambda path: False)
+        # A fallback may be broken too, and a second choice is tried only if the first fails.
+        tried = (e.subject for each in self.seen[file.path][-len(alone) :] for e in each.events)
+        if any(fails(path) for path in set(tried) - {target} if not path.endswith(".py")):
+            for start, reach in self._compare(file, source, functions, fails).items():
+                alone[start] = max(reach, alone.get(start, reach))
+        reach = max(alone.values())
+        if reach <= Reach.CAUGHT:
+            return reach
+        importing = self.of_source(source, levels)
+        if reach is Reach.MODULE or importing <= Reach.ELSEWHERE:
+            return importing
+        return reach if importing > Reach.CAUGHT else min(reach, Reach.POSSIBLE)
+
+    def _compare(
+        self, file: File, source: File, functions: Sequence[str], fails: Callable[[str], bool]
+    ) -> dict[Start, Reach]:
+        target, computer = place_of(file), partial(self._computer, file, APPLE_SILICON)
+        failing = self.run(computer(lambda p: p == target or fails(p)), source, functions)
+        self.seen.setdefault(file.path, []).extend(failing.values())
+
+        @cache
+        def control() -> Records:
+            return self.run(computer(lambda p: p != target and fails(p)), source, functions)
+
+        return {start: _judge(target, start, record, control) for start, record in failing.items()}
+
+    def _computer(self, file: File, host: PythonHost, fails: Callable[[str], bool]) -> Computer:
+        """A module is offered under the name that Python prefers, so that its import is seen."""
+        computer, target = self.environment.computer(host, fails), place_of(file)
+        if not target.endswith((".so", ".pyd", ".py")):
+            return computer
+        stem = f"{dirname(target)}/{target.rpartition('/')[2].partition('.')[0]}"
+        return replace(computer, copies={stem + extension_suffixes(computer)[0]: target})
+
+    def _opened_elsewhere(self, file: File, sources: list[File], patterns: tuple[str, ...]) -> bool:
+        """Says whether another platform opens the file where Apple Silicon surely does not."""
+        seen = self.seen.get(file.path, [])
+        if file.arm64 or not all(each.complete for each in seen):
+            return False
+        records = (
+            record
+            for host in (INTEL_MAC, LINUX)
+            for source in sources
+            for record in self.run(
+                self._computer(file, host, lambda path: False),
+                source,
+                self.functions(source, patterns),
+            ).values()
+        )
+        return any(any(_events_on(place_of(file), record)) for record in records)
+
+
+def _events_on(target: str, record: RunRecord) -> Iterator[Event]:
+    return (event for event in record.of(*OPENING_ACTS) if event.subject == target)
+
+
+def _judge(target: str, start: Start, record: RunRecord, control: Callable[[], Records]) -> Reach:
+    public = is_public(start.function)
+    if not (opened := list(_events_on(target, record))):
+        handed = [e for e in record.of(Act.HANDS_OVER) if _is_or_holds(e.subject, target)]
+        if any(not event.guarded for event in handed):
+            return Reach.HANDED if public else Reach.POSSIBLE
+        return Reach.CAUGHT if handed else Reach.UNSEEN
+    if record.crash:
+        direct = any(event.chain == record.crash.chain for event in opened)
+        if direct or (
+            (other := control().get(start)) and other.complete and other.crash != record.crash
+        ):
+            return (Reach.CALL if public else Reach.POSSIBLE) if start.function else Reach.MODULE
+    if record.risks and (not (other := control().get(start)) or record.risks - other.risks):
+        return Reach.POSSIBLE
+    return Reach.CAUGHT if record.complete else Reach.POSSIBLE
+
+
+def _is_or_holds(path: str, target: str) -> bool:
+    """A folder counts if it holds the file and is not a top-level package, which holds them all."""
+    folder = shown(dirname(target))
+    return path == target or (
+        "/" in folder and f"{folder}/".startswith(f"{shown(path)}/") and "/" in shown(path)
+    )
+
+
+def _nearest(file: File, sources: Sequence[File]) -> list[File]:
+    """Puts a top-level `__init__.py` first, and then the modules in the file's own folders."""
+    return sorted(
+        sources,
+        key=lambda each: (
+            "." in module_name(each.name),
+            -commonprefix([each.name, file.name]).count("/"),
+        ),
+    )

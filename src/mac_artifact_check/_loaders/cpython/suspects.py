@@ -1,0 +1,98 @@
+"""Chooses which modules of a wheel to evaluate, so that a sound wheel costs next to nothing.
+
+The words here never decide anything: a module that has them is only looked at.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from posixpath import basename
+from typing import NamedTuple
+
+from mac_artifact_check._formats.package import File, Package
+from mac_artifact_check._loaders.cpython.sources import SourceSearch
+from mac_artifact_check._platforms import without_platform
+
+LOAD_WORDS = ("CDLL", "cdll", "PyDLL", "dlopen", "load_library", "load_op_library")
+_MISUSE_WORDS: tuple[bytes, ...] = (b"_stret", b"_fpret", b"$INODE64", b"libcrypto", b"libssl")
+_MISUSE_WORDS += tuple(
+    b"%b%b%b" % (q, name, q) for name in (b"crypto", b"ssl") for q in (b"'", b'"')
+)
+_PATH_WORDS = (b"__file__", b"resources", b"resource_filename")
+# How much source is searched, nearest to the top first, where extension modules do the main work.
+_BESIDE_EXTENSIONS = 384 << 10
+_WITHOUT_EXTENSIONS = 32 << 20
+_MOST_NAMES = 16
+_IMPORT = re.compile(
+    r"(?m)^([ \t]{0,12})(?:from (\.*+)([\w.]*+) import[( \n]{1,32}(\w*)|import ([\w.]+))"
+)
+
+
+class Suspects(NamedTuple):
+    on_their_own: list[File]  # may misuse macOS, test the processor or import an absent module
+    loaders: list[File]  # worth evaluating until the wheel's libraries are accounted for
+
+
+def name_words(file: File) -> list[str]:
+    """Returns what code may call a file: its stem, with and without `lib`, version and platform."""
+    stem = basename(file.path).partition(".")[0]
+    bare = re.sub(r"[-_\d]+$", "", without_platform(stem))
+    words = [stem, bare, bare.removeprefix("lib")]
+    if file.macho and not file.arm64:  # another language's loader may be given its folder
+        words += file.name.split("/")[1:-1][-1:]
+    return [word for word in dict.fromkeys(words) if len(word) > 1]
+
+
+def opening_patterns(files: Sequence[File]) -> tuple[str, ...]:
+    """Returns patterns for the functions that may open these files, the likeliest first."""
+    names = "|".join(re.escape(word) for file in files[:_MOST_NAMES] for word in name_words(file))
+    paths = rf"__file__|resources?[._]|machine\(|chmod|[\"'/](?:{names or '$^'})\b"
+    return "|".join(LOAD_WORDS), paths
+
+
+def loader_modules(
+    wheel: Package, search: SourceSearch, spare: Sequence[File], *, has_extensions: bool
+) -> Suspects:
+    """Returns the modules that may open a library, or may go wrong only on Apple Silicon.
+
+    `spare` holds the native files that are neither an extension module nor linked by anything.
+    """
+    names = {word.encode() for file in spare[:_MOST_NAMES] for word in name_words(file)}
+    modules = _modules_of(wheel) if wheel.claims.arm64 else set()
+    always, loading, naming = [], [], []
+    for file, data in search.first(_BESIDE_EXTENSIONS if has_extensions else _WITHOUT_EXTENSIONS):
+        loads = any(word.encode() in data for word in LOAD_WORDS)
+        named = any(word in data for word in names)
+        if (
+            (loads and any(word in data for word in _MISUSE_WORDS))
+            or b"machine()" in data
+            or (modules and set(_own_imports(file, data, top_level_only=has_extensions)) - modules)
+        ):
+            always.append(file)
+        elif loads and (named or not has_extensions):
+            loading.append(file)
+        elif named and not has_extensions and any(word in data for word in _PATH_WORDS):
+            naming.append(file)
+    return Suspects(always, [*loading, *naming])
+
+
+def _own_imports(file: File, data: bytes, *, top_level_only: bool) -> Iterator[str]:
+    """Yields the paths of the modules of its own package that a source seems to import."""
+    package = file.name.split("/")[:-1]
+    for indent, dots, source, first_name, plain in _IMPORT.findall(data.decode(errors="replace")):
+        base = package[: len(package) - len(dots) + 1] if dots else []
+        parts = [*base, *filter(None, (source or plain).split("."))]
+        if not (indent and top_level_only) and parts[:1] == package[:1]:
+            yield "/".join(parts)
+            # `from . import name` in an `__init__.py` has nowhere else to get the name from.
+            if first_name and parts == package and ("__init__" in file.name or not top_level_only):
+                yield "/".join([*parts, first_name])
+
+
+def _modules_of(wheel: Package) -> set[str]:
+    """Returns every name that has a module, a stub or a folder."""
+    names = {file.name.partition(".")[0] for file in wheel.files.values()}
+    for name in {name.rpartition("/")[0] for name in names}:
+        while name and name not in names:
+            names.add(name)
+            name = name.rpartition("/")[0]
+    return names

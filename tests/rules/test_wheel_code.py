@@ -1,0 +1,263 @@
+"""Findings that come from evaluating a wheel's Python code."""
+
+import pytest
+
+from mac_artifact_check._doubts.wheels import CodeDoubt
+from tests.rules.wheels import (
+    ANY,
+    CORE,
+    EXT,
+    HERE,
+    IMPORTED,
+    LIBA,
+    binary,
+    finding,
+    importing,
+    judge,
+    linking,
+    outcome,
+    table,
+)
+from tests.support.builders import fixture
+
+INIT = "demo/__init__.py"
+INTEL, ELF = fixture("liba-x86_64.dylib"), fixture("ext-linux.so")
+AS_ANY = {"tag": ANY}
+BY_MACHINE = "ctypes.CDLL(here / f'{sys.platform}-{platform.machine()}' / 'liba.dylib')"
+LOAD = "ctypes.CDLL(here / 'liba.dylib')"
+OTHERS = {"demo/darwin-x86_64/liba.dylib": INTEL}
+MOVED = {"demo/lib/liba.dylib": LIBA}
+FOREIGN = "note:wrong-arch"
+
+
+def code(*lines, name=INIT):
+    return {name: HERE + "\n".join(lines)}
+
+
+def caught(line):
+    return f"try:\n    {line}\nexcept Exception:\n    pass"
+
+
+def in_function(line, name="load"):
+    return f"def {name}():\n    {line}"
+
+
+PATHS = {
+    "the library is where the code looks": (
+        FOREIGN,
+        code(BY_MACHINE) | OTHERS | {"demo/darwin-arm64/liba.dylib": LIBA},
+        AS_ANY,
+    ),
+    "it is under aarch64": (
+        f"error:loader-path {FOREIGN}",
+        code(BY_MACHINE) | OTHERS | {"demo/darwin-aarch64/liba.dylib": LIBA},
+        AS_ANY,
+    ),
+    "only Intel is served": (
+        f"error:missing-artifact {FOREIGN}",
+        code(BY_MACHINE) | OTHERS,
+        AS_ANY,
+    ),
+    "a public function meets it": (
+        f"error:missing-artifact {FOREIGN}",
+        code(in_function(BY_MACHINE)) | OTHERS,
+        AS_ANY,
+    ),
+    "the library was moved": ("error:loader-path", code(LOAD) | MOVED),
+    "a glob finds nothing": (
+        "error:loader-path",
+        code("ctypes.CDLL(list(here.glob('*.dylib'))[0])") | MOVED,
+    ),
+    "a fallback finds it": (
+        "",
+        code(f"try:\n    {LOAD}\nexcept OSError:\n    ctypes.CDLL(here / 'lib/liba.dylib')")
+        | MOVED,
+    ),
+    "the package's start tells the module where to look": (
+        "",
+        code("os.environ['DEMO'] = str(here / 'lib')\nfrom . import a")
+        | code("ctypes.CDLL(f'{os.getenv(\"DEMO\", here)}/liba.dylib')", name="demo/a.py")
+        | MOVED,
+    ),
+    "no control confirms the miss": ("", code(LOAD), AS_ANY),
+    "the code fetches the library first": (
+        FOREIGN,
+        code("import other\nother.fetch(here)", BY_MACHINE) | OTHERS,
+        AS_ANY,
+    ),
+    "a Mac never imports the module": (
+        "",
+        code("if sys.platform == 'linux':\n    from . import a")
+        | code(LOAD, name="demo/a.py")
+        | MOVED,
+    ),
+    "the code takes a Mac for aarch64": (
+        "error:missing-artifact",
+        code("bits = {'x86_64': 64, 'aarch64': 64}[platform.machine()]"),
+        AS_ANY,
+    ),
+    "the code fails everywhere": ("", code("platform.machine()\nraise OSError"), AS_ANY),
+    "a variable names a program only on Intel": (
+        "error:missing-artifact warning:wrong-arch",
+        code("tool = here / f'darwin-{platform.machine()}' / 'liba.dylib'") | OTHERS,
+        AS_ANY,
+    ),
+}
+MODULES = {
+    "import needs a module that is absent": ("error:missing-artifact", IMPORTED),
+    "a stub describes it": ("", IMPORTED | {"demo/ext.pyi": ""}),
+    "an extension may supply it": ("", CORE | {INIT: "from .core import ext\nfrom . import made"}),
+    "the package extends its path": ("", {INIT: "__path__ += ['/x']\nimport demo.made"}),
+    "a finder may supply it": ("", {INIT: "import sys\nsys.meta_path.append(1)\nimport demo.made"}),
+    "its absence is caught": ("", {INIT: caught("from . import ext")}),
+    "mypyc's shared module is absent": (
+        "error:missing-artifact",
+        IMPORTED | {EXT: importing("_PyImport_ImportModule") + b"\0ab12__mypyc\0"},
+    ),
+}
+INTEL_ONLY = {"demo/mac/liba.dylib": INTEL}
+HANDS_OVER = "import tcl\ndef start(root):\n    root.call('lappend', 'auto_path', here / 'mac')"
+OPENED = {
+    "import opens an Intel library": (
+        "error:wrong-arch",
+        code("ctypes.CDLL(here / 'darwin-x86_64/liba.dylib')") | OTHERS,
+        AS_ANY,
+    ),
+    "its folder goes to another language": (
+        "error:wrong-arch",
+        code(HANDS_OVER) | INTEL_ONLY,
+        AS_ANY,
+    ),
+    "the failure is caught": (
+        "warning:wrong-arch",
+        code(caught("ctypes.CDLL(here / 'mac/liba.dylib')")) | INTEL_ONLY,
+        AS_ANY,
+    ),
+    "only an Intel Mac opens it": (
+        FOREIGN,
+        code("if platform.machine() == 'x86_64':\n    ctypes.CDLL(here / 'mac/liba.dylib')")
+        | INTEL_ONLY,
+        AS_ANY,
+    ),
+    "import opens a Linux library": (
+        "error:wrong-platform",
+        code("ctypes.CDLL(here / 'liba.so')") | {"demo/liba.so": ELF.replace(b"PyInit", b"NoInit")},
+        AS_ANY,
+    ),
+    "import opens a broken library beside a sound core": (
+        "error:unresolved-library",
+        CORE
+        | code("ctypes.CDLL(here / 'libb.dylib')")
+        | {"demo/libb.dylib": fixture("libb-norpath.dylib")},
+    ),
+}
+FIND = "import ctypes.util\nlib = ctypes.CDLL(ctypes.util.find_library('{}'))"
+STRET = "lib.objc_msgSend_stret.restype = None"
+SYSTEM = {
+    "libcrypto aborts, whatever is caught": (
+        "error:external-library",
+        code("import ctypes.util", caught("ctypes.CDLL(ctypes.util.find_library('crypto'))")),
+    ),
+    "a Mac skips it": (
+        "",
+        code("if sys.platform != 'darwin':\n    ctypes.CDLL('libcrypto.dylib')"),
+    ),
+    "arm64 has no _stret functions": ("error:missing-symbol", code(FIND.format("objc"), STRET)),
+    "only Intel looks them up": (
+        "",
+        code(FIND.format("objc"), f"if platform.machine() != 'arm64':\n    {STRET}"),
+    ),
+    "the code asks first": (
+        "",
+        code(FIND.format("objc"), f"if hasattr(lib, 'objc_msgSend_stret'):\n    {STRET}"),
+    ),
+}
+CLASH = {"demo/Lock.py": "old = 1", "demo/lock.py": "new = 1"}
+FRAMEWORK = "demo/A.framework"
+LINKED_FROM_VERSION = binary("libb.dylib", "@loader_path/../../../liba.dylib")
+PLUG_INS = {
+    "demo/plugins/liba.dylib": LIBA,
+    "demo/plugins/libb.dylib": fixture("libb-norpath.dylib"),
+}
+SHAPES = {
+    "a clash hides an imported module": (
+        "error:name-collision",
+        CLASH | {INIT: "from . import lock"},
+    ),
+    "a clash hides an exported module": (
+        "error:name-collision",
+        CLASH | {INIT: "__all__ = ['lock']"},
+    ),
+    "a clash hides an unused module": ("warning:name-collision", CLASH | {INIT: ""}),
+    "copies of a framework's symlinks": (
+        "",
+        {"demo/liba.dylib": LIBA}
+        | {
+            f"{FRAMEWORK}/{at}A": LINKED_FROM_VERSION
+            for at in ("", "Versions/Current/", "Versions/A/")
+        },
+    ),
+    "a plug-in links a sibling, and nothing loads plug-ins": (
+        "warning:unresolved-library",
+        CORE | PLUG_INS,
+    ),
+    "a program that nothing runs has no exec bit": (
+        "warning:not-executable",
+        CORE | {"demo/tool": fixture("tool")},
+        {"modes": {"demo/tool": 0o100600}},
+    ),
+    "a program that the code runs has none": (
+        "error:not-executable",
+        CORE
+        | code("import subprocess", in_function("subprocess.run([here / 'tool'])"))
+        | {"demo/tool": fixture("tool")},
+        {"modes": {"demo/tool": 0o100600}},
+    ),
+    "the code opens a requirement's library first": (
+        "warning:unresolved-library",
+        code(
+            "from importlib.util import find_spec",
+            "ctypes.CDLL(pathlib.Path(find_spec('z3').origin).parent / 'liba.dylib')",
+            "from . import ext",
+        )
+        | {EXT: linking("@rpath/liba.dylib")},
+        {"requires": ["z3-solver"]},
+    ),
+}
+
+
+@pytest.mark.parametrize(**table(PATHS | MODULES | OPENED | SYSTEM | SHAPES))
+def test_outcome(expected, files, options):
+    assert outcome(files, **options) == expected
+
+
+@pytest.mark.parametrize(
+    ("doubt", "files", "options"),
+    [
+        (CodeDoubt.CARRIES_ON, code(caught(LOAD)) | MOVED, {}),
+        (CodeDoubt.ONLY_IF_CALLED, code(in_function(LOAD, "_load")) | MOVED, {}),
+        (CodeDoubt.MAY_BE_UNREACHED, {INIT: "", "demo/a.py": "import demo.gone"}, {}),
+        (CodeDoubt.PINNED_REQUIREMENT, IMPORTED, {"requires": ["demo-core==1.0"]}),
+        (
+            CodeDoubt.PATH_MAY_BE_UNUSED,
+            CORE | code("tool = here / f'darwin-{platform.machine()}' / 'liba.dylib'") | OTHERS,
+            {},
+        ),
+    ],
+)
+def test_a_doubt_lowers_the_finding(doubt, files, options):
+    (found,) = [each for each in judge(files, **options).findings if each.rule != "wrong-arch"]
+    assert (found.severity, doubt.why in found.severity_reason) == ("warning", True)
+
+
+def test_a_misplaced_library_is_explained_and_moved():
+    found = finding(code(LOAD) | MOVED)
+    assert found.message.endswith("the code asks for demo/liba.dylib")
+    assert ("code", "demo/__init__.py, line 3") in found.details
+    assert "mv demo/lib/liba.dylib demo/liba.dylib" in found.commands
+
+
+def test_a_path_that_cannot_be_worked_out_is_reported_as_not_checked():
+    report = judge(code("import other\nctypes.CDLL(other.path('liba'))") | MOVED)
+    assert not report.findings
+    assert "Whether its Python code finds demo/lib/liba.dylib" in str(report.not_checked)
