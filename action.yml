@@ -8,9 +8,9 @@ branding:
 inputs:
   artifacts:
     description: >-
-      What to check, one per line or separated by commas: files, folders, globs, pkg:pypi/NAME,
-      pkg:maven/GROUP/ARTIFACT, release:TAG, artifact:NAME-GLOB, https:// or s3://. Required, unless
-      reports is given.
+      What to check, one per line or separated by commas: lock files, files, folders, globs,
+      pkg:pypi/NAME, pkg:maven/GROUP/ARTIFACT, release:TAG, artifact:NAME-GLOB, https:// or s3://.
+      Required, unless reports is given.
   reports:
     description: JSON reports from other jobs to merge and deliver, in place of artifacts.
   with:
@@ -18,7 +18,7 @@ inputs:
   fetch-dependencies:
     description: If true, look up the packages that your wheels require, and check that they install and have the libraries you link.
   baseline:
-    description: An earlier release to compare with, or the word previous.
+    description: An earlier release, lock file or JSON report to compare with, or the word previous.
   partial:
     description: >-
       If true, the files are only part of a release, so a missing arm64 build is no finding.
@@ -28,9 +28,12 @@ inputs:
     description: The oldest macOS that must work. 15.4 unless set.
   max-macos:
     description: The newest macOS that must work. The newest known unless set.
+  python:
+    description: The Pythons that a lock file is checked for, such as '3.12'. Those it declares unless set.
   fail-on:
     description: >-
-      What fails the step: error (unless set), warning or never.
+      What fails the step: error (unless set), warning, new (errors that the baseline lacks) or
+      never.
   ignore:
     description: Rules whose findings are set aside.
   config:
@@ -127,7 +130,7 @@ runs:
       name: Install
       shell: bash
       env:
-        MAC_CHECK_PYTHON: ${{ steps.python.outputs.python-path }}
+        MAC_CHECK_INTERPRETER: ${{ steps.python.outputs.python-path }}
       # In a container or on a self-hosted runner, this Python is not where it was built to be, and
       # finds libpython only through LD_LIBRARY_PATH. Only our own steps get the change.
       run: |
@@ -135,14 +138,14 @@ runs:
           export LD_LIBRARY_PATH="${MAC_CHECK_PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         fi
         echo "library-path=${LD_LIBRARY_PATH:-}" >> "$GITHUB_OUTPUT"
-        "$MAC_CHECK_PYTHON" -I "$GITHUB_ACTION_PATH/src/mac_artifact_check/_action/install.py"
+        "$MAC_CHECK_INTERPRETER" -I "$GITHUB_ACTION_PATH/src/mac_artifact_check/_action/install.py"
 
     # `exec` leaves no shell behind that holds the token while an artifact's code runs.
     - id: check
       name: Check
       shell: bash
       env:
-        MAC_CHECK_PYTHON: ${{ steps.install.outputs.python }}
+        MAC_CHECK_INTERPRETER: ${{ steps.install.outputs.python }}
         LD_LIBRARY_PATH: ${{ steps.install.outputs.library-path }}
         MAC_CHECK_ARTIFACTS: ${{ inputs.artifacts }}
         MAC_CHECK_REPORTS: ${{ inputs.reports }}
@@ -153,6 +156,7 @@ runs:
         MAC_CHECK_EXPECT: ${{ inputs.expect }}
         MAC_CHECK_MIN_MACOS: ${{ inputs.min-macos }}
         MAC_CHECK_MAX_MACOS: ${{ inputs.max-macos }}
+        MAC_CHECK_PYTHON: ${{ inputs.python }}
         MAC_CHECK_FAIL_ON: ${{ inputs.fail-on }}
         MAC_CHECK_IGNORE: ${{ inputs.ignore }}
         MAC_CHECK_CONFIG: ${{ inputs.config }}
@@ -180,12 +184,12 @@ runs:
         MAC_CHECK_PUBLISH_DRAFT: ${{ inputs.publish-draft }}
         MAC_CHECK_S3: ${{ inputs.s3 }}
         GITHUB_TOKEN: ${{ inputs.github-token }}
-      run: exec "$MAC_CHECK_PYTHON" -I -X utf8 -m mac_artifact_check._action check
+      run: exec "$MAC_CHECK_INTERPRETER" -I -X utf8 -m mac_artifact_check._action check
 
     - name: Publish
       shell: bash
       env:
-        MAC_CHECK_PYTHON: ${{ steps.install.outputs.python }}
+        MAC_CHECK_INTERPRETER: ${{ steps.install.outputs.python }}
         LD_LIBRARY_PATH: ${{ steps.install.outputs.library-path }}
         REPORT: ${{ steps.check.outputs.report }}
         EXIT_CODE: ${{ steps.check.outputs.exit-code }}
@@ -197,4 +201,4 @@ runs:
         MAC_CHECK_S3: ${{ inputs.s3 }}
         GITHUB_TOKEN: ${{ inputs.github-token }}
       run: |
-        "$MAC_CHECK_PYTHON" -I -X utf8 -m mac_artifact_check._action publish "$REPORT" "$EXIT_CODE"
+        "$MAC_CHECK_INTERPRETER" -I -X utf8 -m mac_artifact_check._action publish "$REPORT" "$EXIT_CODE"

@@ -15,6 +15,7 @@ EXTRAS = {
     "pypi": {"pypi-simple"},
     "s3": {"boto3"},
     "runtime": {"psutil", "uv"},
+    "yaml": {"pyyaml"},
     "dmg": {"libfsapfs-python", "libfshfs-python", "lzfse"},
     "signing": {"asn1crypto", "cryptography"},
 }

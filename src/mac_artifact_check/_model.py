@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from mac_artifact_check._project import Dependency
 from mac_artifact_check._versions import (
     DEFAULT_GATE_START,
     EVERY_MACOS,
@@ -103,6 +104,7 @@ class Artifact:
     outside_links: tuple[str, ...] = ()  # libraries that it links and does not ship
     toolchains: tuple[str, ...] = ()  # such as "ld 1115.7.3, SDK 14.5"
     runs: tuple[Run, ...] = ()
+    dependency: Dependency | None = None  # for a package that a project installs
 
 
 class Change(NamedTuple):
@@ -130,6 +132,7 @@ class Report:
     stale_settings: tuple[str, ...] = ()  # those of the notices that are about such an entry
     gate: MacOSRange = MacOSRange(DEFAULT_GATE_START, NEWEST_KNOWN)  # noqa: RUF009
     strict: bool = False  # warnings fail the gate too
+    only_new: bool = False  # errors that the baseline has too do not fail the gate
     partial: bool = False
     expect: tuple[str, ...] = ()
     ignored_rules: tuple[str, ...] = ()  # ignored for every path, so that a merge honours them
@@ -143,8 +146,13 @@ class Report:
         return sum(finding.severity == severity for finding in self.findings)
 
     @property
+    def old_errors(self) -> int:
+        return sum(each.severity == "error" and each.history == "old" for each in self.findings)
+
+    @property
     def verdict(self) -> Verdict:
         if any(gap.fatal for gap in self.not_checked):
             return "incomplete"
-        failed = self.count("error") or (self.strict and self.count("warning"))
+        errors = self.count("error") - (self.old_errors if self.only_new else 0)
+        failed = errors or (self.strict and self.count("warning"))
         return "fail" if failed else "pass"

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._versions import DEFAULT_GATE_START, NEWEST_KNOWN, MacOS, MacOSRange
 
-FailOn = Literal["error", "warning", "never"]
+FailOn = Literal["error", "warning", "new", "never"]
 RuntimeMode = Literal["off", "auto", "require", "host"]
 
 
@@ -44,6 +44,7 @@ class Settings:
     expect: tuple[str, ...] = ()
     min_macos: MacOS | None = None
     max_macos: MacOS | None = None
+    python: tuple[str, ...] = ()  # such as "3.12"; none means those that the project declares
     fail_on: FailOn = "error"
 
     ignore: tuple[Ignore, ...] = ()

@@ -12,7 +12,7 @@ from mac_artifact_check._rules.registry import RULES
 from tests.github.runner import ACTION
 
 SETTINGS = """with fetch-dependencies baseline partial expect min-macos max-macos fail-on ignore
-    test-command runtime-timeout"""
+    test-command runtime-timeout python"""
 OUTPUT = "format output verbose"
 CHECK = f"""{SETTINGS} {OUTPUT} config runtime pypi-url maven-url npm-url conda-url cache-dir jobs
     limit"""
@@ -34,12 +34,13 @@ PINNED = {
         runtime-failure missing-dependency""",
     "api": "Artifact Finding NotChecked Report UsageError check fix load_report render",
     "report keys": """schema verdict artifacts findings not_checked ignored notices gate strict
-        partial expect ignored_rules config baseline mended changes repairs stale_settings""",
+        partial expect ignored_rules config baseline mended changes repairs stale_settings
+        only_new""",
     "finding keys": """rule severity artifact message details paths symbols macos chain component
         about_commands fix_arguments fix_needs
         advice commands prevention fix fingerprint history evidence severity_reason""",
     "artifact keys": """id name sha256 format skipped skip_reason project version targets
-        claimed_macos built_for_macos arm64_files outside_links toolchains runs""",
+        claimed_macos built_for_macos arm64_files outside_links toolchains runs dependency""",
 }
 
 

@@ -64,7 +64,7 @@ def test_every_step_can_find_the_library_of_a_python_that_was_moved(tmp_path):
     python.write_text('#!/bin/sh\necho "$LD_LIBRARY_PATH"\n')
     python.chmod(0o755)
     environment = {
-        "MAC_CHECK_PYTHON": python,
+        "MAC_CHECK_INTERPRETER": python,
         "GITHUB_OUTPUT": outputs,
         "RUNNER_OS": "Linux",
         "LD_LIBRARY_PATH": "/theirs",

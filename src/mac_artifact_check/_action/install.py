@@ -21,6 +21,7 @@ _EXTRA_MODULES = {
     "pypi": "pypi_simple",
     "s3": "boto3",
     "runtime": "uv",
+    "yaml": "yaml",
     "dmg": "pyfshfs",
     "signing": "cryptography",
 }

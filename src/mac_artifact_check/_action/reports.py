@@ -25,6 +25,7 @@ def merge_reports(inputs: CheckInputs, settings: Settings) -> Report:
         replace(
             report,
             strict=report.strict or strict,
+            only_new=report.only_new or settings.fail_on == "new",
             expect=tuple(dict.fromkeys((*report.expect, *settings.expect))),
         )
         for report in reports

@@ -11,6 +11,7 @@ from mac_artifact_check._report.render import FORMATS
 _CHECK_EPILOG = """\
 SPEC is one of:
   dist/   'dist/*.whl'   app.jar       a folder, glob or file
+  uv.lock   package-lock.json   .venv  what a Mac installs from a lock, SBOM or environment
   pkg:pypi/NAME[@VERSION]              also pkg:maven/GROUP/ARTIFACT, pkg:npm/, pkg:conda/
   release:TAG[?repo=OWNER/REPO]        a GitHub release's assets, drafts included
   artifact:NAME-GLOB                   this workflow run's artifacts
@@ -92,14 +93,19 @@ def _check(parser: ArgumentParser) -> None:
         help="look up the packages that your wheels require, and check that they install and have "
         "the libraries you link",
     )
-    add("--baseline", metavar="SPEC|previous", help="an earlier release to compare with")
+    add("--baseline", metavar="SPEC|previous", help="an earlier release, lock or JSON report")
     add("--partial", action="store_const", const=True, help=_PARTIAL)
     add("--expect", action="append", metavar="GLOB", help="an artifact that must hold arm64 code")
 
     add = parser.add_argument_group("the gate").add_argument
     add("--min-macos", metavar="V", help="the oldest macOS that must work (default: 15.4)")
     add("--max-macos", metavar="V", help="the newest (default: the newest known)")
-    add("--fail-on", metavar="error|warning|never", help="what gives exit code 1 (default: error)")
+    add("--python", action="append", metavar="V", help="for a lock (default: those it declares)")
+    add(
+        "--fail-on",
+        metavar="error|warning|new|never",
+        help="what gives exit code 1 (default: error)",
+    )
     add("--ignore", action="append", metavar="RULE", help="set a rule's findings aside")
     add("--config", metavar="FILE", help=f"default: {PROGRAM}.toml, then pyproject.toml")
 

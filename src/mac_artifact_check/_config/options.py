@@ -26,6 +26,7 @@ _ANYWHERE = {
     "expect": Option(values.texts),
     "min-macos": Option(values.macos),
     "max-macos": Option(partial(values.macos, upper=True)),
+    "python": Option(values.pythons),
     "fail-on": Option(partial(values.choice, choices=get_args(FailOn))),
     "ignore": Option(values.ignores),
     "test-command": Option(values.text),

@@ -57,6 +57,16 @@ def macos(value: object, *, upper: bool = False) -> MacOS:
     return version
 
 
+def pythons(value: object) -> tuple[str, ...]:
+    """Versions such as 3.12, 3.13t or pypy3.10. A patch version may be given, and is not used."""
+    words = [word for item in texts(value) for word in item.lower().replace(",", " ").split()]
+    for word in words:
+        if not re.fullmatch(r"(python|pypy)?3\.([89]|[1-9][0-9])(\.[0-9]+)?t?", word):
+            hint = "; in YAML, write '3.10' in quotes" if word == "3.1" else ""
+            raise UsageError(f"{word!r} is not a Python for Apple Silicon, such as 3.12{hint}")
+    return tuple(words)
+
+
 def seconds(value: object) -> float:
     spelled = text(value)
     if not re.fullmatch(r"[0-9]*\.?[0-9]+", spelled) or not 0 < float(spelled) < math.inf:

@@ -1,23 +1,25 @@
 """Finds the baseline, judges it without running it, and marks the report with what differs."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from mac_artifact_check._ecosystems.table import ecosystem_of
+from mac_artifact_check._errors import SourceError, UsageError
 from mac_artifact_check._faults import Fault
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._gaps import Unchecked
-from mac_artifact_check._model import Change, Finding, NotChecked
+from mac_artifact_check._model import Artifact, Change, Finding, NotChecked
 from mac_artifact_check._pipeline.assessment import Assessment
 from mac_artifact_check._pipeline.coverage import mistagged_in, with_coverage
 from mac_artifact_check._pipeline.failure import contained
 from mac_artifact_check._pipeline.intake import Intake, take_in
 from mac_artifact_check._pipeline.judge import judge
-from mac_artifact_check._policy.findings import rule_on
+from mac_artifact_check._policy.findings import Ruling, rule_on
 from mac_artifact_check._policy.history import Sightings, gone, with_history
 from mac_artifact_check._rules.releases.comparison import Comparison, JudgedRelease
-from mac_artifact_check._rules.releases.products import natives_of
+from mac_artifact_check._rules.releases.products import natives_of, pair_products, product_of
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.display import display
 from mac_artifact_check._sources.specs import previous, published_before
@@ -35,6 +37,8 @@ def compare(
         new = new._replace(report=replace(new.report, notices=(*new.report.notices, *notes)))
     earlier = take_in(specs, settings, context)
     shown = ", ".join(map(display, specs))
+    if stored := _stored(earlier, shown):
+        return with_history_by_product(new, stored, shown).with_gaps(gaps)
     # A broken file in the last release must not block the one that mends it.
     useless = named != "previous" and not any(file.readable for file in earlier.files)
     gaps += [_of_baseline(gap, fatal=True) for gap in earlier.unfetched]
@@ -49,6 +53,64 @@ def compare(
         new = _with_history(_with_differences(new, comparison, settings), old, comparison, whole)
         new = new._replace(report=replace(new.report, baseline=shown))
     return new.with_gaps(gaps)
+
+
+def earlier_findings(spec: str, settings: Settings, context: Context) -> Assessment:
+    """What a stored report says, or else what is wrong with the artifacts that the spec names."""
+    earlier = take_in([spec], settings, context)
+    for failure in earlier.unfetched:
+        raise SourceError(failure.reason)
+    return _stored(earlier, display(spec)) or judge(earlier, Intake(), settings, context)
+
+
+def with_history_by_product(new: Assessment, old: Assessment, shown: str) -> Assessment:
+    """Marks findings as new or old without the baseline's files, so it finds no regressions."""
+    artifacts = (old.report.artifacts, new.report.artifacts)
+    pairs = [
+        (earlier, later)
+        for earlier, later in pair_products(*artifacts)
+        if not later[0].dependency or product_of(earlier[0]) == product_of(later[0])
+    ]
+    before, now = _sightings(old, new, pairs)
+    unfinished = {gap.artifact for gap in new.report.not_checked if gap.fatal}
+    checked_again = {
+        artifact.id
+        for earlier, later in pairs
+        for artifact in earlier
+        if any(not each.skipped and each.id not in unfinished for each in later)
+    }
+    mended = tuple(f for f in gone(old.rulings, now, before) if f.artifact in checked_again)
+    new = new._replace(report=replace(new.report, mended=mended, baseline=shown))
+    return new.with_rulings(with_history(ruling, now, before) for ruling in new.rulings)
+
+
+def _stored(earlier: Intake, shown: str) -> Assessment | None:
+    """The findings of a baseline that is JSON and holds no artifact."""
+    files = [file.package.origin for file in earlier.files if file.id.lower().endswith(".json")]
+    if not files or earlier.judged:
+        return None
+    from mac_artifact_check._pipeline.merge import merge
+    from mac_artifact_check._report.stored import load_report
+
+    try:
+        report = merge([load_report(file.path) for file in files])
+    except UsageError as failure:
+        if len(files) < len(earlier.files):
+            return None  # a release with no Mac files, and some JSON among its assets
+        raise SourceError(f"the baseline {shown} cannot be used: {failure}") from None
+    findings = (*report.findings, *(each.finding for each in report.ignored))
+    return Assessment(report, tuple(map(Ruling, findings)), {})
+
+
+def _sightings(
+    old: Assessment, new: Assessment, pairs: Sequence[tuple[list[Artifact], list[Artifact]]]
+) -> tuple[Sightings, Sightings]:
+    old_products = {each.id: n for n, (earlier, _) in enumerate(pairs) for each in earlier}
+    new_products = {each.id: n for n, (_, later) in enumerate(pairs) for each in later}
+    return (
+        Sightings(old.rulings, lambda artifact: old_products.get(artifact, "dropped")),
+        Sightings(new.rulings, lambda artifact: new_products.get(artifact, "added")),
+    )
 
 
 def _of_baseline(gap: NotChecked, *, fatal: bool) -> NotChecked:
@@ -82,11 +144,7 @@ def _with_differences(new: Assessment, comparison: Comparison, settings: Setting
 def _with_history(
     new: Assessment, old: Assessment, comparison: Comparison, whole: bool
 ) -> Assessment:
-    pairs = list(enumerate(comparison.pairs))
-    old_products = {each.id: number for number, (earlier, _) in pairs for each in earlier}
-    new_products = {each.id: number for number, (_, later) in pairs for each in later}
-    before = Sightings(old.rulings, lambda artifact: old_products.get(artifact, "dropped"))
-    now = Sightings(new.rulings, lambda artifact: new_products.get(artifact, "added"))
+    before, now = _sightings(old, new, comparison.pairs)
     unfinished = {gap.artifact for gap in new.report.not_checked if gap.fatal}
     successors = comparison.successors()
     carried_on = {artifact.name for earlier, _ in comparison.pairs for artifact in earlier}

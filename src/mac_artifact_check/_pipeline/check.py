@@ -10,6 +10,7 @@ from mac_artifact_check._ecosystems.table import ecosystem_of
 from mac_artifact_check._errors import UsageError
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.workers import Workers
+from mac_artifact_check._locks.kinds import split_projects
 from mac_artifact_check._model import NotChecked, Report
 from mac_artifact_check._pipeline.assessment import Assessment
 from mac_artifact_check._pipeline.coverage import NOTHING_FOR_MAC, with_coverage
@@ -18,13 +19,26 @@ from mac_artifact_check._pipeline.intake import Intake, take_in
 from mac_artifact_check._pipeline.judge import judge
 from mac_artifact_check._policy.ignores import apply_ignores, stale_settings
 from mac_artifact_check._settings import Settings
+from mac_artifact_check._sources.cache import trim_cache
 
 
 def run(specs: Sequence[str], settings: Settings) -> Report:
     with workspace(specs, settings) as context:
-        inputs = take_in(specs, settings, context)
         beside = take_in(settings.companions, settings, context)
-        return assess(inputs, beside, settings, context).report
+        projects, artifacts = split_projects(specs)
+        reports = []
+        if projects:
+            from mac_artifact_check._pipeline.project.check import check_projects
+
+            reports += check_projects(projects, beside, settings, context)
+        if artifacts:
+            inputs = take_in(artifacts, settings, context)
+            reports.append(assess(inputs, beside, settings, context).report)
+    if len(reports) == 1:
+        return reports[0]
+    from mac_artifact_check._pipeline.merge import merge
+
+    return merge(reports, partial=settings.partial)
 
 
 @contextmanager
@@ -38,6 +52,7 @@ def workspace(specs: Sequence[str], settings: Settings) -> Iterator[Context]:
         preflight(settings)
     with tempfile.TemporaryDirectory() as scratch, closing(Workers(settings.jobs)) as workers:
         yield Context(settings.limits, Path(scratch), workers)
+    trim_cache(settings)
 
 
 def assess(inputs: Intake, beside: Intake, settings: Settings, context: Context) -> Assessment:

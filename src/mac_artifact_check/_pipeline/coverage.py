@@ -1,6 +1,7 @@
 """Judges whether a report's files, taken together, cover Apple Silicon."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from mac_artifact_check._ecosystems.table import ecosystem_of
 from mac_artifact_check._model import NotChecked, Report
@@ -15,6 +16,7 @@ NOTHING_FOR_MAC = NotChecked("", "No file that was given is meant for Apple Sili
 
 def coverage_rulings(report: Report, recheck: Collection[str] = ()) -> list[Ruling]:
     """Needs nothing but the report, so stored reports can be judged again once they are merged."""
+    report = replace(report, artifacts=tuple(a for a in report.artifacts if not a.dependency))
     return rule_on(check_release(report, mistagged_in(report), recheck), Settings())
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -43,18 +44,26 @@ def judge(inputs: Intake, beside: Intake, settings: Settings, context: Context) 
     for group in settings.lockstep:
         judging.add("", version_mismatch.check_lockstep(group, given, fetched))
     releases = dict.fromkeys(f"{claims.project} {claims.version}" for claims in fetched)
-    report = Report(
+    report = replace(
+        blank_report(settings),
         artifacts=tuple(map(describe, inputs.files)),
         not_checked=tuple(dict.fromkeys(judging.gaps)),
         notices=(f"Fetched and checked against {', '.join(releases)}.",) if releases else (),
+    )
+    return Assessment(report, (), judging.plans).with_rulings(rule_on(judging.faults, settings))
+
+
+def blank_report(settings: Settings) -> Report:
+    """A report that holds only the settings that it is judged by."""
+    return Report(
         gate=settings.gate(),
         strict=settings.fail_on == "warning",
+        only_new=settings.fail_on == "new",
         partial=settings.partial,
         expect=settings.expect,
         ignored_rules=tuple(each.rule for each in settings.ignore if each.path == "*"),
         config=settings.config_path,
     )
-    return Assessment(report, (), judging.plans).with_rulings(rule_on(judging.faults, settings))
 
 
 class _Judging:

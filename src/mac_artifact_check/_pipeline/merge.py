@@ -57,6 +57,8 @@ def _join(reports: Sequence[Report], artifacts: tuple[Artifact, ...]) -> Report:
             max(filter(None, ends)) if all(ends) else None,
         ),
         strict=any(report.strict for report in reports),
+        only_new=any(report.only_new for report in reports)
+        and all(report.only_new for report in reports if report.old_errors),
         expect=_joined(report.expect for report in reports),
         ignored_rules=_joined(report.ignored_rules for report in reports),
         config=", ".join(_joined([r.config] for r in reports if r.config)) or None,

@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from mac_artifact_check._model import Finding, Report
+from mac_artifact_check._project import Location
 from mac_artifact_check._report.escape import log_safe
+from mac_artifact_check._report.packages import dependencies_in
 from mac_artifact_check._report.shown import same_faults
 from mac_artifact_check._report.verdict import gap_line
 from mac_artifact_check._text import count, printable
@@ -27,22 +29,37 @@ def write_summary(report: Report, links: Sequence[tuple[str, str]] = ()) -> None
     _append("GITHUB_STEP_SUMMARY", render_markdown(report, max_bytes=SUMMARY_BYTES, links=links))
 
 
-def annotate(level: str, message: str, title: str = "mac-artifact-check") -> None:
-    title = _escape(title).replace(":", "%3A").replace(",", "%2C")
-    print(f"::{level} title={title}::{_escape(message[:_MESSAGE_LENGTH])}", flush=True)
+def annotate(
+    level: str, message: str, title: str = "mac-artifact-check", at: Location | None = None
+) -> None:
+    properties = {"title": title, **({"file": at.file, "line": at.line} if at and at.line else {})}
+    listed = ",".join(
+        f"{name}={_escape(str(value)).replace(':', '%3A').replace(',', '%2C')}"
+        for name, value in properties.items()
+    )
+    print(f"::{level} {listed}::{_escape(message[:_MESSAGE_LENGTH])}", flush=True)
 
 
 def annotate_report(report: Report) -> None:
     """One annotation for each fault, however many artifacts have it."""
-    unread = [(printable(gap_line(gap)), "Not checked") for gap in report.not_checked if gap.fatal]
-    faults = same_faults(report.findings, report.artifacts)
-    for level, notes in (("error", unread), ("warning", [])):
-        notes += [(_describe(same), same[0].rule) for same in faults if same[0].severity == level]
-        if len(notes) > _ANNOTATIONS_PER_LEVEL:
-            rest = count(len(notes) - _ANNOTATIONS_PER_LEVEL + 1, f"more {level}")
-            notes[_ANNOTATIONS_PER_LEVEL - 1 :] = [(f"{rest}: see the job summary", "More")]
-        for message, title in notes:
-            annotate(level, message, title)
+    lines = {artifact: each.location for artifact, each in dependencies_in(report).items()}
+    notes: dict[str, list[tuple[str, str, Location | None]]] = {"error": [], "warning": []}
+    for gap in report.not_checked:
+        if gap.fatal:
+            notes["error"].append(
+                (printable(gap_line(gap)), "Not checked", lines.get(gap.artifact))
+            )
+    for same in same_faults(report.findings, report.artifacts):
+        is_excused = report.only_new and all(each.history == "old" for each in same)
+        if (first := same[0]).severity in notes:
+            note = (_describe(same), first.rule, lines.get(first.artifact))
+            notes["warning" if is_excused else first.severity].append(note)
+    for level, listed in notes.items():
+        if len(listed) > _ANNOTATIONS_PER_LEVEL:
+            rest = count(len(listed) - _ANNOTATIONS_PER_LEVEL + 1, f"more {level}")
+            listed[_ANNOTATIONS_PER_LEVEL - 1 :] = [(f"{rest}: see the job summary", "More", None)]
+        for note in listed:
+            annotate(level, *note)
 
 
 def _describe(findings: Sequence[Finding]) -> str:

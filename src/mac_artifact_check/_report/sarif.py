@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from mac_artifact_check import __version__
 from mac_artifact_check._model import Artifact, Report
+from mac_artifact_check._project import Location
 from mac_artifact_check._report.escape import json_text
 from mac_artifact_check._report.shown import ShownFinding, gather
 from mac_artifact_check._report.templating import clip
@@ -35,7 +36,9 @@ def render_sarif(report: Report) -> str:
             }
         },
         "invocations": [_invocation(report)],
-        "results": _results(faults, {artifact.id: _uri(artifact) for artifact in report.artifacts}),
+        "results": _results(
+            faults, {artifact.id: _place(artifact) for artifact in report.artifacts}
+        ),
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return json_text({"$schema": schema, "version": "2.1.0", "runs": [run]})
@@ -64,14 +67,14 @@ def _invocation(report: Report) -> dict[str, Any]:
     }
 
 
-def _results(faults: list[ShownFinding], uris: dict[str, str]) -> list[dict[str, Any]]:
+def _results(faults: list[ShownFinding], places: dict[str, Location]) -> list[dict[str, Any]]:
     results = []
     seen: Counter[tuple[str, str]] = Counter()
     for fault in faults:
         finding = fault.finding
-        uri = uris.get(finding.artifact, "release")
+        uri, line = places.get(finding.artifact, Location("release"))
         seen[uri, finding.fingerprint] += 1
-        location = {"artifactLocation": {"uri": uri}, "region": {"startLine": 1}}
+        location = {"artifactLocation": {"uri": uri}, "region": {"startLine": line or 1}}
         identity = f"{finding.fingerprint}:{seen[uri, finding.fingerprint]}"
         results.append(
             {
@@ -85,13 +88,16 @@ def _results(faults: list[ShownFinding], uris: dict[str, str]) -> list[dict[str,
     return results
 
 
-def _uri(artifact: Artifact) -> str:
-    """The file's name without its version, since a changed path would make a new alert."""
+def _place(artifact: Artifact) -> Location:
+    """A lock's line, or else the file's name without its version: a new path makes a new alert."""
+    if artifact.dependency:
+        file, line = artifact.dependency.location
+        return Location(quote(file, errors="replace"), line)
     name = artifact.name
     if artifact.version:
         name = re.sub(rf"[-_]v?{re.escape(artifact.version)}(?![0-9])", "", name, count=1)
     name = _VERSION.sub("", name).strip(".")
-    return quote(name, safe="", errors="replace") or "release"
+    return Location(quote(name, safe="", errors="replace") or "release")
 
 
 def _lines(fault: ShownFinding) -> list[str]:

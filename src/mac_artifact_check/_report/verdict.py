@@ -1,6 +1,7 @@
 """The sentences that every format shares. The verdict holds none of an artifact's text."""
 
 from mac_artifact_check._model import SEVERITIES, Artifact, NotChecked, Report
+from mac_artifact_check._project import UNCHANGED
 from mac_artifact_check._text import count
 
 
@@ -27,15 +28,20 @@ def verdict_summary(report: Report) -> str:
     faults = " and ".join(count(n, kind) for kind in SEVERITIES[:2] if (n := report.count(kind)))
     if report.verdict == "fail" and not report.count("error"):
         faults += " (this gate fails on warnings)"
+    elif report.only_new and report.count("error"):
+        faults += f" ({count(report.count('error') - report.old_errors, 'new error')})"
+    noun = "package" if all(each.dependency for each in report.artifacts) else "artifact"
+    unchanged = sum(artifact.skip_reason == UNCHANGED for artifact in report.artifacts)
     clauses = (
         unread and f"{count(unread, 'input')} could not be checked",
         faults or ((checked or ran) and not report.ignored and "no faults found"),
         report.ignored and f"{count(len(report.ignored), 'finding')} ignored",
-        checked and f"{count(checked, 'artifact')} checked for {report.gate}",
+        checked and f"{count(checked, noun)} checked for {report.gate}",
         ran and f"{count(ran, 'artifact')} run, which is no evidence for Apple Silicon",
-        not (checked or ran or unread)
+        unchanged and f"{count(unchanged, 'package')} unchanged",
+        not (checked or ran or unread or unchanged)
         and ("no Apple Silicon build to check" if faults else "nothing was checked"),
-        not checked and skipped and f"{count(skipped, 'file')} skipped",
+        not (checked or unchanged) and skipped and f"{count(skipped, 'file')} skipped",
         (checked or ran) and gaps and f"{count(gaps, 'thing')} not checked",
     )
     return "; ".join(str(clause) for clause in clauses if clause)

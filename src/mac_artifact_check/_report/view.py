@@ -1,12 +1,14 @@
 """What the text, Markdown and HTML templates are given."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 from mac_artifact_check._model import Artifact, Report, Severity
 from mac_artifact_check._report import matrix
 from mac_artifact_check._report.coverage import coverage, natural
 from mac_artifact_check._report.fix_hint import fix_command
+from mac_artifact_check._report.packages import other_packages, package_rows
 from mac_artifact_check._report.shown import ShownFinding, gather
 from mac_artifact_check._report.verdict import (
     checked_artifacts,
@@ -35,8 +37,12 @@ class View:
             if report.verdict == "pass" and not checked_artifacts(report)
             else report.verdict
         )
+        self.packages = package_rows(report)
+        self.other_packages = other_packages(report, self.packages)
+        # A project's packages have the table above in place of those that describe a release.
+        release = replace(report, artifacts=tuple(a for a in report.artifacts if not a.dependency))
         self.headings = matrix.HEADINGS
-        self.rows = matrix.rows(report)
+        self.rows = matrix.rows(release)
         cells = {cell for row in self.rows for cell in row.cells}
         states = {cell.state for cell in cells}
         self.legend = {state: text for state, text in matrix.MEANINGS.items() if state in states}
@@ -46,7 +52,7 @@ class View:
             if self.evidence <= {"predicted"}
             else "predicted, unless marked as seen on a Mac"
         )
-        self.coverage = coverage(report.artifacts)
+        self.coverage = coverage(release.artifacts)
 
         faults = gather(report.findings, report.artifacts)
         self.errors = _of_severity(faults, "error")
@@ -61,9 +67,9 @@ class View:
         self.disagreements = _shared(
             [(text, row.artifact.id) for row in self.rows for text in row.disagreements]
         )
-        self.toolchains = _toolchains(report, verbose)
+        self.toolchains = _toolchains(release, verbose)
         self.runs = _shared(_runs(report))
-        self.skipped = _skipped(report)
+        self.skipped = _skipped(release)
         self.unread = [gap_line(gap) for gap in report.not_checked if gap.fatal]
         self.gaps = _shared([(g.reason, g.artifact) for g in report.not_checked if not g.fatal])
 

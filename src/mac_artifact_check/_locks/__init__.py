@@ -1,0 +1,1 @@
+"""Turns a lock file, requirements file or SBOM into the files that a Mac would install."""

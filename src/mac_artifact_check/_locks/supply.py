@@ -1,0 +1,51 @@
+"""Says which file, if any, an Apple Silicon Mac gets for a Python pin."""
+
+from collections.abc import Sequence
+
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+from mac_artifact_check._locks.pins import Pin
+from mac_artifact_check._locks.registries import Registries, UnusablePinError
+from mac_artifact_check._macos.python import Python
+from mac_artifact_check._sources.availability import Availability, ListedFile, Supply, availability
+
+
+def supply_of(pin: Pin, python: Python, registries: Registries) -> Availability:
+    """It asks the index only if the lock names no files. Raises UnknownPackageError."""
+    try:
+        if pin.files is None:
+            files = _published(pin, registries)
+        else:
+            files = [ListedFile(file.name, Version(pin.version)) for file in pin.files]
+        versions = SpecifierSet(f"=={pin.version}" if pin.version else pin.allowed)
+    except ValueError:
+        raise UnusablePinError("Its version is not one that pip can read.") from None
+    return availability(files, versions, python, registries.settings.gate().first)
+
+
+def has_unlocked_wheel(pin: Pin, python: Python, registries: Registries) -> bool:
+    """Whether the index has a wheel of this version for the Mac, which the lock leaves out."""
+    files = [each.listed for each in registries.python_files(pin.name, pin.version)]
+    supply = availability(
+        files, SpecifierSet(f"=={pin.version}"), python, registries.settings.gate().first
+    ).supply
+    return supply is Supply.WHEEL
+
+
+def _published(pin: Pin, registries: Registries) -> Sequence[ListedFile]:
+    """The index's files. With hashes in a requirements file, pip takes only those that match."""
+    files = registries.python_files(pin.name, pin.version)
+    if not pin.digests:
+        return [each.listed for each in files]
+    algorithms = {digest.algorithm for digest in pin.digests}
+    allowed = [
+        each.listed
+        for each in files
+        if not each.digest or each.digest.algorithm not in algorithms or each.digest in pin.digests
+    ]
+    if files and not allowed:
+        raise registries.mismatch(
+            pin, "none of the registry's files has a hash that is listed for it"
+        )
+    return allowed

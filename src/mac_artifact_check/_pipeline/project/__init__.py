@@ -1,0 +1,1 @@
+"""The check of a project: a lock file, an SBOM or an installed environment."""

@@ -1,0 +1,69 @@
+"""Asks the registries what a project could do about each fault."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from mac_artifact_check._errors import CheckError
+from mac_artifact_check._faults import Fault
+from mac_artifact_check._locks.alternatives import nearest, neighbours
+from mac_artifact_check._locks.kinds import LockKind
+from mac_artifact_check._locks.pins import Omission
+from mac_artifact_check._locks.registries import Registries
+from mac_artifact_check._locks.selection import Choice
+from mac_artifact_check._locks.supply import has_unlocked_wheel
+from mac_artifact_check._pipeline.project.packages import PackageJudge
+from mac_artifact_check._policy.grade import grade
+from mac_artifact_check._rules.projects import advice
+
+_MOST_DOWNLOADS = 24  # of other versions, for one project
+
+
+class Adviser:
+    """Advice is a courtesy, so a registry that fails here costs only the advice."""
+
+    def __init__(self, kind: LockKind, registries: Registries, packages: PackageJudge) -> None:
+        self._kind, self._registries, self._packages = kind, registries, packages
+        self._works: dict[str, bool] = {}
+
+    def for_missing_wheel(self, choices: Sequence[Choice]) -> str:
+        pin, python = choices[0].pin, choices[0].python
+        with suppress(CheckError):
+            if (
+                python
+                and (pin.files or pin.digests)
+                and has_unlocked_wheel(pin, python, self._registries)
+            ):
+                return advice.relock_for_macs(pin, self._kind)
+        return _joined(self._other_version(choices), advice.mark_for_other_systems(pin, self._kind))
+
+    def for_files(self, choice: Choice, faults: Sequence[Fault[Any]], *, is_error: bool) -> str:
+        formulas = advice.install_formulas(link for fault in faults for link in fault.libraries)
+        version = self._other_version([choice]) if is_error else ""
+        return _joined(version, formulas, advice.tell_publisher(choice.pin))
+
+    def for_omission(self, omission: Omission) -> str:
+        is_published = True
+        with suppress(CheckError):
+            build = replace(omission.parent, name=omission.name, version=omission.version)
+            is_published = self._registries.has_npm_package(build)
+        return advice.for_omission(omission, self._kind, is_published=is_published)
+
+    def _other_version(self, choices: Sequence[Choice]) -> str:
+        found = None
+        with suppress(CheckError, ValueError):
+            found = nearest(*neighbours(choices, self._registries), self._has_no_error)
+        return advice.use_version(choices[0].pin, found and found.pin.version, self._kind)
+
+    def _has_no_error(self, choice: Choice) -> bool:
+        if choice.id not in self._works and len(self._works) < _MOST_DOWNLOADS:
+            result, settings = self._packages.alone(choice), self._registries.settings
+            grades = [grade(fault, settings).severity for fault in result.faults]
+            was_read = bool(result.artifact) and not any(gap.fatal for gap in result.gaps)
+            self._works[choice.id] = was_read and "error" not in grades
+        return self._works.get(choice.id, False)
+
+
+def _joined(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))

@@ -1,0 +1,134 @@
+"""Judges one project's pins and files, and words the findings for the people who install them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from mac_artifact_check._doubts.projects import ProjectDoubt
+from mac_artifact_check._faults import Fault
+from mac_artifact_check._formats.context import Context
+from mac_artifact_check._locks.pins import Pin
+from mac_artifact_check._locks.registries import Registries
+from mac_artifact_check._locks.selection import Choice, Selection
+from mac_artifact_check._model import Artifact, NotChecked
+from mac_artifact_check._pipeline.assessment import Assessment
+from mac_artifact_check._pipeline.intake import Intake
+from mac_artifact_check._pipeline.judge import blank_report
+from mac_artifact_check._pipeline.project.advice import Adviser
+from mac_artifact_check._pipeline.project.gaps import project_gaps, project_notices
+from mac_artifact_check._pipeline.project.packages import PackageJudge, PackageResult
+from mac_artifact_check._policy.findings import rule_on
+from mac_artifact_check._policy.for_users import worded_for_users
+from mac_artifact_check._project import UNCHANGED, Dependency
+from mac_artifact_check._rules.projects import advice
+from mac_artifact_check._rules.projects.pins import misfit_fault, omission_fault, wheel_faults
+
+_FORMATS = {"pypi": "wheel", "npm": "npm", "maven": "jar", "conda": "conda"}
+
+
+class Services(NamedTuple):
+    """What the projects of one run share."""
+
+    registries: Registries
+    context: Context
+    threads: Executor
+    beside: Intake  # the packages given with --with
+
+
+class _PinFault(NamedTuple):
+    fault: Fault[Any]
+    dependency: Dependency
+    registry: str
+    advise: Callable[[], str]
+
+
+def assess_project(
+    selection: Selection, services: Services, *, skip: Collection[str] = (), advise: bool = True
+) -> Assessment:
+    """The files whose ids are in `skip` are not opened, unless another one needs them."""
+    registries, settings = services.registries, services.registries.settings
+    packages = PackageJudge(
+        selection, services.beside, registries, services.context, services.threads
+    )
+    adviser = Adviser(selection.project.kind, registries, packages)
+    chosen = selection.to_open(every_build=bool(settings.python))
+    results = packages.judge([each for each in chosen if each.id not in skip])
+    artifacts = {each.id: _artifact(each, results.get(each.id)) for each in chosen}
+    rulings = []
+    for choice in chosen:
+        optional = (ProjectDoubt.OPTIONAL_PACKAGE,) if choice.pin.optional else ()
+        faults = results.get(choice.id, PackageResult()).faults
+        for ruling in rule_on((replace(f, doubts=f.doubts + optional) for f in faults), settings):
+            is_error = advise and ruling.finding.severity == "error"
+            words = adviser.for_files(choice, ruling.faults, is_error=is_error)
+            rulings.append(worded_for_users(ruling, _dependency(choice.pin), words))
+    for fault, dependency, registry, words_for in _pin_faults(selection, chosen, adviser, services):
+        artifacts.setdefault(fault.artifact, _listed(fault.artifact, dependency, registry))
+        [ruling] = rule_on([fault], settings)
+        rulings.append(worded_for_users(ruling, dependency, words_for() if advise else ""))
+    covered = {artifact.dependency.name for artifact in artifacts.values() if artifact.dependency}
+    gaps: list[NotChecked] = [gap for result in results.values() for gap in result.gaps]
+    report = replace(
+        blank_report(settings),
+        artifacts=tuple(artifacts.values()),
+        notices=tuple(project_notices(selection, settings)),
+    )
+    gaps += project_gaps(selection, covered, settings)
+    return Assessment(report, (), {}).with_rulings(rulings).with_gaps(gaps)
+
+
+def _pin_faults(
+    selection: Selection, chosen: Sequence[Choice], adviser: Adviser, services: Services
+) -> Iterator[_PinFault]:
+    project, ids = selection.project, {each.pin.label: each.id for each in chosen}
+    named = bool(services.registries.settings.python)
+    by_name: dict[str, list[Choice]] = defaultdict(list)
+    for choice in selection.every():
+        by_name[choice.pin.name] += [choice] if choice.supply else []
+    for choices in by_name.values():
+        for fault, lacking in wheel_faults(choices, project, pythons_are_named=named):
+            pin, advise = lacking[0].pin, partial(adviser.for_missing_wheel, lacking)
+            fault = replace(fault, artifact=ids.get(pin.label, pin.label))
+            yield _PinFault(fault, _dependency(pin), pin.registry, advise)
+    omissions = map(services.registries.completed, project.installs[0].omissions)
+    # One with no name has no Mac build at all, which `missing-artifact` reports.
+    for omission in (each for each in omissions if each.name):
+        pin = omission.parent
+        fault = omission_fault(omission, ids.get(pin.label, pin.label), project)
+        yield _PinFault(fault, _dependency(pin), "npm", partial(adviser.for_omission, omission))
+    # A lock that serves some Python on a Mac is not made for other platforms only.
+    for misfit in project.installs[0].misfits if all(i.misfits for i in project.installs) else ():
+        whole = Dependency(project.path.name, "", misfit.location)
+        dependency = _dependency(misfit.pin) if misfit.pin else whole
+        fault = misfit_fault(misfit, dependency.label, project)
+        registry = misfit.pin.registry if misfit.pin else ""
+        yield _PinFault(
+            fault, dependency, registry, partial(advice.for_misfit, misfit, project.kind)
+        )
+
+
+def _dependency(pin: Pin) -> Dependency:
+    return Dependency(pin.name, pin.version or pin.allowed, pin.location, pin.brought_in_by)
+
+
+def _listed(name: str, dependency: Dependency, registry: str) -> Artifact:
+    return Artifact(
+        id=name,
+        name=name,
+        sha256=None,
+        format=_FORMATS.get(registry, "other"),
+        project=dependency.name,
+        version=dependency.version,
+        dependency=dependency,
+    )
+
+
+def _artifact(choice: Choice, result: PackageResult | None) -> Artifact:
+    listed = _listed(choice.id, _dependency(choice.pin), choice.pin.registry)
+    if result is None or not result.checked:
+        return replace(listed, skipped=True, skip_reason="not fetched" if result else UNCHANGED)
+    described = result.artifact or listed
+    return replace(described, name=choice.id, project=listed.project, dependency=listed.dependency)

@@ -1,0 +1,115 @@
+"""The order of the stages in the check of one or more projects."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from mac_artifact_check._extras import need_extra
+from mac_artifact_check._formats.context import Context
+from mac_artifact_check._locks.base_branch import base_commit, read_at
+from mac_artifact_check._locks.kinds import ENVIRONMENT, is_project
+from mac_artifact_check._locks.project import Project, read_lock, read_project
+from mac_artifact_check._locks.registries import Registries
+from mac_artifact_check._locks.selection import Selection, select
+from mac_artifact_check._model import NotChecked, Report
+from mac_artifact_check._pipeline.assessment import Assessment
+from mac_artifact_check._pipeline.baseline import earlier_findings, with_history_by_product
+from mac_artifact_check._pipeline.failure import contained
+from mac_artifact_check._pipeline.intake import Intake
+from mac_artifact_check._pipeline.judge import blank_report
+from mac_artifact_check._pipeline.project.assess import Services, assess_project
+from mac_artifact_check._pipeline.project.threads import DownloadThreads
+from mac_artifact_check._policy.ignores import apply_ignores
+from mac_artifact_check._settings import Settings
+from mac_artifact_check._sources.display import display
+
+_DOWNLOADS = 12
+
+
+def check_projects(
+    paths: Sequence[Path], beside: Intake, settings: Settings, context: Context
+) -> list[Report]:
+    need_extra("pypi")
+    context.workers.start()
+    with DownloadThreads(_DOWNLOADS) as threads:
+        services = Services(Registries(settings), context, threads, beside)
+        reports = [apply_ignores(_check(path, services), settings.ignore) for path in paths]
+    return list(map(_named_after, reports, paths)) if paths[1:] else reports
+
+
+def _check(path: Path, services: Services) -> Report:
+    settings, failures = services.registries.settings, list(services.beside.failures)
+    result = Assessment(blank_report(settings), (), {})
+    with contained(path.as_posix(), failures):
+        project = read_project(path, settings, services.context)
+        selection = select(project, services.registries, services.threads)
+        if settings.baseline:
+            result = _compared(selection, settings.baseline, services)
+        else:
+            result = assess_project(selection, services)
+    return result.with_gaps(failures).report
+
+
+def _compared(selection: Selection, spec: str, services: Services) -> Assessment:
+    """A baseline that cannot be read is recorded, and the project is checked all the same."""
+    settings, gaps = services.registries.settings, list[NotChecked]()
+    earlier, shown = None, display(spec)
+    with contained("the baseline", gaps):
+        if spec.lower() == "previous":
+            earlier, shown = _on_base_branch(selection.project, settings), "the base branch"
+        elif is_project(Path(spec)):
+            earlier = read_project(Path(spec), settings, services.context)
+        else:
+            old = earlier_findings(spec, settings, services.context)
+            return with_history_by_product(assess_project(selection, services), old, shown)
+    if earlier:
+        before = select(earlier, services.registries, services.threads)
+        return _compared_with_project(selection, before, shown, services)
+    result = assess_project(selection, services).with_gaps(gaps)
+    notice = f"There is no earlier {selection.project.path.name} to compare with."
+    return result._replace(report=replace(result.report, notices=(*result.report.notices, notice)))
+
+
+def _on_base_branch(project: Project, settings: Settings) -> Project | None:
+    if project.kind is ENVIRONMENT or not (commit := base_commit()):
+        return None
+    read = partial(read_at, commit, settings.limits)
+    lock = read(project.path)
+    return read_lock(lock, settings, read) if lock else None
+
+
+def _compared_with_project(
+    selection: Selection, before: Selection, shown: str, services: Services
+) -> Assessment:
+    """The files that both have are judged at most once, and their faults are old."""
+    locked = {(c.id, c.file, c.pin.digests, c.pin.optional) for c in before.every()}
+    unchanged = {
+        each.id
+        for each in selection.every()
+        if (each.id, each.file, each.pin.digests, each.pin.optional) in locked
+        and not (each.pin in selection.project.installed or before.project.installed)
+    }
+    only_new = services.registries.settings.fail_on == "new"
+    new = assess_project(selection, services, skip=unchanged if only_new else ())
+    old = assess_project(before, services, skip=unchanged, advise=False)
+    shared = [r for r in new.rulings if r.finding.artifact in unchanged and r.finding.paths]
+    old = old._replace(
+        report=replace(old.report, artifacts=old.report.artifacts + new.report.artifacts)
+    )
+    return with_history_by_product(new, old.with_rulings((*old.rulings, *shared)), shown)
+
+
+def _named_after(report: Report, path: Path) -> Report:
+    """Two locks may hold the same file, and each must keep its own line and history."""
+
+    def named(artifact: str) -> str:
+        return f"{artifact} in {path.as_posix()}" if artifact in ids else artifact
+
+    ids = {artifact.id for artifact in report.artifacts}
+    return replace(
+        report,
+        artifacts=tuple(replace(a, id=named(a.id), name=named(a.id)) for a in report.artifacts),
+        findings=tuple(replace(f, artifact=named(f.artifact)) for f in report.findings),
+        not_checked=tuple(gap._replace(artifact=named(gap.artifact)) for gap in report.not_checked),
+    )

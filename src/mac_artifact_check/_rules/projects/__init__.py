@@ -1,0 +1,1 @@
+"""What is wrong with a project's pins, and what its maintainer can do about it."""

@@ -1,0 +1,206 @@
+import json
+
+import pytest
+
+from tests.projects.support import LINUX, MAC, gaps, line_of, packages, problems, put
+from tests.support.builders import fixture, make_zip
+
+MISSING = "missing-dependency"
+BUILDS = {"tool-darwin-arm64": "1.0.0", "tool-linux-x64": "1.0.0"}
+ON_MAC, ON_LINUX = {"os": ["darwin"], "cpu": ["arm64"]}, {"os": ["linux"], "cpu": ["x64"]}
+
+
+def npm_lock(entries, section="dependencies", direct="web"):
+    listed = {f"node_modules/{name}": fields for name, fields in entries.items()}
+    document = {"lockfileVersion": 3, "packages": {"": {section: {direct: "*"}}} | listed}
+    return put("package-lock.json", json.dumps(document, indent=2))
+
+
+@pytest.fixture
+def made_on_linux(world):
+    return {
+        "web": world.npm("web", dependencies={"tool": "1"}, optionalDependencies={"fsevents": "2"}),
+        "tool": world.npm("tool", optionalDependencies=BUILDS),
+        "tool-linux-x64": world.npm("tool-linux-x64", **ON_LINUX) | {"optional": True},
+    }
+
+
+def mac_build(world, binary="ext.so"):
+    return world.npm("tool-darwin-arm64", files={"a.node": fixture(binary)}, **ON_MAC)
+
+
+def test_an_npm_lock_without_the_macs_build_is_an_error(world, made_on_linux):
+    assert "registry does not have" in world.check(npm_lock(made_on_linux)).findings[0].advice
+    mac_build(world)
+    report = world.check("package-lock.json")
+    assert problems(report) == [("error", MISSING, "tool")]
+    assert "npm install" in report.findings[0].advice
+    line = line_of("package-lock.json", '"node_modules/tool"')
+    assert packages(report)["tool 1.0.0"][2:] == (("package-lock.json", line), ("web",))
+    assert "tool-linux-x64-1.0.0.tgz" not in world.downloads()
+
+    [finding] = world.check(npm_lock(made_on_linux, "optionalDependencies")).findings
+    assert "the package is an optional dependency" in finding.severity_reason
+
+
+@pytest.mark.parametrize(("binary", "rules"), [("ext.so", []), ("ext-x86_64.so", ["wrong-arch"])])
+def test_the_macs_build_is_found_in_a_nested_folder_and_judged(world, made_on_linux, binary, rules):
+    nested = {"tool/node_modules/tool-darwin-arm64": mac_build(world, binary) | {"optional": True}}
+    report = world.check(npm_lock(made_on_linux | nested))
+    assert problems(report) == [("error", rule, "tool-darwin-arm64") for rule in rules]
+    assert rules or not report.not_checked
+
+
+def test_a_required_package_for_linux_is_an_error(world):
+    report = world.check(npm_lock({"web": world.npm("web", **ON_LINUX)}))
+    assert problems(report) == [("error", MISSING, "web")]
+    assert "optionalDependencies" in report.findings[0].advice
+
+
+def test_an_npm_lock_of_version_1(world, made_on_linux):
+    entries = {
+        name: {"version": "1.0.0", "optional": "linux" in name, "integrity": fields["integrity"]}
+        for name, fields in made_on_linux.items()
+    }
+    entries["web"]["requires"], entries["tool"]["requires"] = {"tool": "1"}, BUILDS
+    put("package-lock.json", json.dumps({"lockfileVersion": 1, "dependencies": entries}))
+    assert problems(world.check("package-lock.json")) == [("error", MISSING, "tool")]
+
+
+def test_a_name_cannot_lead_to_another_path_of_the_registry(world):
+    report = world.check(npm_lock({"web": {"name": "../admin", "version": "1.0.0"}}))
+    assert "No registry could hold" in "".join(gaps(report).values())
+    assert not world.registry.requests
+
+
+@pytest.mark.parametrize(
+    ("is_listed", "problem"), [(True, ("error", MISSING)), (False, ("warning", "missing-artifact"))]
+)
+def test_a_pnpm_lock_without_the_macs_build(world, is_listed, problem):
+    builds = {"tool-darwin-x64": "1.0.0", "tool-linux-x64": "1.0.0"}
+    world.npm("tool", optionalDependencies=builds | (BUILDS if is_listed else {}))
+    lock = f"""\
+lockfileVersion: '9.0'
+importers:
+  .:
+    devDependencies:
+      tool: {{specifier: ^1, version: 1.0.0(peer@2.0.0)}}
+packages:
+  tool@1.0.0:
+    resolution: {{integrity: {world.integrity["tool"]}}}
+  tool-darwin-x64@1.0.0: {{resolution: {{}}, os: [darwin], cpu: [x64]}}
+  tool-linux-x64@1.0.0: {{resolution: {{}}, os: [linux]}}
+snapshots:
+  tool@1.0.0(peer@2.0.0):
+    optionalDependencies: {json.dumps(builds)}
+  tool-darwin-x64@1.0.0: {{optional: true}}
+  tool-linux-x64@1.0.0: {{optional: true}}
+"""
+    report = world.check(put("pnpm-lock.yaml", lock))
+    assert problems(report) == [(*problem, "tool")]
+    assert packages(report)["tool 1.0.0"].location.line == 7
+
+
+def test_pixi_lock(world):
+    world.python("intel", tags=[MAC], binary="ext-x86_64.so")
+    conda = f"{world.untrusted}/conda-forge/osx-arm64/python-3.12.1-h1_0.conda"
+    wheel = f"{world.untrusted}/intel-1.0-{MAC}.whl"
+    lock = f"""\
+version: 6
+environments:
+  default:
+    packages:
+      osx-arm64:
+      - conda: {conda}
+      - pypi: {wheel}
+packages:
+- conda: {conda}
+- pypi: {wheel}
+  name: intel
+  version: '1.0'
+"""
+    report = world.check(put("pixi.lock", lock))
+    assert problems(report) == [("error", "wrong-arch", "intel")]
+    assert world.registry.hits("/conda/conda-forge/osx-arm64/python-3.12.1-h1_0.conda")
+    [finding] = world.check(put("pixi.lock", lock.replace("osx-arm64:", "linux-64:"))).findings
+    assert (finding.severity, "platform add osx-arm64" in finding.advice) == ("error", True)
+
+
+def test_gradle_lockfile(world, tmp_path):
+    for version, binary in (("1.0", "liba-unsigned.dylib"), ("1.1", "liba.dylib")):
+        jar = make_zip(tmp_path / "a.jar", {"darwin-aarch64/liba.dylib": fixture(binary)})
+        world.registry.add_maven("org.demo:native", version, jar.read_bytes())
+    world.registry.add_maven("org.demo:bom", "1.0", suffix=".pom")
+    lines = (
+        "# locked\norg.demo:bom:1.0=runtimeClasspath\norg.demo:lint:1.0=checkstyle\n"
+        "org.demo:native:1.0=compileClasspath,runtimeClasspath\nempty=other\n"
+    )
+    report = world.check(put("gradle.lockfile", lines))
+    assert problems(report) == [("error", "bad-signature", "org.demo:native")]
+    assert "Use org.demo:native 1.1" in report.findings[0].advice
+    assert set(packages(report)) == {"org.demo:bom 1.0", "org.demo:native 1.0"}
+
+
+PURLS = {"web": "pkg:npm/web@1.0.0", "cuda": "pkg:pypi/cuda@1.0", "libc": "pkg:deb/debian/libc@2"}
+CYCLONEDX = {
+    "bomFormat": "CycloneDX",
+    "metadata": {"component": {"bom-ref": "app"}},
+    "components": [{"bom-ref": name, "name": name, "purl": purl} for name, purl in PURLS.items()],
+    "dependencies": [{"ref": "app", "dependsOn": ["web"]}, {"ref": "web", "dependsOn": ["cuda"]}],
+}
+SPDX = {
+    "spdxVersion": "SPDX-2.3",
+    "packages": [
+        {"SPDXID": n, "name": n, "externalRefs": [{"referenceType": "purl", "referenceLocator": p}]}
+        for n, p in PURLS.items()
+    ],
+    "relationships": [
+        {"spdxElementId": one, "relationshipType": kind, "relatedSpdxElement": other}
+        for one, kind, other in map(
+            str.split, ("doc DESCRIBES app", "app DEPENDS_ON web", "cuda DEPENDENCY_OF web")
+        )
+    ],
+}
+
+
+@pytest.mark.parametrize("document", [CYCLONEDX, SPDX], ids=["CycloneDX", "SPDX"])
+def test_a_gap_in_an_sbom_is_a_warning(world, document):
+    world.npm("web")
+    world.python("cuda", tags=[LINUX])
+    report = world.check(put("app.json", json.dumps(document, indent=1)))
+    assert problems(report) == [("warning", MISSING, "cuda")]
+    assert "made on another machine" in report.findings[0].severity_reason
+    assert packages(report)["cuda 1.0"][2:] == (
+        ("app.json", line_of("app.json", "cuda@")),
+        ("web",),
+    )
+    assert list(gaps(report)) == ["libc"]
+
+
+def test_a_lock_that_is_not_named_alone_is_skipped(world):
+    put("dist/sbom.json", json.dumps(CYCLONEDX))
+    put("dist/liba.dylib", fixture("liba.dylib"))
+    for specs in (["dist"], ["dist/*.json"], ["dist/sbom.json", "dist/liba.dylib"]):
+        report = world.check(*specs)
+        assert [each.skipped for each in report.artifacts if each.name == "sbom.json"] == [True]
+    assert not world.registry.requests
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("uv.lock", "version = [", "not a valid uv lock"),
+        ("uv.lock", "", "'version' is missing"),
+        ("package-lock.json", '{"packages": {"node_modules/a": {"name": 1}}}', "shape"),
+        ("package-lock.json", "{}", "'lockfileVersion' is missing"),
+        ("pnpm-lock.yaml", "- " * 100_000, "nested more deeply"),
+        ("gradle.lockfile", "nonsense", "gradle.lockfile:1"),
+        ("bom.json", "{}", "neither CycloneDX nor SPDX"),
+        ("yarn.lock", "", "is not read"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_bad_lock_is_refused_with_its_cause(world, name, text, cause):
+    report = world.check(put(name, text))
+    assert report.verdict == "incomplete"
+    assert cause in gaps(report)[name]

@@ -1,0 +1,61 @@
+import pytest
+
+from tests.projects.support import LINUX, MAC, SOURCE, gaps, packages, problems, put
+
+PYTHON = {"python": ("3.12",)}
+
+
+def test_uv_adds_what_the_lines_need(world):
+    world.python("web", requires=["intel", "cuda; sys_platform == 'linux'"])
+    world.python("intel", tags=[MAC], binary="ext-x86_64.so")
+    world.python("intel", "2.0", tags=[MAC], binary="ext.so")
+    put("limits.txt", "intel<2\n")
+    put("base/requirements.in", "# comment\nWeb >= 1  # why\n")
+    lines = (
+        f"--index-url {world.untrusted}\n--find-links {world.untrusted}\n-c limits.txt\n"
+        f"-r base/requirements.in\n-r {world.untrusted}/more.txt\n-e .\n"
+        f"far @ {world.untrusted}/far-1-py3-none-any.whl\n"
+    )
+    report = world.check(put("requirements.txt", lines), **PYTHON)
+    assert problems(report) == [("error", "wrong-arch", "intel")]
+    assert packages(report)["intel 1.0"][2:] == (("base/requirements.in", 2), ("web",))
+    assert "Use intel 2.0" in report.findings[0].advice
+    assert len(report.not_checked) == 3
+    assert world.untrusted not in str(report)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_its_own_lines_are_judged_where_uv_fails(world, encoding):
+    world.python("old", tags=[SOURCE])
+    world.python("cuda", tags=[LINUX])
+    text = "old==1.0\r\n\r\ncuda==1.0\r\n    # via old\r\n"
+    report = world.check(put("requirements.txt", text.encode(encoding)), **PYTHON)
+    assert problems(report) == [("error", "missing-dependency", "cuda")]
+    assert packages(report)["cuda 1.0"][2:] == (("requirements.txt", 3), ("old",))
+    assert "Only its own lines were judged" in gaps(report)[""]
+    assert "/files/old-1.0.tar.gz" not in dict(world.registry.requests)
+
+
+def test_hashes_that_leave_out_the_macs_wheel_are_an_error(world):
+    world.python("demo", tags=[MAC, LINUX])
+    digest = world.files["demo", "1.0"][f"demo-1.0-{LINUX}.whl"]
+    put("requirements.txt", f"demo==1.0 \\\n    --hash=sha256:{digest}\n")
+    [finding] = world.check("requirements.txt", **PYTHON).findings
+    assert (finding.severity, "--generate-hashes" in finding.advice) == ("error", True)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("-r .env", "something other than a text file of the project"),
+        ("-r absent.txt", "does not exist"),
+        ("demo = 1.0", "requirements.txt:1 is not a requirement"),
+        ("<<<<<<< HEAD", "merge conflict on line 1"),
+    ],
+)
+def test_a_bad_line_is_named(world, line, cause):
+    put(".env", "secret\n")
+    report = world.check(put("requirements.txt", line), **PYTHON)
+    assert report.verdict == "incomplete"
+    assert cause in gaps(report)["requirements.txt"]
+    assert not world.registry.requests
