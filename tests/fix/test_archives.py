@@ -24,7 +24,7 @@ LONG = "top/" + "long-" * 30
 @pytest.fixture
 def rewrite(tmp_path):
     def rewrite(source, change, name="new"):
-        with rewriting(source, tmp_path / name, Context(Limits(), tmp_path)) as draft:
+        with rewriting(source, source.name, tmp_path / name, Context(Limits(), tmp_path)) as draft:
             change(draft)
         return tmp_path / name
 
@@ -64,7 +64,7 @@ def test_a_zip_keeps_its_order_dates_packing_comment_and_leading_script(rewrite,
 def test_names_keep_their_bytes_where_the_zip_does_not_say_that_they_are_utf8(rewrite, tmp_path):
     old = make_zip(tmp_path / "old", {"caf##/a": "1", "caf##/b": "2"})
     old.write_bytes(old.read_bytes().replace(b"caf##", "café".encode()))
-    new = rewrite(old, lambda draft: draft.replace(draft.names()[0], b"3"))
+    new = rewrite(old, lambda draft: draft.replace("café/a", b"3"))
     assert new.read_bytes().count("café/".encode()) == 4
     assert list(described(new)) == list(described(old))
 

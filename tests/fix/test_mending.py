@@ -10,6 +10,7 @@ import pytest
 from macholib import mach_o
 
 from mac_artifact_check._macho.facts import Link
+from mac_artifact_check._remedy.macho import links
 from tests.fix.support import (
     SYSTEM,
     assert_unpacks,
@@ -17,6 +18,7 @@ from tests.fix.support import (
     members,
     reasons,
     repairs,
+    slices_of,
     with_certificate,
     with_room,
 )
@@ -24,7 +26,7 @@ from tests.formats.support import make_conda, make_npm, make_tar
 from tests.jvm.jars import OTHERS, RIGHT, WRONG, classes
 from tests.macho.support import image
 from tests.rules.test_fixes_work import BREWED, FIXES, HOSTILE, STALE, misplaced
-from tests.rules.wheels import ANY, EXT, IMPORTED, LIBA, binary, linking
+from tests.rules.wheels import ANY, EXT, IMPORTED, LIBA, UNIVERSAL, binary, linking
 from tests.support import macho_edit as edit
 from tests.support.builders import FIXTURES, check, faults, fixture, make_wheel, make_zip
 from tests.support.tools import need
@@ -48,6 +50,7 @@ CASES = FIXES | {
         {EXT: with_odd_string_pool(binary("ext.so", sdk="27"))},
     ),
     "tagged as pure": ("", {EXT: fixture("ext.so")}, {"tag": ANY}),
+    "tagged as universal": ("", {EXT: fixture("ext.so")}, {"tag": UNIVERSAL}),
     "hostile names": (
         "unresolved-library",
         misplaced(f"{HOSTILE[0]}/ext.so", f"demo/{HOSTILE[2]}.dylib", f"@rpath/{HOSTILE[2]}.dylib"),
@@ -72,7 +75,7 @@ def only_file(folder):
 @pytest.mark.parametrize("case", CASES)
 def test_a_wheel_is_mended(case, fix, out, tmp_path):
     _, files, *layout = CASES[case]
-    wheel = make_wheel(tmp_path, IMPORTED | files, **dict(*layout))
+    wheel = make_wheel(tmp_path, (IMPORTED if EXT in files else {}) | files, **dict(*layout))
     found = [each for each in check(wheel, partial=True).findings if each.severity != "note"]
     assert {each.fix_arguments for each in found} == {(str(wheel), "--partial")}
     report = fix(wheel)
@@ -98,6 +101,26 @@ def test_a_supplied_library_is_mended_too(fix, tmp_path):
     report = fix(wheel, library=[libb, FIXTURES / "liba-unsigned.dylib", FIXTURES / "libomp.dylib"])
     assert faults(report) == []
     assert any("libomp.dylib was not used" in notice for notice in report.notices)
+
+
+def test_a_library_that_was_never_linked_is_linked_if_it_defines_the_symbols(fix, out, tmp_path):
+    flat = fixture("ext-flat.so")
+    wheel = make_wheel(tmp_path, IMPORTED | {EXT: flat, "demo/more/ext.so": flat})
+    assert "--library that defines" in reasons(fix(wheel, library=[FIXTURES / "libomp.dylib"]))
+    assert faults(fix(wheel, library=[FIXTURES / "libomp.dylib", FIXTURES / "liba.dylib"])) == []
+    assert list(members(only_file(out)).values()).count(LIBA) == 1
+
+
+def test_intel_code_is_never_pointed_at_an_arm64_library(fix, out, tmp_path):
+    intel = binary("ext-home-x86_64.so", BREWED)
+    files = {EXT: edit.make_fat(intel, linking(BREWED)), "demo/liba.dylib": LIBA}
+    assert faults(fix(make_wheel(tmp_path, IMPORTED | files))) == []
+    assert slices_of(members(only_file(out))[EXT])["x86_64"] == intel
+
+
+def test_no_library_is_asked_for_where_only_a_new_build_helps(fix, tmp_path):
+    wheel = make_wheel(tmp_path, IMPORTED | {EXT: fixture("ext-home-x86_64.so")})
+    assert "--library" not in reasons(fix(wheel))
 
 
 def test_a_supplied_library_replaces_an_intel_one(fix, tmp_path):
@@ -142,6 +165,16 @@ def test_a_refused_edit_leaves_no_trace_and_the_rest_is_mended(fix, out, tmp_pat
     assert faults(report) == ["error:external-library"]
     assert "bytes too small" in reasons(report)
     assert list(members(only_file(out))) == list(members(wheel))
+
+
+def test_changes_that_turn_a_warning_into_an_error_are_undone(fix, out, tmp_path):
+    """The program would look the symbol up only when it calls it, but a link must load at once."""
+    tool = edited(fixture("tool-rpath"), (links.unlink, "@rpath/liba.dylib"))
+    archive = make_zip(tmp_path / f"{TOOL}.zip", {"tool": tool})
+    (library := tmp_path / "liba.dylib").write_bytes(binary("liba.dylib", also=["/a/libz9.dylib"]))
+    report = fix(archive, library=[library])
+    assert (faults(report), "undone" in reasons(report)) == (["warning:missing-symbol"], True)
+    assert only_file(out).read_bytes() == archive.read_bytes()
 
 
 def test_what_needs_a_new_build_says_so(fix, tmp_path):

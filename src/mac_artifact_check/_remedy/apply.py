@@ -61,7 +61,7 @@ class Applier:
             if edit.container != here or isinstance(edit, kinds.BinaryEdit):
                 by_member[edit.place[len(here)]].append(edit)
         target = self._new_file()
-        with rewriting(source, target, self.context) as archive:
+        with rewriting(source, name, target, self.context) as archive:
             self._remove_jar_signature(archive, here)
             # Copies come first and moves last, so that the edits between find their members.
             self._change_members(archive, own, kinds.Copy)
@@ -94,7 +94,6 @@ class Applier:
         self, archive: ArchiveDraft, edits: Sequence[Edit], kind: type[Edit]
     ) -> None:
         """Make the edits of one kind, among those that change which members there are."""
-        importers = {edit.old: edit.member for edit in edits if isinstance(edit, kinds.Relink)}
         for edit in (edit for edit in edits if isinstance(edit, kind)):
             with self._noting_refusal(edit.place):
                 match edit:
@@ -102,7 +101,7 @@ class Applier:
                         archive.copy(source, member)
                     case kinds.Copy(_, member, source):
                         library = self.libraries[basename(source)]
-                        archive.add(member, library, like=importers.get(source, member))
+                        archive.add(member, library, like=edit.needed_by or member)
                     case kinds.Move(_, member, target):
                         archive.move(member, target)
                     case kinds.Chmod(_, member):
@@ -131,9 +130,9 @@ class Applier:
 
 def _edit_slice(edit: Edit, draft: SliceDraft) -> None:
     match edit:
-        case kinds.Relink(_, _, old, new):
+        case kinds.Relink(_, _, old, new, arm64_only) if draft.is_arm64 or not arm64_only:
             links.relink(draft, old, new)
-        case kinds.AddLink(_, _, link):
+        case kinds.AddLink(_, _, link) if draft.is_arm64:
             links.add_link(draft, link)
         case kinds.Unlink(_, _, link):
             links.unlink(draft, link)

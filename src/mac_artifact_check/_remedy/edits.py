@@ -25,11 +25,21 @@ class BinaryEdit(Edit):
 class Relink(BinaryEdit):
     old: str
     new: str
+    arm64_only: bool = False  # the new library may lack Intel code, which then keeps its link
 
 
 @dataclass(frozen=True)
 class AddLink(BinaryEdit):
+    """Links the arm64 code to one more library."""
+
     link: str
+
+
+@dataclass(frozen=True)
+class LinkProvider(BinaryEdit):
+    """Stands for an `AddLink` to whichever of the user's libraries defines these symbols."""
+
+    symbols: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -71,6 +81,7 @@ class Copy(Edit):
 
     source: str  # another member or, if `outside`, the link to a library that the artifact lacks
     outside: bool = False
+    needed_by: str = ""  # the member that links a library from outside, unless that replaces one
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,9 @@ from mac_artifact_check._doubts.binaries import PackingDoubt
 from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._formats.wheel_info import contradicting_tags
 from mac_artifact_check._loaders.dyld import runs_on_mac
+from mac_artifact_check._loaders.plan import Usage
 from mac_artifact_check._remedy.edits import Retag
+from mac_artifact_check._rules.binaries.retag import for_apple_silicon_only
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.core.rule import Rule
 from mac_artifact_check._rules.core.wording import who
@@ -56,8 +58,14 @@ def _not_universal(inspection: Inspection) -> Iterator[Fault[None]]:
     if any(file.macho and "x86_64" in file.macho.architectures for file in files):
         return
     cause, doubts = ("not universal",), (PackingDoubt.ONLY_INTEL_SUFFERS,)
-    for file in filter(runs_on_mac, files):
-        yield inspection.fault(RULE.id, file, _explain_thin, None, cause, doubts=doubts, routes=())
+    thin = list(filter(runs_on_mac, files))
+    # Intel users lose nothing by a narrower tag if the package cannot work without these files.
+    is_needed = any(inspection.file_usage(file) is Usage.CERTAIN for file in thin)
+    edits = for_apple_silicon_only(inspection) if is_needed else ()
+    for file in thin:
+        yield inspection.fault(
+            RULE.id, file, _explain_thin, None, cause, doubts=doubts, routes=(), edits=edits
+        )
 
 
 def _explain_thin(group: Sequence[Fault[None]]) -> Explanation:

@@ -13,6 +13,7 @@ from mac_artifact_check._loaders.symbols import Reason, Unbound
 from mac_artifact_check._macho.facts import EXECUTABLE_ORDINAL, FLAT_ORDINAL, WEAK_ORDINAL
 from mac_artifact_check._macos.symbols import is_lower_bound
 from mac_artifact_check._model import Detail
+from mac_artifact_check._remedy.edits import Edit, LinkProvider
 from mac_artifact_check._rules.binaries.retag import for_later_macos
 from mac_artifact_check._rules.binaries.too_new import follows_from_target
 from mac_artifact_check._rules.core.inspection import Inspection
@@ -93,10 +94,20 @@ def _unbound_imports(inspection: Inspection) -> Iterator[Fault[Unbound]]:
             doubts=tuple(_doubts(inspection, first, awaited)),
             macos=(MacOSRange(oldest, since.previous()),) if since else EVERY_MACOS,
             symbols=tuple(each.symbol.name for each in group),
-            edits=for_later_macos(inspection, since) if since else (),
+            edits=() if awaited else _edits(inspection, group),
             awaits=awaited and awaited.names,
             chain=(*first.load.chain(first.importer), *filter(None, [first.library])),
         )
+
+
+def _edits(inspection: Inspection, group: Sequence[Unbound]) -> tuple[Edit, ...]:
+    importer, since, ecosystem = group[0].importer, group[0].introduced, inspection.ecosystem
+    if since:
+        return for_later_macos(inspection, since)
+    if group[0].reason is not Reason.NOWHERE or ecosystem.on_class_path or ecosystem.is_one_file:
+        return ()
+    symbols = tuple(each.symbol.name for each in group)
+    return LinkProvider(*inspection.locate(importer.member), symbols), inspection.sign(importer)
 
 
 def _doubts(inspection: Inspection, unbound: Unbound, awaited: Suppliers | None) -> Iterator[Doubt]:

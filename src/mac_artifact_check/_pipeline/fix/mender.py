@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from posixpath import basename
 from typing import Any
 
@@ -12,6 +11,7 @@ from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.detect import open_file
 from mac_artifact_check._model import Repair
 from mac_artifact_check._pipeline.fix import obstacles
+from mac_artifact_check._pipeline.fix.libraries import Libraries
 from mac_artifact_check._pipeline.fix.settings import FixSettings
 from mac_artifact_check._pipeline.intake import Opened
 from mac_artifact_check._remedy.apply import Applier, EditsRefusedError
@@ -22,13 +22,16 @@ from mac_artifact_check._sources.local import sha256_of
 from mac_artifact_check._text import sentence
 
 Remedy = tuple[Edit, ...]  # one fault's edits, which are made together or not at all
+_IN_VAIN = "the change that was made did not mend it"
+_UNDONE = "the changes to this artifact led to an error, so they were undone"
 
 
 @dataclass
 class Mender:
+    original: Opened
     file: Opened  # as it is now
     settings: FixSettings
-    libraries: Mapping[str, Path]
+    libraries: Libraries
     context: Context
     made: list[Edit] = field(default_factory=list)
     _remarks: list[tuple[Container, str]] = field(default_factory=list)
@@ -36,7 +39,7 @@ class Mender:
 
     def mend(self, remedies: Iterable[Remedy], names_taken: Collection[str]) -> bool:
         """Make those of the edits that can be made now. Returns whether the file changed."""
-        remedies = self._allowed(remedies, names_taken)
+        remedies = self._allowed(map(self._resolved, remedies), names_taken)
         while chosen := _compatible([each for each in remedies if each not in self._settled]):
             try:
                 self._apply([edit for remedy in chosen for edit in remedy])
@@ -44,16 +47,21 @@ class Mender:
                 for remedy in chosen:
                     self._settle(remedy, _reasons_against(remedy, refused.reasons))
             else:
-                self._settled |= dict.fromkeys(chosen, "the change that was made did not mend it")
+                self._settled |= dict.fromkeys(chosen, _IN_VAIN)
                 return True
         return False
 
+    def undo(self) -> None:
+        self.file, self.made, self._remarks = self.original, [], []
+        self._settled |= {key: _UNDONE for key, why in self._settled.items() if why is _IN_VAIN}
+
     def why_not_mended(self, fault: Fault[Any]) -> str:
         if fault.edits:
-            return sentence(self._settled.get(fault.edits, "mend the new file once more"))
+            remedy = self._resolved(fault.edits)
+            return sentence(self._settled.get(remedy, "mend the new file once more"))
         if fault.awaits is not None:
             return "Nothing is changed while another package may supply what it needs."
-        return "No safe change to the packed files mends it, so it needs a new build."
+        return "No safe change to the packed files mends it; it needs a new build."
 
     def repairs(self) -> Iterator[Repair]:
         """What was done, with one entry for all the files to which the same was done."""
@@ -65,8 +73,11 @@ class Mender:
         for description, files in paths.items():
             yield Repair(self.file.id, description, tuple(filter(None, files)))
 
+    def _resolved(self, remedy: Remedy) -> Remedy:
+        return tuple(map(self.libraries.resolve, remedy))
+
     def _allowed(self, remedies: Iterable[Remedy], names_taken: Collection[str]) -> list[Remedy]:
-        flags = set(map(obstacles.library_flag, self.libraries))
+        flags = set(map(obstacles.library_flag, self.libraries.paths))
         flags |= {obstacles.RAISE_MIN_MACOS} if self.settings.raise_min_macos else set()
         flags |= {obstacles.DROP_SIGNATURE} if self.settings.drop_signature else set()
         ahead, distinct = obstacles.Obstacles(self.file), list(dict.fromkeys(remedies))
@@ -85,7 +96,7 @@ class Mender:
 
     def _apply(self, edits: list[Edit]) -> None:
         old, name = self.file.package.origin, self._name_after(edits)
-        applier = Applier(self.context, self.libraries, self.settings.drop_signature)
+        applier = Applier(self.context, self.libraries.paths, self.settings.drop_signature)
         apply = (
             applier.to_binary if ecosystem_of(self.file.package).is_one_file else applier.to_archive
         )

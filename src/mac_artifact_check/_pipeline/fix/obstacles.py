@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from mac_artifact_check._codesign.bundles import sealed_bundle_of
 from mac_artifact_check._ecosystems.table import ecosystem_of
+from mac_artifact_check._formats.package import File
 from mac_artifact_check._pipeline.intake import Opened
 from mac_artifact_check._remedy import refusal
-from mac_artifact_check._remedy.edits import BinaryEdit, Copy, Edit, Retag, Sign
+from mac_artifact_check._remedy.edits import Copy, Edit, LinkProvider, Relink, Retag, Sign
 from mac_artifact_check._remedy.jar_signature import signature_files
 
 RAISE_MIN_MACOS, DROP_SIGNATURE = "--raise-min-macos", "--drop-signature"
@@ -47,6 +48,12 @@ class Obstacles:
                 name = basename(link)
                 reason = f"it needs an arm64 {name}; pass one with --library"
                 yield Obstacle(reason, library_flag(name))
+            case Relink(arm64_only=True) if (
+                file := self._members.get(edit.member)
+            ) and not file.arm64:
+                yield Obstacle("it has no arm64 code, so it needs a new build")
+            case LinkProvider():
+                yield Obstacle("it needs a new build, or else a --library that defines the symbols")
             case Retag(raises_to=version) if version:
                 reason = "a higher tag would shut out the users of earlier versions of macOS"
                 yield Obstacle(f"{reason}; pass {RAISE_MIN_MACOS} to allow that", RAISE_MIN_MACOS)
@@ -62,13 +69,13 @@ class Obstacles:
         )
         if package.envelopes or in_other_container or package.origin.path.is_dir():
             return "folders, disk images, installers and asar archives are not rewritten"
-        if ecosystem.is_one_file and not isinstance(edit, BinaryEdit):
+        if ecosystem.is_one_file and isinstance(edit, Copy):
             return "a bare binary cannot carry a library; pack it in an archive"
         return ecosystem.why_not_rewritten
 
     @cached_property
-    def _members(self) -> set[str]:
-        return {file.member for file in self._package.files.values()}
+    def _members(self) -> dict[str, File]:
+        return {file.member: file for file in self._package.files.values()}
 
     @cached_property
     def _is_signed_jar(self) -> bool:

@@ -78,7 +78,9 @@ class Outputs:
             yield Repair("", f"Left out {name}, which describes the old {about}. Make it again.")
         files = list(self._files())
         mended = sum(old.sha256 != new.sha256 for _, old, new in files)
-        tally = f"{count(mended, 'mended file')} and {count(len(files) - mended, 'unchanged file')}"
+        tally = (
+            f"{count(mended, 'changed file')} and {count(len(files) - mended, 'unchanged file')}"
+        )
         if dry_run:
             yield Repair("", f"Wrote nothing, since this is a dry run. It would write {tally}.")
             return

@@ -1,8 +1,9 @@
 """The order of the stages of `fix`."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from posixpath import basename
 
@@ -10,7 +11,7 @@ from mac_artifact_check._model import Detail, Finding, NotChecked, Report
 from mac_artifact_check._pipeline.assessment import Assessment
 from mac_artifact_check._pipeline.check import assess, workspace
 from mac_artifact_check._pipeline.failure import contained
-from mac_artifact_check._pipeline.fix.libraries import read_libraries
+from mac_artifact_check._pipeline.fix.libraries import Libraries
 from mac_artifact_check._pipeline.fix.mender import Mender, Remedy
 from mac_artifact_check._pipeline.fix.outputs import Outputs, places_of, refuse_folder_among_inputs
 from mac_artifact_check._pipeline.fix.settings import FixSettings
@@ -24,23 +25,25 @@ _MOST_ROUNDS = 16  # each link in a chain of libraries that has to be copied tak
 
 def mend(specs: Sequence[str], settings: Settings, choices: FixSettings) -> Report:
     """Write the mended release, and return the report on it with the list of changes."""
-    libraries = read_libraries(choices.libraries, settings.limits)
+    libraries = Libraries()
+    for path in choices.libraries:
+        libraries.add(path, settings.limits)
     refuse_folder_among_inputs(choices.out_dir, specs)
     with workspace(specs, settings) as context:
         inputs = take_in(specs, settings, context)
         beside = take_in(settings.companions, settings, context)
         outputs = Outputs(places_of(inputs.fetched), inputs, choices.out_dir or Path())
-        menders = [Mender(file, choices, libraries, context) for file in inputs.files]
+        menders = [Mender(file, file, choices, libraries, context) for file in inputs.files]
+
+        def check_again(using: Settings) -> Assessment:
+            outputs.update([mender.file for mender in menders])
+            return assess(replace(inputs, files=outputs.release), beside, using, context)
+
         # Nothing is run, and no earlier release is fetched, until the files are final.
         static = replace(settings, runtime="off", test_command=None, baseline=None)
-        result = assess(inputs, beside, static, context)
-        for _ in range(_MOST_ROUNDS):
-            if not _mend_once(menders, result, inputs.unopened):
-                break
-            outputs.update([mender.file for mender in menders])
-            result = assess(replace(inputs, files=outputs.release), beside, static, context)
+        result = _mend_in_rounds(menders, partial(check_again, static), inputs.unopened)
         if static != settings:
-            result = assess(replace(inputs, files=outputs.release), beside, settings, context)
+            result = check_again(settings)
         if choices.out_dir:
             protected = [file.path for _, file in (*inputs.fetched, *beside.fetched)]
             outputs.refuse_overwriting([*protected, *choices.libraries])
@@ -51,8 +54,29 @@ def mend(specs: Sequence[str], settings: Settings, choices: FixSettings) -> Repo
         result.report,
         findings=tuple(_with_reasons(result, menders)),
         repairs=(*repairs, *outputs.summary(dry_run=choices.dry_run)),
-        notices=(*result.report.notices, *_unused_libraries(libraries, menders)),
+        notices=(*result.report.notices, *_unused_libraries(libraries.paths, menders)),
     )
+
+
+def _mend_in_rounds(
+    menders: Sequence[Mender], check: Callable[[], Assessment], failures: list[NotChecked]
+) -> Assessment:
+    """Check and mend until nothing changes. An artifact that had no error never ends with one."""
+    result = check()
+    failed_before = _failing(result)
+    for _ in range(_MOST_ROUNDS):
+        if not _mend_once(menders, result, failures):
+            break
+        result = check()
+    failing = _failing(result)
+    worse = [m for m in menders if m.file.id in failing and m.original.id not in failed_before]
+    for mender in worse:
+        mender.undo()
+    return check() if worse else result
+
+
+def _failing(result: Assessment) -> set[str]:
+    return {each.artifact for each in result.report.findings if each.severity == "error"}
 
 
 def _reported(result: Assessment) -> list[Ruling]:

@@ -28,17 +28,21 @@ _COMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": lambda file: gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0),
     b"BZ": lambda file: bz2.BZ2File(file, "wb"),
     b"\xfd7": lambda file: lzma.LZMAFile(file, "wb"),  # noqa: SIM115
-    b"\x28\xb5": lambda file: zstd.ZstdFile(file, "wb", level=10),
 }
 
 
+def _zstd_writer(file: IO[bytes]) -> Any:
+    return zstd.ZstdFile(file, "wb", level=10)
+
+
 @contextmanager
-def rewriting(source: Path, target: Path, context: Context) -> Iterator[ArchiveDraft]:
+def rewriting(source: Path, name: str, target: Path, context: Context) -> Iterator[ArchiveDraft]:
     """Give a draft of the zip or tar archive `source`, and write it to `target` at the end."""
     with recompressing(source, target, context) as (old, new), old.open("rb") as file:
         head = file.read(512)
         file.seek(0)
-        draft = ArchiveDraft(OriginalTar(file) if is_tar(head) else OriginalZip(file), context)
+        original = OriginalTar(file) if is_tar(head) else OriginalZip(file, name)
+        draft = ArchiveDraft(original, context)
         yield draft
         draft.write(new)
 
@@ -54,7 +58,7 @@ def recompressing(source: Path, target: Path, context: Context) -> Iterator[tupl
     new = context.spool(io.BytesIO())
     yield old, new
     with source.open("rb") as original:
-        compressor = _COMPRESSORS[original.read(2)]
+        compressor = _COMPRESSORS.get(original.read(2), _zstd_writer)  # zstd starts in many ways
     with new.open("rb") as plain, target.open("wb") as file, compressor(file) as packed:
         shutil.copyfileobj(plain, packed, 1 << 20)
     old.unlink()

@@ -43,11 +43,11 @@ class _Respelled(ZipInfo):
 
 
 class OriginalZip:
-    def __init__(self, file: IO[bytes]) -> None:
+    def __init__(self, file: IO[bytes], name: str) -> None:
         self._file, self._zip = file, ZipFile(file)
         self._starts = sorted(entry.header_offset for entry in self._zip.infolist())
         self._ends = dict(pairwise([*self._starts, self._zip.start_dir]))
-        self._unzipper = Unzipper.of(file.name)
+        self._unzipper = Unzipper.of(name)
         self._entries = {self._name(entry): entry for entry in self._zip.infolist()}
 
     def names(self) -> list[str]:
@@ -85,16 +85,17 @@ class OriginalZip:
 
 
 def _add(archive: ZipFile, member: NewMember, like: ZipInfo, *, renamed: bool) -> None:
-    entry = _Respelled(like)
+    entry, attributes = _Respelled(like), like.external_attr
     entry.file_size = member.content.stat().st_size
     if renamed:
         entry.rename(member.name)
     if member.executable:
         # pip sets the exec bit only on what is marked as a regular file.
-        mode = stat.S_IFREG | executable_mode(like.external_attr >> 16)
-        entry.create_system, entry.external_attr = _UNIX, mode << 16
+        mode = stat.S_IFREG | executable_mode(attributes >> 16)
+        entry.create_system, attributes = _UNIX, mode << 16
     with member.content.open("rb") as content, archive.open(entry, "w") as packed:
         shutil.copyfileobj(content, packed, 1 << 20)
+    entry.external_attr = attributes  # zipfile makes up a mode where there was none
 
 
 def _extra_fields(extra: bytes, without: int) -> Iterator[bytes]:

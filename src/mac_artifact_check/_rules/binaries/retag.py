@@ -20,6 +20,17 @@ def for_later_macos(inspection: Inspection, needed: MacOS) -> tuple[Retag, ...]:
     return (Retag((), name, f"{python}-{abi}-{'.'.join(dict.fromkeys(raised))}", version),)
 
 
+def for_apple_silicon_only(inspection: Inspection) -> tuple[Retag, ...]:
+    """The tag of a universal wheel, without its claim to Intel Macs."""
+    name, version = inspection.package.origin.name, inspection.package.claims.min_macos
+    if not (inspection.ecosystem.built_per_python and version):
+        return ()
+    python, abi, platforms = _tag_in(name)
+    if not all(platform.startswith("macosx_") for platform in platforms.split(".")):
+        return ()
+    return (Retag((), name, f"{python}-{abi}-macosx_{version.major}_0_arm64"),)
+
+
 def for_one_python(inspection: Inspection, minor: str) -> tuple[Retag, ...]:
     """A tag for CPython 3.`minor` alone. A wheel tagged for any platform is tagged for Macs."""
     name, files = inspection.package.origin.name, inspection.package.files.values()
@@ -40,4 +51,5 @@ def _tag_in(file_name: str) -> list[str]:
 
 def _taggable(needed: MacOS) -> MacOS:
     """Tags have no minor version, so code for macOS 13.3 is safe only under the tag for 14."""
-    return max(MacOS(needed.major + bool(needed.minor)), FIRST_ARM64)
+    following = MacOS.parse(str(needed.major), upper=True).next()
+    return max(following if needed.minor else needed, FIRST_ARM64)

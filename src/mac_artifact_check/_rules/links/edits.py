@@ -27,6 +27,11 @@ def _is_python(ecosystem: Ecosystem, link: str) -> bool:
     return ecosystem.built_per_python and bool(_PYTHON_ITSELF.search(link))
 
 
+def _serves_intel(broken: BrokenLink, target: str) -> bool:
+    macho = broken.shipped and broken.shipped.macho
+    return is_system_path(target) or bool(macho and "x86_64" in macho.architectures)
+
+
 def _serves_a_program(broken: BrokenLink) -> bool:
     return any(load.entry.role is Role.EXECUTABLE for load in broken.loads)
 
@@ -76,7 +81,7 @@ def link_edits(inspection: Inspection, broken: BrokenLink) -> Iterator[Edit]:
     elif shipped or is_system_path(name) or links_its_host(inspection.ecosystem, broken):
         return  # a copy would overwrite another platform's build, or could not help
     else:
-        yield Copy(container, beside, name, outside=True)
+        yield Copy(container, beside, name, outside=True, needed_by=member)
     if target != name:
-        yield Relink(container, member, name, target)
+        yield Relink(container, member, name, target, arm64_only=not _serves_intel(broken, target))
         yield inspection.sign(importer)
