@@ -1,12 +1,17 @@
 """The documented recipes, given to the tools that they are written for."""
 
+import re
 import subprocess
 import zipfile
 
 import pytest
 import yaml
 
+from mac_artifact_check._cli import main
+from tests.github.runner import ROOT
+from tests.github.samples import wheel
 from tests.github.test_documented_workflows import examples
+from tests.support.builders import make_wheel
 from tests.support.fake_github_http import Reply, Server
 from tests.support.tools import need, unavailable
 
@@ -49,3 +54,11 @@ def test_the_maven_recipe_fills_the_folder_and_uploads_nothing(tmp_path):
         unavailable("Maven cannot download its plugins")
     assert (done.returncode, central.requests) == (0, []), done.stdout
     assert zipfile.is_zipfile(tmp_path / "staging/com/example/demo/1.0/demo-1.0.jar")
+
+
+def test_the_pre_commit_hook_fails_a_broken_file_and_passes_another_platforms(tmp_path):
+    [hook] = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    linux = make_wheel(tmp_path, {}, tag="cp312-cp312-manylinux2014_x86_64")
+    for file, status in ((wheel(tmp_path, broken=True), 1), (linux, 0)):
+        assert re.search(hook["files"], file.name)
+        assert main([*hook["entry"].split()[1:], str(file)]) == status
