@@ -237,6 +237,7 @@ def test_outcome(expected, files, options):
         (CodeDoubt.CARRIES_ON, code(caught(LOAD)) | MOVED, {}),
         (CodeDoubt.ONLY_IF_CALLED, code(in_function(LOAD, "_load")) | MOVED, {}),
         (CodeDoubt.MAY_BE_UNREACHED, {INIT: "", "demo/a.py": "import demo.gone"}, {}),
+        (CodeDoubt.NOT_CONFIRMED, code(LOAD), {}),
         (CodeDoubt.PINNED_REQUIREMENT, IMPORTED, {"requires": ["demo-core==1.0"]}),
         (
             CodeDoubt.PATH_MAY_BE_UNUSED,

@@ -8,6 +8,9 @@ class CodeDoubt(Doubt):
     ONLY_IF_CALLED = warning("it fails only if that function is called")
     MAY_BE_UNREACHED = warning("importing the package was not seen to reach the code that needs it")
     PATH_MAY_BE_UNUSED = warning("the code computes this path, and was not seen to open it")
+    NOT_CONFIRMED = warning(
+        "the wheel has no such file for any platform, so users may be meant to supply it"
+    )
     PINNED_REQUIREMENT = warning(
         "a package that it pins to one version may install that module",
         "Pass that package with --with to settle it.",

@@ -15,10 +15,8 @@ _BACKPORTS = {
     "importlib_resources": "importlib.resources",
     "importlib_metadata": "importlib.metadata",
     "typing_extensions": "typing",
-    "pkg_resources": "pkg_resources",
-    "cffi": "cffi",
-    "_cffi_backend": "cffi",
 }
+_LOADING_TOOLS = ("pkg_resources", "cffi", "_cffi_backend")  # they hold no library of the wheel's
 
 
 def extension_suffixes(computer: Computer) -> list[str]:
@@ -94,12 +92,14 @@ def _foreign(state: RunState, name: str) -> Opaque:
     top, dot, rest = name.partition(".")
     if top in _WINDOWS_ONLY:
         raise state.error(ModuleNotFoundError)
-    if top in _BACKPORTS or top in sys.stdlib_module_names:
-        return Opaque(_BACKPORTS.get(top, top) + dot + rest)
+    if top in sys.stdlib_module_names:
+        return Opaque(name)
+    if top in _BACKPORTS:
+        return Opaque(_BACKPORTS[top] + dot + rest)
     state.note(Act.USES_PACKAGE, top)
     if state.guards and not state.computer.required(top):
         state.may_raise(ModuleNotFoundError)
-    return Opaque(name, top)
+    return Opaque(name, "" if top in _LOADING_TOOLS else top)
 
 
 def missing_module(state: RunState, package: PyModule, leaf: str) -> PyValue:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from mac_artifact_check._evaluators.python import bounds, objects
 from mac_artifact_check._evaluators.python.computer import Computer
 from mac_artifact_check._evaluators.python.expressions import EXPRESSIONS
+from mac_artifact_check._evaluators.python.record import RunRecord
 from mac_artifact_check._evaluators.python.state import Leave, Raised, RunState
 from mac_artifact_check._evaluators.python.statements import STATEMENTS, forget_names
 from mac_artifact_check._evaluators.python.syntax import ParsedSource
@@ -18,10 +19,11 @@ class Interpreter(RunState):
         computer: Computer,
         parse: Callable[[str], ParsedSource | None],
         follows: Callable[[str], bool],
+        is_enough: Callable[[RunRecord], bool],
     ) -> None:
         """`follows` says which source files are evaluated as soon as they are imported."""
         super().__init__(computer)
-        self._parse, self._follows = parse, follows
+        self._parse, self._follows, self._is_enough = parse, follows, is_enough
         self._marks = bounds.RUN_MARKS
         self.run_limit = bounds.RUN_STEPS
 
@@ -90,7 +92,12 @@ class Interpreter(RunState):
         for block, marks in source.blocks():
             self._marks -= marks
             for node in block:
+                events = len(self.record.events)
                 self._run_statement(node, scope)
+                is_outermost = len(self.lines) == 1 and len(self.record.events) > events
+                if is_outermost and self._is_enough(self.record):
+                    module.partial = True
+                    return
 
     def _run_statement(self, node: ast.stmt, scope: Scope) -> None:
         """One costly statement leaves its own results unknown, and the module goes on."""

@@ -47,12 +47,14 @@ class Evaluator:
         module: str,
         functions: Sequence[str] = (),
         follows: Callable[[str], bool] = lambda file: True,
+        is_enough: Callable[[RunRecord], bool] = lambda record: False,
     ) -> dict[Start, RunRecord]:
         """Imports the module and, if that may succeed, calls each function on its own.
 
         A source file that `follows` rejects is evaluated only once one of its names is used.
+        The import ends early, after a top-level statement, once `is_enough` holds for its record.
         """
-        interpreter = Interpreter(computer, self.parsed, follows)
+        interpreter = Interpreter(computer, self.parsed, follows, is_enough)
         interpreter.run_limit = min(bounds.RUN_STEPS, self._steps)
         imported = _record(interpreter, partial(import_module, interpreter, module))
         imported.paths = dict(_installed_paths(interpreter))

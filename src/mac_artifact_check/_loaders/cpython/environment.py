@@ -53,8 +53,8 @@ class PythonEnvironment:
 
     def _read(self, path: str) -> str | None:
         path = path.removeprefix(f"{PREFIX}/")
-        wheel = next(each for each in self._wheels if path in each.files)
-        return read_text(wheel, wheel.files[path])
+        wheel = next((each for each in self._wheels if path in each.files), None)
+        return read_text(wheel, wheel.files[path]) if wheel else None
 
     def computer(
         self, host: PythonHost = APPLE_SILICON, fails: Callable[[str], bool] = lambda path: False
@@ -71,8 +71,10 @@ class PythonEnvironment:
         )
 
     def _load(self, host: PythonHost, fails: Callable[[str], bool], path: str) -> Loading:
-        if not (file := self.file_at(path) if path.startswith(PREFIX) else None):
+        if not path.startswith(PREFIX):
             return _load_from_system(host, path)
+        if not (file := self.file_at(path)):
+            return Loading.WORKS  # a control run has supplied it
         if file.content is Content.OTHER or host == APPLE_SILICON:
             works = not fails(path)
         elif host.is_mac:

@@ -49,6 +49,7 @@ class LoaderSurvey:
         self._reach, self._suspects, self._spare = reach, suspects, spare
         self._environment = reach.environment
         self._mac = self._environment.computer(fails=self._environment.really_fails)
+        self._natives = {place_of(file) for file in spare if runs_on_mac(file)}
         self._whole_run = cache(self._run_all_of)
 
     @cached_property
@@ -58,13 +59,17 @@ class LoaderSurvey:
             cases += self._run(source)
         for source in self._suspects.loaders[: bounds.MODULES]:
             opened = {path for case in cases for path in _bundled_files(case.record)}
-            if opened and opened.issuperset(map(place_of, filter(runs_on_mac, self._spare))):
+            if opened and opened >= self._natives:
                 break
             cases += self._run(source)
         return cases
 
     def _run(self, source: File) -> list[_Case]:
-        records = self._reach.run(self._mac, source)
+        def is_enough(record: RunRecord) -> bool:
+            is_only_a_loader = source not in self._suspects.on_their_own
+            return is_only_a_loader and set(_bundled_files(record)) >= self._natives > set()
+
+        records = self._reach.run(self._mac, source, (), is_enough)
         opens_at_import = any(map(_bundled_files, records.values()))
         if not opens_at_import and (functions := self._functions(source)):
             records = self._reach.run(self._mac, source, functions)
@@ -143,7 +148,11 @@ class LoaderSurvey:
     def _control(self, case: _Case, computer: Computer) -> RunRecord | None:
         """Returns the same start's run on another computer, if that run gets through."""
         functions = [case.start.function] if case.start.function else []
-        record = self._reach.run(computer, case.source, functions).get(case.start)
+        is_enough = bool(case.record.crash) and not (functions or _bundled_files(case.record))
+        records = self._reach.run(
+            computer, case.source, functions, lambda run: is_enough and bool(_bundled_files(run))
+        )
+        record = records.get(case.start)
         return record if record and record.complete and not record.crash else None
 
     def _misuse(self, case: _Case) -> CodeMiss | None:
@@ -182,11 +191,26 @@ class LoaderSurvey:
                 if moved and place_of(file) in _bundled_files(moved):
                     miss = _miss(Missed.PATH, event._replace(subject=at), case)
                     return miss._replace(doubts=doubts, shipped=file, **_shown_by(control))
-        if not control or not (case.record.crash or control[0].is_mac):
+        if not control:
+            return self._left_out(case, tried)
+        if not (case.record.crash or control[0].is_mac):
             return None
         leaf = basename(control[1].path)
         event = next((each for each in tried if basename(each.subject) == leaf), tried[0])
         return _miss(Missed.PATH, event, case)._replace(doubts=doubts, **_shown_by(control))
+
+    def _left_out(self, case: _Case, tried: Sequence[Event]) -> CodeMiss | None:
+        """A wheel for Apple Silicon whose import would succeed if it held one more file."""
+        if not case.record.crash or case.start.function or not self._environment.wheel.claims.arm64:
+            return None
+        inside = (e for e in tried if e.act is not Act.LISTS and "/site-packages/" in e.subject)
+        for event in islice(inside, _MOVES):
+            supplied = self._control(
+                case, replace(self._mac, copies={event.subject: event.subject})
+            )
+            if supplied and event.subject in _bundled_files(supplied):
+                return _miss(Missed.PATH, event, case)._replace(doubts=(CodeDoubt.NOT_CONFIRMED,))
+        return None
 
     def _platform_that_opens(self, case: _Case) -> tuple[PythonHost, File] | None:
         for host in (INTEL_MAC, LINUX):

@@ -63,20 +63,24 @@ class WheelPlan(Plan):
         """Evaluates the code that may open a library, and keeps what it misses."""
         self.code_misses += missing_shared_modules(self.package, self.tree, self.modules)
         has_extensions = any(each.file.arm64 for builds in self.modules.values() for each in builds)
-        if survey := self._code.survey(self._spare_files(), has_extensions=has_extensions):
+        # Beside extension modules, programs are side tools, and are looked at only if faulty.
+        spare = self._spare_files(
+            {Role.LIBRARY} if has_extensions else {Role.LIBRARY, Role.EXECUTABLE}
+        )
+        if survey := self._code.survey(spare, has_extensions=has_extensions):
             self.code_misses += survey.misses()
             self._file_openings.tried = survey.tried
             if names := tuple(file.name for file in survey.unexplained):
                 self.gaps.append(Gap(Unchecked.CODE_NOT_UNDERSTOOD, names))
 
-    def _spare_files(self) -> list[File]:
+    def _spare_files(self, roles: set[Role]) -> list[File]:
         """Returns the native files that only code can open, those for Apple Silicon first."""
         linked = {
             fold(basename(link.name))
             for entry in self.entries
             for link in (entry.file.image.links if entry.file.image else ())
         }
-        files = (entry.file for entry in self.entries if entry.role is not Role.MODULE)
+        files = (entry.file for entry in self.entries if entry.role in roles)
         spare = (f for f in files if fold(basename(f.path)) not in linked and not is_test(f.name))
         return sorted(spare, key=lambda file: (not file.arm64, not file.macho))
 

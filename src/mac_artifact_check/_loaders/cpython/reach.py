@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from itertools import product
 from posixpath import commonprefix, dirname
 
 from mac_artifact_check._evaluators.python import bounds
@@ -44,13 +45,26 @@ class CodeReach:
         self.evaluator = Evaluator(environment.read)
         self.of = cache(self._of)
         self.functions = cache(self._functions)
+        self._as_is = cache(self._run_as_is)
         self.seen: dict[str, list[RunRecord]] = {}  # by a file's path, the runs made to ask of it
         self._of_source: dict[str, Reach] = {}
 
-    def run(self, computer: Computer, source: File, functions: Sequence[str] = ()) -> Records:
+    def run(
+        self,
+        computer: Computer,
+        source: File,
+        functions: Sequence[str] = (),
+        is_enough: Callable[[RunRecord], bool] = lambda record: False,
+    ) -> Records:
         """Runs one module. Those that it imports are evaluated only if it uses their names."""
-        module = module_name(source.name)
-        return self.evaluator.run(computer, module, functions, place_of(source).__eq__)
+        module, follows = module_name(source.name), place_of(source).__eq__
+        return self.evaluator.run(computer, module, functions, follows, is_enough)
+
+    def _run_as_is(self, host: PythonHost, source: File, functions: Sequence[str]) -> Records:
+        """This run does not depend on the file in question, so many questions share it."""
+        return self.run(
+            self.environment.computer(host, self.environment.really_fails), source, functions
+        )
 
     def _functions(self, source: File, patterns: tuple[str, ...]) -> tuple[str, ...]:
         parsed = self.evaluator.parsed(place_of(source))
@@ -69,14 +83,16 @@ class CodeReach:
         return self._worst(file, sources, opening_patterns([file]), _IMPORT_LEVELS)
 
     def _of_module(self, file: File, levels: int) -> Reach:
+        word = module_name(file.name).rpartition(".")[2]
+        return self._worst(file, self._importers(file), (rf"\b{re.escape(word)}\b",), levels)
+
+    def _importers(self, file: File) -> list[File]:
+        """Returns the modules outside this one that may import it, the likeliest first."""
         module = module_name(file.name)
         word = module.rpartition(".")[2]
-        importers = [
-            each
-            for each in self._search.matching(word, _IMPORTED % re.escape(word).encode())
-            if not f"{module_name(each.name)}.".startswith(f"{module}.")
-        ]
-        return self._worst(file, _nearest(file, importers), (rf"\b{re.escape(word)}\b",), levels)
+        found = self._search.matching(word, _IMPORTED % re.escape(word).encode())
+        outside = [s for s in found if not f"{module_name(s.name)}.".startswith(f"{module}.")]
+        return _nearest(file, outside)
 
     def is_imported(self, file: File) -> bool:
         """Says whether some code imports the file as a module, and does not just open it."""
@@ -117,8 +133,10 @@ class CodeReach:
             self._of_source[source.path] = Reach.UNSEEN  # imports may form a circle
             reach = self._of_module(source, levels - 1) if levels else Reach.UNSEEN
             # Users may import a public module themselves, unless the package is seen to avoid it.
-            if reach is Reach.UNSEEN or (is_public(module) and reach > Reach.CAUGHT):
+            if is_public(module) and reach not in (Reach.ELSEWHERE, Reach.CAUGHT):
                 reach = max(reach, Reach.MODULE)
+            elif reach is Reach.UNSEEN:
+                reach = Reach.POSSIBLE
             self._of_source[source.path] = reach
         return self._of_source[source.path]
 
@@ -143,6 +161,12 @@ class CodeReach:
     def _through(self, file: File, source: File, functions: Sequence[str], levels: int) -> Reach:
         """Returns the worst that the file's failure does by way of this one module."""
         target, fails = place_of(file), self.environment.really_fails
+        if not _may_be_module(file):
+            records = self._as_is(APPLE_SILICON, source, functions).values()
+            events = [event for record in records for event in record.events]
+            if not any((e.failed and e.found) or _is_or_holds(e.subject, target) for e in events):
+                self.seen.setdefault(file.path, []).extend(records)
+                return Reach.UNSEEN
         alone = self._compare(file, source, functions, lambda path: False)
         # A fallback may be broken too, and a second choice is tried only if the first fails.
         tried = (e.subject for each in self.seen[file.path][-len(alone) :] for e in each.events)
@@ -173,7 +197,7 @@ class CodeReach:
     def _computer(self, file: File, host: PythonHost, fails: Callable[[str], bool]) -> Computer:
         """A module is offered under the name that Python prefers, so that its import is seen."""
         computer, target = self.environment.computer(host, fails), place_of(file)
-        if not target.endswith((".so", ".pyd", ".py")):
+        if not _may_be_module(file):
             return computer
         stem = f"{dirname(target)}/{target.rpartition('/')[2].partition('.')[0]}"
         return replace(computer, copies={stem + extension_suffixes(computer)[0]: target})
@@ -183,17 +207,21 @@ class CodeReach:
         seen = self.seen.get(file.path, [])
         if file.arm64 or not all(each.complete for each in seen):
             return False
-        records = (
-            record
-            for host in (INTEL_MAC, LINUX)
-            for source in sources
-            for record in self.run(
-                self._computer(file, host, lambda path: False),
-                source,
-                self.functions(source, patterns),
-            ).values()
-        )
-        return any(any(_events_on(place_of(file), record)) for record in records)
+        for host, source in product((INTEL_MAC, LINUX), sources):
+            functions = self.functions(source, patterns)
+            if _may_be_module(file):
+                records = self.run(
+                    self._computer(file, host, lambda path: False), source, functions
+                )
+            else:
+                records = self._as_is(host, source, functions)
+            if any(any(_events_on(place_of(file), record)) for record in records.values()):
+                return True
+        return False
+
+
+def _may_be_module(file: File) -> bool:
+    return file.path.endswith((".so", ".pyd", ".py"))
 
 
 def _events_on(target: str, record: RunRecord) -> Iterator[Event]:

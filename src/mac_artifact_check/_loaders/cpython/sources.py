@@ -11,6 +11,7 @@ from mac_artifact_check._evaluators.python import bounds
 from mac_artifact_check._formats.package import File, Package, Requirement
 
 _TEST_PATH = re.compile(r"(?:^|/)(?:_?tests?|test_?data|test_[^/]*\.py$|conftest\.py$)(?:/|$)")
+_COST_OF_OPENING = 4096  # a small file takes as long to read as this many bytes more
 
 
 def is_test(name: str) -> bool:
@@ -74,7 +75,7 @@ class SourceSearch:
         """Yields the modules nearest to the top, until they add up to this many bytes."""
         for file in self.files:
             yield file, self.data(file.path)
-            if (size := size - file.size) < 0:
+            if (size := size - file.size - _COST_OF_OPENING) < 0:
                 return
 
     def _with_word(self, word: str) -> list[File]:

@@ -4,8 +4,8 @@ The words here never decide anything: a module that has them is only looked at.
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from posixpath import basename
+from collections.abc import Callable, Iterator, Sequence
+from posixpath import basename, dirname
 from typing import NamedTuple
 
 from mac_artifact_check._formats.package import File, Package
@@ -19,7 +19,7 @@ _MISUSE_WORDS += tuple(
 )
 _PATH_WORDS = (b"__file__", b"resources", b"resource_filename")
 # How much source is searched, nearest to the top first, where extension modules do the main work.
-_BESIDE_EXTENSIONS = 384 << 10
+_BESIDE_EXTENSIONS = 256 << 10
 _WITHOUT_EXTENSIONS = 32 << 20
 _MOST_NAMES = 16
 _IMPORT = re.compile(
@@ -57,18 +57,20 @@ def loader_modules(
     `spare` holds the native files that are neither an extension module nor linked by anything.
     """
     names = {word.encode() for file in spare[:_MOST_NAMES] for word in name_words(file)}
-    modules = _modules_of(wheel) if wheel.claims.arm64 else set()
+    is_absent = _absence_test(wheel) if wheel.claims.arm64 else lambda module: False
+    may_lack_a_file = bool(spare) or wheel.claims.arm64
     always, loading, naming = [], [], []
     for file, data in search.first(_BESIDE_EXTENSIONS if has_extensions else _WITHOUT_EXTENSIONS):
         loads = any(word.encode() in data for word in LOAD_WORDS)
         named = any(word in data for word in names)
         if (
             (loads and any(word in data for word in _MISUSE_WORDS))
-            or b"machine()" in data
-            or (modules and set(_own_imports(file, data, top_level_only=has_extensions)) - modules)
+            # With no file to choose, a processor in an f-string is only being printed.
+            or data.count(b"machine()") > (0 if spare else data.count(b"machine()}"))
+            or any(map(is_absent, _own_imports(file, data, top_level_only=has_extensions)))
         ):
             always.append(file)
-        elif loads and (named or not has_extensions):
+        elif loads and (named or (may_lack_a_file and not has_extensions)):
             loading.append(file)
         elif named and not has_extensions and any(word in data for word in _PATH_WORDS):
             naming.append(file)
@@ -88,11 +90,12 @@ def _own_imports(file: File, data: bytes, *, top_level_only: bool) -> Iterator[s
                 yield "/".join([*parts, first_name])
 
 
-def _modules_of(wheel: Package) -> set[str]:
-    """Returns every name that has a module, a stub or a folder."""
-    names = {file.name.partition(".")[0] for file in wheel.files.values()}
-    for name in {name.rpartition("/")[0] for name in names}:
-        while name and name not in names:
-            names.add(name)
+def _absence_test(wheel: Package) -> Callable[[str], bool]:
+    """Returns a test of whether a module has no file or folder, nor a parent that may make it."""
+    files = {file.name.partition(".")[0] for file in wheel.files.values()}
+    folders: set[str] = set()
+    for name in {name.rpartition("/")[0] for name in files}:
+        while name and name not in folders:
+            folders.add(name)
             name = name.rpartition("/")[0]
-    return names
+    return lambda path: not (path in files or path in folders or dirname(path) in files)
