@@ -41,6 +41,7 @@ def check(data):
     with suppress(MalformedError):
         for name in islice(trie, 100):
             trie.find(name)
+        list(islice(trie.weak_definitions((b"_a", b"__ZN")), 100))
 
 
 def main():
@@ -51,6 +52,7 @@ def main():
         for path in filter(Path.is_file, FIXTURES.iterdir()):
             if is_macho(data := path.read_bytes()):
                 Path(seeds, path.name).write_bytes(data.replace(ZEROS, GAP))
+        Path(seeds, "metal").write_bytes(b"MTLB\x01\x80\x02\0\x09\0\0\x81\x1a\0\0\0")
         arguments = [sys.argv[0], "-timeout=10", *sys.argv[1:], seeds]
         atheris.Setup(arguments, lambda data: check(data.replace(GAP, ZEROS)))
         atheris.Fuzz()

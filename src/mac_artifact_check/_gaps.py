@@ -28,6 +28,10 @@ class Unchecked(Enum):
         "Whether a Mac can install {packages}: the index has no file that meets the requirement on "
         "any platform. If it is unpublished or comes from elsewhere, pass it with --with."
     )
+    NOT_TRIED = (
+        "Whether {packages}, which its code also loads, has what is missing: only the likeliest "
+        "requirements were fetched. Pass {packages} with --with."
+    )
     TOO_MANY_PAGES = "Whether a Mac can install {packages}: the wheel has too many requirements."
     CODE_NOT_UNDERSTOOD = (
         "Whether its Python code finds {names}: the path that it loads could not be worked out, "

@@ -120,6 +120,26 @@ def test_only_the_requirement_at_fault_is_named_and_only_once(user, engine, fetc
     assert "wrapper" not in str(finding)
 
 
+@pytest.mark.parametrize(("holder", "untried"), [(2, False), (10, True)])
+def test_what_the_code_imports_first_is_tried(
+    tmp_path, registry, engine, fetching, holder, untried
+):
+    """No name ties the link to the requirement that loads the library."""
+    names = [f"dep{letter}" for letter in "abcdefghijk"]
+    for name in names:
+        files = {f"{name}/__init__.py": ""}
+        if name == names[holder]:
+            files = {f"{name}/liba.dylib": GOOD, f"{name}/ext.so": linking("@loader_path")}
+            files[f"{name}/__init__.py"] = "from . import ext"
+        publish(registry, wheels(tmp_path / name, files=files, name=name))
+    code = "".join(f"import {name}\n{name}.start()\n" for name in names) + "from . import ext"
+    files = {"demo/__init__.py": code, "demo/ext.so": linking()}
+    report = fetching(wheels(tmp_path / "user", files=files, requires=names))
+    assert faults(report) == ["error:unresolved-library"] * untried
+    assert ("Whether depk, which its code also loads" in gaps(report)) == untried
+    assert len(downloads(registry)) == (10 if untried else 4)
+
+
 def test_each_python_gets_its_own_wheel(user, engine, fetching):
     engine("1.0", EMPTY, tag("cp311"))
     engine("2.0", GOOD, tag("cp311"), tag())

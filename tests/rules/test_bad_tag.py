@@ -63,15 +63,16 @@ def test_a_wheel_without_metadata_does_not_pass_in_silence(tmp_path):
 @pytest.mark.parametrize(
     ("recorded", "expected"),
     [
-        ("\ufeffTag: cp312-cp312-macosx_11_0_arm64\r\n", None),
-        ("Wheel-Version: 1.0\n", None),
+        ("tag:  cp312-cp312-macosx_11_0_arm64\r\n", None),
+        ("", None),
         ("Tag: cp312-cp312-macosx_14_0_x86_64\r\n", PackingDoubt.TAGS_DIFFER),
         ("Tag: cp312-cp312-macosx_14_2_arm64\n", PackingDoubt.TAGS_DIFFER),
         ("Tag: py3-none-linux_x86_64\nTag: py2.py3-none-any\n", PackingDoubt.TAGS_BOTH_FIT),
     ],
 )
 def test_tags_in_the_wheel_file_that_contradict_the_name(recorded, expected):
-    findings = judge(CORE | {"demo-1.0.dist-info/WHEEL": recorded}).findings
+    text = f"Wheel-Version: 1.0\n{recorded}"
+    findings = judge(CORE | {"demo-1.0.dist-info/WHEEL": text}).findings
     assert [(f.rule, f.severity) for f in findings] == (
         [("bad-tag", expected.ceiling)] if expected else []
     )

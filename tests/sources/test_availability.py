@@ -56,6 +56,7 @@ def test_an_older_version_serves_if_the_range_allows_it():
     found = supplied(*files)
     assert (found.supply, found.file) == (Supply.OLDER_WHEEL, files[0].name)
     assert found.newest == Version("2")
+    assert supplied(listed(MAC), listed(SOURCE, "2.0")).supply is Supply.WHEEL
     found = supplied(*files, versions=">=2")
     assert (found.supply, found.platforms) == (Supply.NOTHING, ("manylinux_2_28_x86_64",))
 

@@ -1,6 +1,6 @@
 """Judges a package beside the oldest and the newest version of the requirements that it links."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 
 from mac_artifact_check._ecosystems.ecosystem import NoSpecError
@@ -30,6 +30,7 @@ from mac_artifact_check._sources.specs import resolve
 Examine = Callable[[Sequence[Package]], Examination]
 _OLDEST, _NEWEST = 0, -1
 _MOST_STEPS = 5
+_GUESSES_PER_STEP = 2
 
 
 class Fetcher:
@@ -70,19 +71,26 @@ class Fetcher:
         """One link that resolves can bring the next to light, so this takes a few steps."""
         trial, asked = FetchTrial([], alone), {alone.inspection.package.claims.project}
         for _ in range(_MOST_STEPS):
-            needs = [(need, end) for need in _wanted(trial.outcome, gaps)]
+            needs = [(n, end) for n in _declared(_providers(trial.outcome), alone.inspection, gaps)]
             if unmet(trial.outcome):
                 needs += [(need, end) for need in _parts(alone.inspection.package)]
                 needs += [(n, _NEWEST) for _, package in trial.fetched for n in _parts(package)]
+            if all(need.name in asked for need, _ in needs):
+                guesses = _loaded_before(trial.outcome, asked)[:_GUESSES_PER_STEP]
+                needs = [(need, end) for need in _declared(guesses, alone.inspection, gaps)]
+            if not needs:
+                break
             fetched = list(trial.fetched)
             for need, which in needs:
                 if need.name not in asked:
                     asked.add(need.name)
                     fetched += [(need, p) for p in self._fetch(need, which, alone.inspection, gaps)]
-            if fetched == trial.fetched:
-                break
-            fetched = [*self._reconciled(fetched, end, alone.inspection, gaps)]
-            trial = FetchTrial(fetched, examine([package for _, package in fetched]))
+            if fetched != trial.fetched:
+                fetched = [*self._reconciled(fetched, end, alone.inspection, gaps)]
+                trial = FetchTrial(fetched, examine([package for _, package in fetched]))
+        if untried := _loaded_before(trial.outcome, asked):
+            gap = Gap(Unchecked.NOT_TRIED, packages=tuple(untried))
+            gaps.append(NotChecked(alone.inspection.artifact, str(gap)))
         return trial
 
     def _reconciled(
@@ -135,9 +143,20 @@ def _providers(result: Examination) -> Iterator[str]:
             yield from gap.packages
 
 
-def _wanted(result: Examination, gaps: list[NotChecked]) -> Iterator[Requirement]:
+def _loaded_before(result: Examination, asked: set[str]) -> list[str]:
+    """The requirements not yet asked for that the code loads before a file that lacks something."""
+    inspection = result.inspection
+    opened = {route.opened for fault in unmet(result) for route in fault.routes}
+    entries = (load.entry for load in inspection.prediction.loads if load.entry.file.name in opened)
+    names = (name for each in entries for name in inspection.plan.requirements_loaded_before(each))
+    return [name for name in dict.fromkeys(names) if name not in asked]
+
+
+def _declared(
+    wanted: Iterable[str], inspection: Inspection, gaps: list[NotChecked]
+) -> Iterator[Requirement]:
     """Only what the metadata declares: a name guessed from an import may be anyone's package."""
-    inspection, names = result.inspection, dict.fromkeys(_providers(result))
+    names = dict.fromkeys(wanted)
     declared = inspection.ecosystem.requirements(inspection.package) if names else ()
     for name in names:
         lines = [each for each in declared if each.name == name]

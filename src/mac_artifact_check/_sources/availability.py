@@ -29,7 +29,7 @@ class ListedFile(NamedTuple):
 
 
 class Supply(Enum):
-    WHEEL = auto()  # the newest version that is allowed has a wheel that fits
+    WHEEL = auto()  # a wheel fits, and no platform has one of a newer version
     OLDER_WHEEL = auto()  # only an older version has one, and lock tools choose the newest
     NEWER_MACOS = auto()  # there is a wheel, but only for a newer macOS
     COMPILES = auto()  # other platforms get a wheel, and a Mac gets the source
@@ -74,7 +74,8 @@ def _among(files: Sequence[ListedFile], python: Python, macos: MacOS) -> Availab
         return found._replace(supply=supply, version=file.version, file=file.name)
 
     if wheel := best_wheel(wheels, python, macos):
-        return settled(Supply.WHEEL if wheel.version == newest else Supply.OLDER_WHEEL, wheel)
+        is_behind = wheel.version < wheels[-1].version
+        return settled(Supply.OLDER_WHEEL if is_behind else Supply.WHEEL, wheel)
     for later in (era.first for era in ERAS if era.first.major > macos.major):
         if wheel := best_wheel(wheels, python, later):
             return settled(Supply.NEWER_MACOS, wheel)._replace(needs_macos=later)
