@@ -103,6 +103,7 @@ class Artifact:
     arm64_files: tuple[str, ...] = ()
     outside_links: tuple[str, ...] = ()  # libraries that it links and does not ship
     toolchains: tuple[str, ...] = ()  # such as "ld 1115.7.3, SDK 14.5"
+    carrier: str = ""  # the name of the zip of packages that it came out of, if any
     runs: tuple[Run, ...] = ()
     dependency: Dependency | None = None  # for a package that a project installs
 

@@ -35,4 +35,5 @@ def describe(opened: Opened) -> Artifact:
         arm64_files=tuple(sorted(images)),
         outside_links=tuple(sorted(link for link in links if basename(link) not in shipped)),
         toolchains=tuple(sorted(toolchains)),
+        carrier=opened.carrier,
     )

@@ -3,11 +3,10 @@
 from mac_artifact_check._clients.github import Json, Repository, retrying
 from mac_artifact_check._clients.github_releases import list_assets, stated_sha256
 from mac_artifact_check._model import Report
+from mac_artifact_check._pipeline.subset import failures_among
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.release import fetch_asset
-from mac_artifact_check._text import count
-
-_NAMES_SHOWN = 5
+from mac_artifact_check._text import listing
 
 
 def publish_if_vouched(repository: Repository, release: Json, report: Report) -> str:
@@ -35,27 +34,22 @@ def _objection(repository: Repository, release: Json, report: Report) -> str:
     if not assets:
         return "it has no assets, so the report says nothing about it"
     if unfinished := [asset["name"] for asset in assets if asset["state"] != "uploaded"]:
-        return f"the upload of {_listing(unfinished)} has not finished"
+        return f"the upload of {listing(unfinished)} has not finished"
     checked = {artifact.sha256 for artifact in report.artifacts}
     by_name: dict[str, set[str | None]] = {}
     for artifact in report.artifacts:
         by_name.setdefault(artifact.name, set()).add(artifact.sha256)
     # GitHub rewrites odd names, so a name may be new; but a name that we know must be the same
     # file, or an Intel build could take the place of the arm64 one.
-    unchecked = [
-        asset["name"]
-        for asset in assets
-        if _sha256(repository, asset) not in by_name.get(asset["name"], checked)
-    ]
+    sha256s = {asset["name"]: _sha256(repository, asset) for asset in assets}
+    unchecked = [name for name, each in sha256s.items() if each not in by_name.get(name, checked)]
     if unchecked:
-        return f"{_listing(unchecked)} changed or arrived after the check (by sha256)"
+        return f"{listing(unchecked)} changed or arrived after the check (by sha256)"
+    # The check may have seen files that were never uploaded.
+    if gaps := failures_among(report, set(sha256s.values())):
+        return "it lacks files that were checked: " + "; ".join(gap.message for gap in gaps)
     return ""
 
 
 def _sha256(repository: Repository, asset: Json) -> str:
     return stated_sha256(asset) or fetch_asset(repository, asset, Settings())[0].sha256
-
-
-def _listing(names: list[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {count(more, 'other')}" if more > 0 else "")

@@ -111,9 +111,10 @@ def _copied(entry: Any, copies: IO[bytes]) -> tuple[bool, int, int] | None:
 
 
 if __name__ == "__main__":
-    import resource
+    if sys.platform != "win32":
+        import resource
 
-    with suppress(ValueError, OSError):  # macOS may not allow it
-        resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, _MEMORY_BYTES))
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        with suppress(ValueError, OSError):  # macOS may not allow it
+            resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, _MEMORY_BYTES))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     main(ListingRequest(*json.load(sys.stdin)))

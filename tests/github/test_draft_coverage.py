@@ -1,0 +1,57 @@
+"""A draft is judged by its own assets, whatever else the check was given."""
+
+import pytest
+
+from mac_artifact_check._publish.deliver import deliver
+from mac_artifact_check._report.stored import load_report, to_json
+from mac_artifact_check._settings import Ignore
+from tests.github.samples import wheel
+from tests.support.builders import check, make_wheel, make_zip
+
+
+@pytest.fixture
+def linux(tmp_path):
+    return make_wheel(tmp_path, {}, tag="cp312-cp312-manylinux2014_x86_64")
+
+
+@pytest.fixture
+def refusal(github, tmp_path):
+    def publish(report, *uploaded):
+        assert report.verdict == "pass"
+        (stored := tmp_path / "report.json").write_text(to_json(report))
+        draft = github.add_release("v1", {f.name: f.read_bytes() for f in uploaded}, draft=True)
+        reason = deliver(load_report(stored), release="v1", publish_draft=True).refusal
+        assert draft["draft"] == bool(reason)
+        return reason
+
+    return publish
+
+
+def test_a_draft_that_never_received_the_arm64_wheel_stays(tmp_path, linux, refusal):
+    assert "no macOS arm64 wheel for cp312" in refusal(check(linux, wheel(tmp_path)), linux)
+
+
+def test_a_draft_without_an_expected_file_stays(tmp_path, refusal):
+    tool, demo = wheel(tmp_path, name="tool"), wheel(tmp_path)
+    assert "expected tool-*" in refusal(check(tool, demo, expect=("tool-*",)), demo)
+
+
+def test_a_draft_may_lack_another_platforms_file(tmp_path, linux, refusal):
+    assert refusal(check(linux, arm64 := wheel(tmp_path)), arm64) == ""
+
+
+def test_the_files_in_an_uploaded_zip_count(tmp_path, linux, refusal):
+    arm64 = wheel(tmp_path)
+    bundle = make_zip(tmp_path / "wheels.zip", {arm64.name: arm64.read_bytes()})
+    assert refusal(check(linux, bundle, expect=("*arm64.whl",)), linux, bundle) == ""
+
+
+def test_an_ignored_rule_stays_ignored(tmp_path, linux, refusal):
+    report = check(linux, wheel(tmp_path), ignore=(Ignore("missing-artifact"),))
+    assert refusal(report, linux) == ""
+
+
+def test_ignoring_one_pythons_gap_does_not_excuse_anothers(tmp_path, linux, refusal):
+    old = make_wheel(tmp_path, {}, tag="cp39-cp39-manylinux2014_x86_64")
+    report = check(linux, old, wheel(tmp_path), ignore=(Ignore("missing-artifact", "*cp39*"),))
+    assert "cp312" in refusal(report, linux, old)
