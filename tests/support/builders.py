@@ -1,8 +1,10 @@
 """Small artifacts made from the committed fixtures."""
 
+import re
 import zipfile
 from pathlib import Path
 
+from mac_artifact_check._doubts import Doubt
 from mac_artifact_check._settings import Settings
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "macho"
@@ -54,3 +56,11 @@ def check(*specs, companions=(), **settings):
 def faults(report):
     """The report's errors and warnings, as sorted "severity:rule" strings."""
     return sorted(f"{f.severity}:{f.rule}" for f in report.findings if f.severity != "note")
+
+
+def doubts(report):
+    """The doubts that the report's findings give as their reasons."""
+    reasons = "\n".join(finding.severity_reason for finding in report.findings)
+    known = (doubt for topic in Doubt.__subclasses__() for doubt in topic)
+    patterns = {d: re.escape(d.why).replace(re.escape("{version}"), r"\S+") for d in known}
+    return {doubt for doubt, why in patterns.items() if re.search(f"because {why}[.,]", reasons)}

@@ -18,7 +18,7 @@ _ALL = sys.maxsize
 _LONG_SCRIPT = 4000
 
 
-class _Budget(NamedTuple):
+class _Allowance(NamedTuple):
     """How much is shown. A command is shown whole or not at all."""
 
     left_out: tuple[str, ...] = ()
@@ -31,11 +31,11 @@ class _Budget(NamedTuple):
     body: bool = True
 
 
-def _budgets(view: View) -> Iterator[_Budget]:
-    budget = _Budget()
+def _budgets(view: View) -> Iterator[_Allowance]:
+    budget = _Allowance()
     yield budget
 
-    def shed(what: str, present: object, **smaller: Any) -> _Budget:
+    def shed(what: str, present: object, **smaller: Any) -> _Allowance:
         named = (what,) if present and what not in budget.left_out else ()
         return budget._replace(left_out=budget.left_out + named, **smaller)
 
@@ -49,8 +49,8 @@ def _budgets(view: View) -> Iterator[_Budget]:
         yield (budget := shed("the details of later errors", view.errors[errors:], **smaller))
     yield shed("the details of the first error", view.errors, full_errors=0, lines=3)
     if view.errors:
-        yield _Budget(("all but the first errors",), body=False, lines=3, text_length=200)
-    yield _Budget(("all but the verdict",), body=False, lines=0)
+        yield _Allowance(("all but the first errors",), body=False, lines=3, text_length=200)
+    yield _Allowance(("all but the verdict",), body=False, lines=0)
 
 
 def render_markdown(

@@ -24,14 +24,14 @@ _MODULES = {
 _REGISTRIES = {"wheel": "pypi", "jar": "maven", "npm": "npm", "conda": "conda"}
 
 
-class _Source(Protocol):
+class _SpecSource(Protocol):
     def resolve(self, spec: str, settings: Settings) -> Resolution: ...
 
 
 def resolve(spec: str, settings: Settings) -> Resolution:
     """The files that a spec stands for. Raises SourceError where there are none."""
     kind, spec = _identify(spec)
-    return cast(_Source, import_module(f"{__package__}.{kind}")).resolve(spec, settings)
+    return cast(_SpecSource, import_module(f"{__package__}.{kind}")).resolve(spec, settings)
 
 
 def previous(spec: str, settings: Settings, version: str) -> str | None:
