@@ -31,7 +31,7 @@ PINNED = {
     "rules": """wrong-arch wrong-platform wrong-python-abi bad-tag external-library
         unresolved-library missing-symbol bad-signature malformed-binary not-executable min-os
         duplicate-runtime name-collision loader-path missing-artifact version-mismatch regression
-        runtime-failure missing-dependency""",
+        runtime-failure not-opened bad-checksum missing-dependency""",
     "api": "Artifact Finding NotChecked Report UsageError check fix load_report render",
     "report keys": """schema verdict artifacts findings not_checked ignored notices gate strict
         partial expect ignored_rules config baseline mended changes repairs stale_settings

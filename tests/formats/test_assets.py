@@ -120,7 +120,7 @@ def test_a_mac_asset_that_cannot_be_opened_is_listed(tmp_path, name):
     (tmp_path / name).write_text("opaque")
     report = check(tmp_path / name)
     assert not report.artifacts[0].skipped
-    assert "Its contents" in gaps(report)
+    assert f"{name} was not opened" in gaps(report)
 
 
 def test_a_jar_in_an_archive_is_checked(tmp_path):

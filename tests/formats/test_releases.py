@@ -1,5 +1,7 @@
 """Whole releases, as they lie before they are uploaded."""
 
+import hashlib
+
 import pytest
 
 from tests.formats.support import gaps, make_tar
@@ -18,8 +20,10 @@ def staging_folder(root, arm64_path):
     }
     for classifier, members in jars.items():
         make_zip(folder / f"demo-1.0{classifier}.jar", members)
-    for suffix in (".pom", ".pom.asc", ".jar.sha1", ".module"):
+    for suffix in (".pom", ".pom.asc", ".module"):
         (folder / f"demo-1.0{suffix}").write_text("text")
+    digest = hashlib.sha1((folder / "demo-1.0.jar").read_bytes()).hexdigest()
+    (folder / "demo-1.0.jar.sha1").write_text(digest)
     return root
 
 
@@ -55,8 +59,8 @@ def test_mixed_assets_are_checked_whole(tmp_path):
     for name in ("SHA256SUMS", "tool.sig", "Tool-1.0-arm64.xip", "Tool-1.0-x64.dmg"):
         (tmp_path / name).write_text(name)
     report = check(tmp_path)
-    assert (report.verdict, faults(report)) == ("pass", [])
-    assert {gap.artifact for gap in report.not_checked} == {
+    assert (report.verdict, faults(report)) == ("pass", ["warning:not-opened"])
+    assert {gap.artifact for gap in report.not_checked if gap.artifact} == {
         "Tool-1.0-arm64.xip",
         "tool-1.0-aarch64-apple-darwin.tar.gz",
     }

@@ -1,8 +1,9 @@
 """Doubts about what a release lacks, and about the versions that it requires."""
 
-from mac_artifact_check._doubts import Doubt, warning
+from mac_artifact_check._doubts import Doubt, note, warning
 
 _STRICT = "Pass --fail-on warning to fail on it."
+_CHECK_INSIDE = "Unpack it and check its contents to settle it."
 
 
 class ReleaseDoubt(Doubt):
@@ -20,6 +21,14 @@ class ReleaseDoubt(Doubt):
         "the package may build its own code on Apple Silicon, or do without",
         "Check it together with its platform packages to settle it.",
     )
+    MAY_NEED_NO_CODE = warning(
+        "it may be meant to hold only scripts, headers or data",
+        "Check it together with the same file for another platform to settle it.",
+    )
+    HAS_FALLBACK = warning("its Python code may work without the compiled modules", _STRICT)
+    NEWER_MACOS_INSTALLS = warning("it installs on the newer versions being checked", _STRICT)
+    CONTENTS_UNKNOWN = warning("what it holds may be sound", _CHECK_INSIDE)
+    PLATFORM_UNKNOWN = note("its name does not say that it is for a Mac", _CHECK_INSIDE)
 
 
 class VersionDoubt(Doubt):

@@ -37,6 +37,10 @@ class CondaPackages(Ecosystem):
         """A conda spec leaves the Python open."""
         return self.installs_beside(fetched, user)
 
+    def has_portable_code(self, package: Package) -> bool:
+        """Many hold only headers or data, or nothing but their requirements."""
+        return True
+
     def coordinates(self, package: Package) -> Iterator[Coordinates]:
         if package.claims.project:
             yield Coordinates("conda", package.claims.project, package.claims.version)

@@ -40,6 +40,7 @@ class Ecosystem:
     installer_picks_build = False  # a project has one exact name, and builds that rival each other
     built_per_python = False  # a release needs a build for each Python, and its tag says which
     lists_platform_packages = False  # a parent package names a child for each platform
+    portable_suffixes: tuple[str, ...] = (".class",)  # of code that runs on every platform
 
     host = "the program"  # what opens its native files, as findings name it
     where_to_run_commands = ""
@@ -110,6 +111,14 @@ class Ecosystem:
     def suits(self, fetched: Package, user: Package) -> bool:
         """Whether a file that one of the `ends` gave is the build for this user."""
         return True
+
+    def has_portable_code(self, package: Package) -> bool:
+        """Whether it is of use with no native code at all."""
+        return any(path.endswith(self.portable_suffixes) for path in package.files)
+
+    def may_do_without(self, package: Package, code: Sequence[str]) -> bool:
+        """Whether it may work without these binaries, which another platform's build has."""
+        return False
 
     def coordinates(self, package: Package) -> Iterator[Coordinates]:
         """Where to look for its earlier releases, if anywhere."""

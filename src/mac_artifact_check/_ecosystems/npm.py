@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 class NpmPackages(Ecosystem):
     family = "npm"
     lists_platform_packages = True
+    portable_suffixes = (".js", ".cjs", ".mjs")
     host = "Node"
 
     def plan(self, package: Package, companions: Sequence[Package]) -> Plan:
@@ -48,6 +49,13 @@ class NpmPackages(Ecosystem):
         from mac_artifact_check._ecosystems.ranges import npm_bounds, specs_at_bounds
 
         return specs_at_bounds("npm", requirement.name, npm_bounds(requirement.versions), settings)
+
+    def has_portable_code(self, package: Package) -> bool:
+        from mac_artifact_check._formats.metadata import table
+        from mac_artifact_check._formats.npm import read_manifest
+
+        scripts = table(read_manifest(package).get("scripts"))
+        return super().has_portable_code(package) or any(s.endswith("install") for s in scripts)
 
     def coordinates(self, package: Package) -> Iterator[Coordinates]:
         if package.files:

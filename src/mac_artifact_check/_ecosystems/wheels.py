@@ -1,5 +1,6 @@
 """Python wheels."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 class Wheels(Ecosystem):
     family = "wheel"
     installer_picks_build = built_per_python = True
+    portable_suffixes = (".py", ".pyc", ".pth")
     host = "Python"
     where_to_run_commands = (
         "Run the commands in the folder that `wheel unpack` makes, then `wheel pack` it."
@@ -72,6 +74,22 @@ class Wheels(Ecosystem):
         if ends := oldest_and_newest(requirement.name, requirement.versions, python, settings):
             return ends
         raise NoSpecError(f"no version that is allowed has an Apple Silicon wheel for {python}")
+
+    def may_do_without(self, package: Package, code: Sequence[str]) -> bool:
+        """Whether each is a module that has a Python twin, or that the wheel's source names.
+
+        An import that surely fails is an error of its own, so what is left here is a guarded one.
+        """
+        sources = [file for file in package.files.values() if file.name.endswith(".py")]
+        names, text = (
+            {file.name for file in sources},
+            b"".join(package.read(f.path) for f in sources),
+        )
+        modules = (re.fullmatch(r"(.*?(\w+))(?:\.[\w-]+)?\.(?:so|pyd)", path) for path in code)
+        return all(
+            module and (f"{module[1]}.py" in names or module[2].encode() in text)
+            for module in modules
+        )
 
     def coordinates(self, package: Package) -> Iterator[Coordinates]:
         if package.claims.project:

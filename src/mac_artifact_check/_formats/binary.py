@@ -9,13 +9,14 @@ from mac_artifact_check._formats.archive import with_files
 from mac_artifact_check._formats.compression import unpacked
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.extent import Extent
+from mac_artifact_check._formats.loadable import is_plain
 from mac_artifact_check._formats.members import read_binary, sniff
 from mac_artifact_check._formats.package import Content, File, Package
 from mac_artifact_check._model import Target
 from mac_artifact_check._platforms import platform_in_title
 
 _COMPRESSED = re.compile(r"\.(?:gz|bz2|xz|zst)$", re.IGNORECASE)
-_UNOPENED_ARCHIVE = re.compile(r"\.(?:7z|rar|lz4?|lzma|br|cpio|iso|a)$", re.IGNORECASE)
+_UNOPENED_ARCHIVE = re.compile(r"\.(?:7z|rar|lz4?|lzma|br|cpio|iso|xip)$", re.IGNORECASE)
 
 
 def open_package(named: Package, head: bytes, compressed: bool, context: Context) -> Package:
@@ -27,9 +28,10 @@ def open_package(named: Package, head: bytes, compressed: bool, context: Context
     if content in (Content.OTHER, Content.ZIP) and not is_library:
         if _COMPRESSED.search(name) and not compressed:
             raise UnreadableError("it is not compressed as its name says")
-        if for_mac or _UNOPENED_ARCHIVE.search(name):
+        if _UNOPENED_ARCHIVE.search(name) or (for_mac and not is_plain(head)):
             return unopened(named)
-        return replace(named, format="other", skip_reason="not a package or a binary")
+        if not (for_mac or name.endswith(".a")):
+            return replace(named, format="other", skip_reason="not a package or a binary")
     if compressed:
         with unpacked(path, context) as stream:
             path, name = context.spool(cast("IO[bytes]", stream)), _COMPRESSED.sub("", name)
@@ -72,5 +74,7 @@ def _with_folders_platform(named: Package, file: File) -> Package:
 
 
 def unopened(named: Package) -> Package:
-    gap = "Its contents: it is no Mach-O file, zip or tar. Check the files that go into it."
-    return replace(named, format="other", not_checked=(gap,))
+    name = named.origin.name.rpartition("/")[2]
+    suffix = _UNOPENED_ARCHIVE.search(name)
+    why = f"{suffix[0]} files are not supported" if suffix else "its format is not known"
+    return replace(named, format="other", not_checked=(f"{name} was not opened: {why}.",))

@@ -13,6 +13,7 @@ from mac_artifact_check._gaps import Unchecked
 from mac_artifact_check._model import Artifact, Change, Finding, NotChecked
 from mac_artifact_check._pipeline.assessment import Assessment
 from mac_artifact_check._pipeline.coverage import mistagged_in, with_coverage
+from mac_artifact_check._pipeline.earned import with_unjudged
 from mac_artifact_check._pipeline.failure import contained
 from mac_artifact_check._pipeline.intake import Intake, take_in
 from mac_artifact_check._pipeline.judge import judge
@@ -44,7 +45,8 @@ def compare(
     gaps += [_of_baseline(gap, fatal=True) for gap in earlier.unfetched]
     gaps += [_of_baseline(gap, fatal=useless) for gap in earlier.unopened]
     if any(file.readable for file in earlier.files):
-        old = with_coverage(judge(earlier, beside, replace(settings, expect=()), context))
+        old = judge(earlier, beside, replace(settings, expect=()), context)
+        old = with_coverage(with_unjudged(old, earlier, settings, context), settings)
         gaps += [_of_baseline(gap, fatal=False) for gap in old.report.not_checked if gap.fatal]
         whole = not (settings.partial or inputs.failures)
         comparison = Comparison(_release(old, earlier), _release(new, inputs), whole=whole)

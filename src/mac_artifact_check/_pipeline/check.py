@@ -14,6 +14,7 @@ from mac_artifact_check._locks.kinds import split_projects
 from mac_artifact_check._model import NotChecked, Report
 from mac_artifact_check._pipeline.assessment import Assessment
 from mac_artifact_check._pipeline.coverage import NOTHING_FOR_MAC, with_coverage
+from mac_artifact_check._pipeline.earned import nothing_to_check, with_unjudged
 from mac_artifact_check._pipeline.failure import contained
 from mac_artifact_check._pipeline.intake import Intake, take_in
 from mac_artifact_check._pipeline.judge import judge
@@ -57,7 +58,7 @@ def workspace(specs: Sequence[str], settings: Settings) -> Iterator[Context]:
 
 def assess(inputs: Intake, beside: Intake, settings: Settings, context: Context) -> Assessment:
     """Everything that follows once the inputs and their companions are open."""
-    result = judge(inputs, beside, settings, context)
+    result = with_unjudged(judge(inputs, beside, settings, context), inputs, settings, context)
     report = replace(
         result.report,
         not_checked=(*inputs.failures, *beside.failures, *result.report.not_checked),
@@ -72,7 +73,7 @@ def assess(inputs: Intake, beside: Intake, settings: Settings, context: Context)
         companions = [file.package for file in beside.files if file.readable]
         with contained("", failures):
             result = confirm(result, packages, companions, settings)
-    result = with_coverage(result)
+    result = with_coverage(result, settings)
     if settings.baseline:
         from mac_artifact_check._pipeline.baseline import compare
 
@@ -89,6 +90,7 @@ def assess(inputs: Intake, beside: Intake, settings: Settings, context: Context)
 
 
 def _unused_options(inputs: Intake, beside: Intake, settings: Settings) -> Iterator[NotChecked]:
+    yield from nothing_to_check(inputs, settings)
     if settings.runtime == "off":
         if settings.test_command:
             yield NotChecked("", "The test command was not run, since --runtime is off.")

@@ -9,21 +9,29 @@ from mac_artifact_check._pipeline.assessment import Assessment
 from mac_artifact_check._policy.findings import Ruling, rule_on
 from mac_artifact_check._rules.missing_artifact import NO_PLATFORM_PACKAGE
 from mac_artifact_check._rules.releases.coverage import check_release
+from mac_artifact_check._rules.releases.installable import check_installable
 from mac_artifact_check._settings import Settings
 
 NOTHING_FOR_MAC = NotChecked("", "No file that was given is meant for Apple Silicon.")
 
 
-def coverage_rulings(report: Report, recheck: Collection[str] = ()) -> list[Ruling]:
+def coverage_rulings(
+    report: Report, recheck: Collection[str] = (), *, oldest_is_stated: bool = False
+) -> list[Ruling]:
     """Needs nothing but the report, so stored reports can be judged again once they are merged."""
     report = replace(report, artifacts=tuple(a for a in report.artifacts if not a.dependency))
-    return rule_on(check_release(report, mistagged_in(report), recheck), Settings())
+    faults = list(check_release(report, mistagged_in(report), recheck))
+    if not report.partial:
+        # A report records only its gate, which shows a stated minimum by not being the default.
+        oldest_is_stated |= report.gate != Settings(max_macos=report.gate.last).gate()
+        faults += check_installable(report, oldest_is_stated=oldest_is_stated)
+    return rule_on(faults, Settings())
 
 
-def with_coverage(assessment: Assessment) -> Assessment:
+def with_coverage(assessment: Assessment, settings: Settings) -> Assessment:
     """An npm parent's warning gives way to the error that its platform packages establish."""
     report, kept = assessment.report, assessment.rulings
-    found = coverage_rulings(report)
+    found = coverage_rulings(report, oldest_is_stated=bool(settings.min_macos))
     children = {a.name for a in report.artifacts if ecosystem_of(a).lists_platform_packages}
     if any(children.intersection(ruling.finding.paths) for ruling in found):
         kept = tuple(each for each in kept if each.faults[0].cause != NO_PLATFORM_PACKAGE)

@@ -27,6 +27,7 @@ class Opened(NamedTuple):
     spec: str
     readable: bool = True
     carrier: str = ""  # the zip of packages that it came out of, if any
+    fetch_later: Callable[[], Sequence[LocalFile]] | None = None  # for a file known by name only
 
 
 @dataclass
@@ -48,21 +49,24 @@ class Intake:
 
 def take_in(specs: Sequence[str], settings: Settings, context: Context) -> Intake:
     """An input that fails is recorded, and never costs the others their report."""
-    intake, offers = Intake(), []
+    intake, sources = Intake(), []
     for spec in dict.fromkeys(specs):
         with contained(display(spec), intake.unfetched):
             resolution = resolve(spec, settings)
             intake.notices += resolution.notices
-            offers += [(spec, offer) for offer in resolution.files]
+            sources += [(spec, source) for source in resolution.files]
     hashes: dict[str, str | None] = {}
-    for (spec, offer), fetch in zip(offers, _started([o for _, o in offers], context), strict=True):
+    for (spec, source), fetch in zip(
+        sources, _started([each for _, each in sources], context), strict=True
+    ):
         files = None
-        with contained(offer.name, intake.unfetched):
+        with contained(source.name, intake.unfetched):
             files = fetch()
-        if offer.name not in hashes and (files is None or not offer.fetch):
-            hashes[offer.name] = offer.sha256
-            package = _listed(offer) if files is not None else _unread(offer.name)
-            intake.files.append(Opened(offer.name, offer.sha256, package, spec, files is not None))
+        if source.name not in hashes and (files is None or not source.fetch):
+            hashes[source.name] = source.sha256
+            package = _listed(source) if files is not None else _unread(source.name)
+            listed = Opened(source.name, source.sha256, package, spec, files is not None)
+            intake.files.append(listed._replace(fetch_later=source.fetch_later))
         for outer in files or ():
             intake.fetched.append((spec, outer))
             inner = _carried(outer, context)
@@ -77,10 +81,10 @@ def take_in(specs: Sequence[str], settings: Settings, context: Context) -> Intak
 
 
 def _started(
-    offers: list[SourceFile], context: Context
+    sources: list[SourceFile], context: Context
 ) -> Iterator[Callable[[], Sequence[LocalFile]]]:
-    fetches = [offer.fetch or tuple for offer in offers]
-    if sum(offer.fetch is not None for offer in offers) < 2:
+    fetches = [source.fetch or tuple for source in sources]
+    if sum(source.fetch is not None for source in sources) < 2:
         yield from fetches
         return
     from multiprocessing.pool import ThreadPool
@@ -132,11 +136,11 @@ def _unread(name: str) -> Package:
     return replace(described_by_name(name), skip_reason="")
 
 
-def _listed(offer: SourceFile) -> Package:
-    package = described_by_name(offer.name)
+def _listed(source: SourceFile) -> Package:
+    package = described_by_name(source.name)
     claims = package.claims._replace(
-        project=offer.project or package.claims.project,
-        version=offer.version or package.claims.version,
-        targets=package.claims.targets if offer.targets is None else offer.targets,
+        project=source.project or package.claims.project,
+        version=source.version or package.claims.version,
+        targets=package.claims.targets if source.targets is None else source.targets,
     )
-    return replace(package, format=offer.format or package.format, claims=claims)
+    return replace(package, format=source.format or package.format, claims=claims)

@@ -8,12 +8,12 @@ from typing import TypeVar
 from mac_artifact_check._model import SEVERITIES, Artifact, Finding, Report
 from mac_artifact_check._pipeline.coverage import NOTHING_FOR_MAC, coverage_rulings
 from mac_artifact_check._policy.ignores import apply_ignores
-from mac_artifact_check._rules.missing_artifact import RULE
 from mac_artifact_check._settings import Ignore
 from mac_artifact_check._text import without_versions
 from mac_artifact_check._versions import MacOSRange
 
 _Item = TypeVar("_Item")
+_COVERAGE_RULES = ("missing-artifact", "min-os")
 _EVIDENCE = ("predicted", "contradicted", "confirmed", "observed")  # weakest first
 
 
@@ -33,8 +33,8 @@ def merge(reports: Sequence[Report], *, partial: bool = False) -> Report:
         mended=tuple(finding for finding in merged.mended if present.isdisjoint(_marks(finding))),
         partial=partial,
     )
-    everywhere = all(RULE.id in report.ignored_rules for report in reports)
-    return apply_ignores(merged, [Ignore(RULE.id)] * everywhere)
+    waived = (rule for rule in _COVERAGE_RULES if all(rule in r.ignored_rules for r in reports))
+    return apply_ignores(merged, [Ignore(rule) for rule in waived])
 
 
 def _join(reports: Sequence[Report], artifacts: tuple[Artifact, ...]) -> Report:
@@ -102,7 +102,7 @@ def _identity(finding: Finding) -> tuple[str, frozenset[str]]:
 
 
 def _is_coverage(finding: Finding) -> bool:
-    return finding.rule == RULE.id and not finding.artifact
+    return finding.rule in _COVERAGE_RULES and not finding.artifact
 
 
 def _joined(groups: Iterable[Iterable[_Item]]) -> tuple[_Item, ...]:

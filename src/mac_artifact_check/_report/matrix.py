@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from mac_artifact_check._model import Artifact, Finding, NotChecked, Report, Run
+from mac_artifact_check._report.verdict import is_unopened
 from mac_artifact_check._versions import ERAS, FIRST_ARM64, MacOS, MacOSRange
 
 State = Literal["fail", "warn", "ignored", "partly", "ok", "unchecked", "n/a"]
@@ -95,7 +96,7 @@ class _Subject(NamedTuple):
         severities = {f.severity for f in _during(self.findings, span) if f.evidence != "observed"}
         if "error" in severities:
             return "fail"
-        if any(gap.fatal for gap in self.gaps):
+        if any(gap.fatal for gap in self.gaps) or any(map(is_unopened, self.findings)):
             return "unchecked"
         if "warning" in severities:
             return "warn"

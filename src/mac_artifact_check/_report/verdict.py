@@ -1,12 +1,21 @@
 """The sentences that every format shares. The verdict holds none of an artifact's text."""
 
-from mac_artifact_check._model import SEVERITIES, Artifact, NotChecked, Report
+from mac_artifact_check._model import SEVERITIES, Artifact, Finding, NotChecked, Report
 from mac_artifact_check._project import UNCHANGED
 from mac_artifact_check._text import count
 
 
+def is_unopened(finding: Finding) -> bool:
+    return finding.rule == "not-opened"
+
+
+def unopened_artifacts(report: Report) -> set[str]:
+    findings = (*report.findings, *(each.finding for each in report.ignored))
+    return {finding.artifact for finding in findings if is_unopened(finding)}
+
+
 def checked_artifacts(report: Report) -> list[Artifact]:
-    unread = {gap.artifact for gap in report.not_checked if gap.fatal}
+    unread = {gap.artifact for gap in report.not_checked if gap.fatal} | unopened_artifacts(report)
     return [a for a in report.artifacts if not a.skipped and a.id not in unread]
 
 
@@ -20,7 +29,7 @@ def verdict_line(report: Report) -> str:
 
 
 def verdict_summary(report: Report) -> str:
-    checked = len(checked_artifacts(report))
+    checked, unopened = len(checked_artifacts(report)), len(unopened_artifacts(report))
     unread = sum(gap.fatal for gap in report.not_checked)
     gaps = len(report.not_checked) - unread
     ran = sum(map(only_run, report.artifacts))
@@ -34,12 +43,13 @@ def verdict_summary(report: Report) -> str:
     unchanged = sum(artifact.skip_reason == UNCHANGED for artifact in report.artifacts)
     clauses = (
         unread and f"{count(unread, 'input')} could not be checked",
-        faults or ((checked or ran) and not report.ignored and "no faults found"),
+        faults or ((checked or ran) and not (report.ignored or unopened) and "no faults found"),
         report.ignored and f"{count(len(report.ignored), 'finding')} ignored",
         checked and f"{count(checked, noun)} checked for {report.gate}",
+        unopened and f"{count(unopened, 'artifact')} not opened",
         ran and f"{count(ran, 'artifact')} run, which is no evidence for Apple Silicon",
         unchanged and f"{count(unchanged, 'package')} unchanged",
-        not (checked or ran or unread or unchanged)
+        not (checked or unopened or ran or unread or unchanged)
         and ("no Apple Silicon build to check" if faults else "nothing was checked"),
         not (checked or unchanged) and skipped and f"{count(skipped, 'file')} skipped",
         (checked or ran) and gaps and f"{count(gaps, 'thing')} not checked",

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from mac_artifact_check._rules import (
+    bad_checksum,
     bad_signature,
     bad_tag,
     duplicate_runtime,
@@ -15,6 +16,7 @@ from mac_artifact_check._rules import (
     missing_symbol,
     name_collision,
     not_executable,
+    not_opened,
     regression,
     runtime_failure,
     unresolved_library,
@@ -44,6 +46,8 @@ RULES: Mapping[str, Rule] = {
         loader_path.RULE,
         missing_artifact.RULE,
         missing_dependency.RULE,
+        not_opened.RULE,
+        bad_checksum.RULE,
         version_mismatch.RULE,
         regression.RULE,
         runtime_failure.RULE,

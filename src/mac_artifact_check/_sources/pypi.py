@@ -40,7 +40,7 @@ def resolve(spec: str, settings: Settings) -> Resolution:
             file.url, file.filename, digest, project=purl.name, version=version, size=file.size
         )
         if not (named or claims_apple_silicon(file.filename)):
-            source = SourceFile(source.name, None, source.sha256)
+            source = SourceFile(source.name, None, source.sha256, fetch_later=source.fetch)
         elif not digest:
             notices.append(unverified(file.filename))
         sources.append(source)

@@ -28,6 +28,7 @@ class SourceFile(NamedTuple):
     project: str = ""
     version: str = ""
     targets: tuple[Target, ...] | None = None  # None leaves them to be read from the name
+    fetch_later: Callable[[], Sequence[LocalFile]] | None = None  # in case it is needed after all
 
 
 class Resolution(NamedTuple):

@@ -1,0 +1,48 @@
+"""Closes the ways in which a release could pass because the rules had nothing to judge."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from mac_artifact_check._faults import Fault
+from mac_artifact_check._formats.checksums import is_checksum_file
+from mac_artifact_check._formats.context import Context
+from mac_artifact_check._formats.loadable import is_side_file
+from mac_artifact_check._model import NotChecked
+from mac_artifact_check._pipeline.assessment import Assessment
+from mac_artifact_check._pipeline.checksums import checksum_faults
+from mac_artifact_check._pipeline.failure import contained
+from mac_artifact_check._pipeline.hollow import hollow_faults
+from mac_artifact_check._pipeline.intake import Intake
+from mac_artifact_check._policy.findings import rule_on
+from mac_artifact_check._settings import Settings
+
+
+def nothing_to_check(inputs: Intake, settings: Settings) -> Iterator[NotChecked]:
+    if inputs.files and all(is_side_file(f.package) for f in inputs.files) and not settings.partial:
+        reason = (
+            "None of the files is a package, archive, disk image or binary. Check the path, or "
+            "pass --partial if this job may have built nothing."
+        )
+        yield NotChecked("", reason, fatal=True)
+
+
+def with_unjudged(
+    result: Assessment, inputs: Intake, settings: Settings, context: Context
+) -> Assessment:
+    """Add the findings about empty or unopened artifacts, and about checksum files."""
+    faults: list[Fault[Any]] = []
+    gaps: list[NotChecked] = []
+    failed = {each.artifact for each in result.report.findings if each.severity == "error"}
+    for file in (each for each in inputs.judged if each.id not in failed):
+        with contained(file.id, gaps):
+            faults += hollow_faults(file, inputs, context)
+    for file in inputs.files:
+        origin = file.package.origin
+        if is_side_file(file.package) and is_checksum_file(origin.name) and origin.path.is_file():
+            with contained(file.id, gaps):
+                for found in checksum_faults(file, inputs, settings.limits):
+                    if isinstance(found, NotChecked):
+                        gaps.append(found)
+                    else:
+                        faults.append(found)
+    return result.with_rulings((*result.rulings, *rule_on(faults, settings))).with_gaps(gaps)

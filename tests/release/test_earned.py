@@ -1,0 +1,214 @@
+"""A release never passes because there was nothing in it to judge."""
+
+import hashlib
+
+import pytest
+
+from mac_artifact_check import api
+from mac_artifact_check._doubts.releases import ReleaseDoubt
+from mac_artifact_check._pipeline.merge import merge
+from mac_artifact_check._versions import MacOS
+from tests.formats.support import Link, make_npm, make_tar
+from tests.release.support import INTEL, LINUX, gaps, publish, tag, wheels
+from tests.support.builders import check, doubts, faults, fixture, make_zip
+
+TOOL, ELF = fixture("tool"), fixture("ext-linux.so")
+MAC, ON_LINUX = "tool-1.0-darwin-arm64", "tool-1.0-linux-amd64"
+MANIFEST = {"META-INF/MANIFEST.MF": "Manifest-Version: 1.0\n"}
+SEVEN_ZIP = b"7z\xbc\xaf\x27\x1c\0\4"
+MISSING = ["error:missing-artifact"]
+HOLLOW = {
+    "a README": {"README.md": "Hello"},
+    "an empty file": {"tool": ""},
+    "a dangling link": {"tool": Link("build/tool")},
+    "an object file": {"tool.o": fixture("object.o")},
+}
+
+
+@pytest.mark.parametrize("files", HOLLOW.values(), ids=HOLLOW)
+def test_an_asset_without_a_program_is_held_to_its_twin(tmp_path, files):
+    make_tar(tmp_path / f"{MAC}.tar.gz", files)
+    alone = check(tmp_path)
+    assert faults(alone) == ["warning:missing-artifact"]
+    assert doubts(alone) == {ReleaseDoubt.MAY_NEED_NO_CODE}
+    make_zip(tmp_path / f"{ON_LINUX}.zip", {"tool": ELF})
+    report = check(tmp_path)
+    assert faults(report) == MISSING
+    assert f"though {ON_LINUX}.zip does" in report.findings[0].message
+
+
+@pytest.mark.parametrize("name", [MAC, "tool-1.0-macos"])
+def test_a_saved_error_page(tmp_path, name):
+    (tmp_path / name).write_text("<html>Not Found</html>")
+    (tmp_path / ON_LINUX).write_bytes(ELF)
+    assert faults(check(tmp_path)) == MISSING
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ({"tool": "#!/bin/sh\n"}, {"tool": "#!/bin/sh\n"}),
+        ({"a.h": "", "liba.a": "!<arch>\n"}, {"a.h": "", "liba.a": "!<arch>\n", "a.o": ELF}),
+        ({"tool.dSYM/Contents/Info.plist": ""}, {"tool": ELF}),
+    ],
+    ids=["scripts", "static libraries", "debug symbols"],
+)
+def test_twins_that_hold_no_program_either(tmp_path, ours, theirs):
+    make_tar(tmp_path / f"{MAC}.tar.gz", ours)
+    make_tar(tmp_path / f"{ON_LINUX}.tar.gz", theirs)
+    assert faults(check(tmp_path)) == []
+
+
+def test_another_download_of_the_project_is_no_twin(tmp_path):
+    make_tar(tmp_path / f"{MAC}.tar.gz", {"tool": TOOL})
+    make_tar(tmp_path / f"{MAC}-headers.tar.gz", {"a.h": ""})
+    make_tar(tmp_path / f"{ON_LINUX}.tar.gz", {"tool": ELF})
+    assert faults(check(tmp_path)) == ["warning:missing-artifact"]
+
+
+def test_a_classifier_jar_with_a_bare_manifest(tmp_path):
+    make_zip(tmp_path / "demo-1.0-osx-aarch_64.jar", MANIFEST)
+    make_zip(tmp_path / "demo-1.0-linux-x86_64.jar", MANIFEST | {"liba.so": ELF})
+    assert faults(check(tmp_path)) == MISSING
+
+
+def test_a_platform_package_with_a_bare_manifest(tmp_path):
+    make_npm(tmp_path, {}, name="@demo/darwin-arm64", os=["darwin"], cpu=["arm64"])
+    make_npm(tmp_path, {"bin/tool": ELF}, name="@demo/linux-x64", os=["linux"], cpu=["x64"])
+    assert faults(check(tmp_path)) == MISSING
+
+
+def test_a_wheel_is_held_to_a_twin_that_is_downloaded_for_it(tmp_path, registry, online):
+    assert faults(check(wheels(tmp_path, files={"demo/__init__.py": ""}))) == []
+    wheels(tmp_path, tag(platform=LINUX), files={"demo/__init__.py": "", "demo/bin/tool": ELF})
+    publish(registry, tmp_path)
+    assert faults(online("pkg:pypi/demo@1.0")) == MISSING
+    wheels(tmp_path, tag(platform=INTEL), files={"demo/__init__.py": ""})
+    assert faults(check(tmp_path)) == []  # no Mac needs the program
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        {"demo/fast.py": ""},
+        {"demo/__init__.py": "try:\n    from . import fast\nexcept ImportError:\n    pass"},
+    ],
+)
+def test_a_wheel_that_falls_back_to_python(tmp_path, source):
+    wheels(tmp_path, files=source)
+    compiled = {"demo/fast.cpython-312-x86_64-linux-gnu.so": ELF}
+    report = check(wheels(tmp_path, tag(platform=LINUX), files=source | compiled))
+    assert (report.verdict, doubts(report)) == ("pass", {ReleaseDoubt.HAS_FALLBACK})
+
+
+@pytest.mark.parametrize(
+    ("name", "expected", "doubt"),
+    [
+        (f"{MAC}.7z", ["warning:not-opened"], ReleaseDoubt.CONTENTS_UNKNOWN),
+        (f"{MAC}.zip", ["warning:not-opened"], ReleaseDoubt.CONTENTS_UNKNOWN),
+        ("tool-1.0.7z", [], ReleaseDoubt.PLATFORM_UNKNOWN),
+    ],
+)
+def test_what_was_not_opened_is_not_counted_as_checked(tmp_path, name, expected, doubt):
+    (tmp_path / name).write_bytes(SEVEN_ZIP)
+    if name.endswith(".zip"):
+        make_zip(tmp_path / name, {"tool.7z": SEVEN_ZIP})
+    report = check(tmp_path)
+    headline = api.render(report).partition("\n")[0]
+    assert (faults(report), doubts(report)) == (expected, {doubt})
+    assert "1 artifact not opened" in headline
+    assert "no faults found" not in headline and "artifact checked" not in headline
+
+
+def test_a_folder_without_any_artifact_is_incomplete(tmp_path):
+    for name in ("README.md", "LICENSE", "tool.tar.gz.sig"):
+        (tmp_path / name).write_text("Hello")
+    assert check(tmp_path).verdict == "incomplete"
+    assert check(tmp_path, partial=True).verdict == "pass"
+    make_tar(tmp_path / "demo-1.0.tar.gz", {"demo-1.0/PKG-INFO": ""})
+    assert check(tmp_path).verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    ("claims", "first", "last", "expected"),
+    [
+        (["14_0"], "13", None, ["warning:min-os"]),
+        (["14_0"], "13", "13", ["error:min-os"]),
+        (["14_0"], None, "13", ["error:min-os"]),
+        (["26_0"], "15.4", None, ["warning:min-os"]),
+        (["26_0"], None, None, []),
+        (["14_0"], "14", None, []),
+        (["11_0", "14_0"], "13", "13", []),
+    ],
+)
+def test_a_wheel_must_install_on_the_macos_asked_for(tmp_path, claims, first, last, expected):
+    wheels(tmp_path, *(tag(platform=f"macosx_{claim}_arm64") for claim in claims))
+    ends = {
+        "min_macos": first and MacOS.parse(first),
+        "max_macos": last and MacOS.parse(last, upper=True),
+    }
+    report = check(tmp_path, **ends)
+    assert faults(report) == expected
+    assert (ReleaseDoubt.NEWER_MACOS_INSTALLS in doubts(report)) == (expected == ["warning:min-os"])
+
+
+def test_each_python_needs_its_own_wheel_and_another_job_may_supply_it(tmp_path):
+    one = wheels(tmp_path / "one", tag("cp311"), tag("cp312", "macosx_14_0_arm64"))
+    two = wheels(tmp_path / "two", tag("cp312-abi3"))
+    whole, part, other = (
+        check(folder, min_macos=MacOS(13), partial=partial)
+        for folder, partial in ((one, False), (one, True), (two, True))
+    )
+    assert "for cp312 installs" in whole.findings[0].message
+    assert (faults(part), faults(merge([part, part]))) == ([], ["warning:min-os"])
+    assert faults(merge([whole, other])) == []
+
+
+CHECKSUM_FILES = {
+    "checksums.txt": "{sha256}  {name}\n",
+    "SHA256SUMS": "{other}  tool-linux.zip\r\n{sha256} *./dist/{name}\r\n",
+    "tool_1.0_checksums.txt": "\ufeffSHA256 ({name}) = {sha256}",
+    "SHASUMS512.txt": "{sha512}  {name}\n",
+    "{name}.sha256": "{SHA256}\n",
+    "{name}.sha256sum": "{sha256}  -\n",
+    "{name}.md5": "{md5}",
+    "{name}.sha1": "{sha1}  {name}\n",
+}
+
+
+@pytest.mark.parametrize(("file", "text"), CHECKSUM_FILES.items(), ids=CHECKSUM_FILES)
+def test_a_checksum_must_match(tmp_path, file, text):
+    asset = make_tar(tmp_path / f"{MAC}.tar.gz", {"tool": TOOL, "old": ""})
+    kinds = ("md5", "sha1", "sha256", "sha512")
+    words = {kind: hashlib.new(kind, asset.read_bytes()).hexdigest() for kind in kinds}
+    words |= {"name": asset.name, "other": "0" * 64, "SHA256": words["sha256"].upper()}
+    (tmp_path / file.format(**words)).write_bytes(text.format(**words).encode())
+    report = check(tmp_path)
+    assert faults(report) == [] and "checksums in" not in gaps(report)
+    make_tar(asset, {"tool": TOOL})
+    assert faults(check(tmp_path)) == ["error:bad-checksum"]
+
+
+def test_another_platforms_checksum_is_passed_over(tmp_path):
+    for folder, program in (("darwin_arm64", TOOL), ("linux_amd64", ELF)):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "tool").write_bytes(program)
+        (tmp_path / folder / "SHA256SUMS").write_text(
+            f"{hashlib.sha256(program).hexdigest()}  tool"
+        )
+    (tmp_path / "checksums.txt").write_text(f"{'0' * 64}  windows_amd64/tool\n")
+    assert faults(check(tmp_path)) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("B3SUMS", f"{'0' * 64}  {MAC}".encode()),
+        ("checksums.txt", f"{'0' * 64}  {MAC}".encode("utf-16")),
+    ],
+)
+def test_checksums_that_cannot_be_verified_are_not_checked(tmp_path, name, content):
+    (tmp_path / MAC).write_bytes(TOOL)
+    (tmp_path / name).write_bytes(content)
+    report = check(tmp_path)
+    assert faults(report) == [] and f"The checksums in {name}" in gaps(report)
