@@ -134,8 +134,7 @@ def test_a_rewritten_wheel_unpacks_with_its_new_tags_and_no_old_signature(rewrit
         wheel.retag(draft, tag)
         assert wheel.rewrite_record(draft) == ["demo-1.0.dist-info/RECORD.jws"]
 
-    new = rewrite(old, change, wheel.retagged_name(old.name, tag))
-    assert new.name == f"demo-1.0-{tag}.whl"
+    new = rewrite(old, change, f"demo-1.0-{tag}.whl")
     subprocess.run([sys.executable, "-m", "wheel", "unpack", new], cwd=tmp_path, check=True)
     assert (tmp_path / "demo-1.0/demo-1.0.dist-info/WHEEL").read_text().splitlines()[1:] == [
         "Root-Is-Purelib: false",

@@ -51,6 +51,13 @@ CASES = FIXES | {
     ),
     "tagged as pure": ("", {EXT: fixture("ext.so")}, {"tag": ANY}),
     "tagged as universal": ("", {EXT: fixture("ext.so")}, {"tag": UNIVERSAL}),
+    "renamed by hand": (
+        "",
+        {
+            EXT: fixture("ext.so"),
+            "demo-1.0.dist-info/WHEEL": "Wheel-Version: 1.0\nTag: cp312-cp312-macosx_14_0_x86_64\n",
+        },
+    ),
     "hostile names": (
         "unresolved-library",
         misplaced(f"{HOSTILE[0]}/ext.so", f"demo/{HOSTILE[2]}.dylib", f"@rpath/{HOSTILE[2]}.dylib"),

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from posixpath import basename
 
+from mac_artifact_check._codesign.bundles import sealed_bundle_of
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._remedy import edits as kinds
 from mac_artifact_check._remedy.archives import wheel
@@ -19,7 +20,7 @@ from mac_artifact_check._remedy.jar_signature import signature_files
 from mac_artifact_check._remedy.macho import layout, links
 from mac_artifact_check._remedy.macho.draft import SliceDraft
 from mac_artifact_check._remedy.macho.editor import edit_binary
-from mac_artifact_check._remedy.refusal import SIGNED_JAR, RefusedError
+from mac_artifact_check._remedy.refusal import SIGNED_JAR, RefusedError, sealed
 
 
 class EditsRefusedError(Exception):
@@ -63,6 +64,7 @@ class Applier:
         target = self._new_file()
         with rewriting(source, name, target, self.context) as archive:
             self._remove_jar_signature(archive, here)
+            self._refuse_sealed(own, set(archive.names()))
             # Copies come first and moves last, so that the edits between find their members.
             self._change_members(archive, own, kinds.Copy)
             for member, group in by_member.items():
@@ -115,6 +117,11 @@ class Applier:
                 raise RefusedError(SIGNED_JAR)
             archive.delete(name)
             self.remarks.append(((*here, name), "Removed the jar's signature; sign it again."))
+
+    def _refuse_sealed(self, edits: Sequence[Edit], names: set[str]) -> None:
+        for edit in edits:
+            if bundle := sealed_bundle_of(edit.member, names):
+                self._refusals[edit.place] = sealed(bundle)
 
     def _new_file(self) -> Path:
         return self.context.spool(io.BytesIO())

@@ -24,4 +24,6 @@ _SENTENCES: dict[type[Edit], str] = {
 def describe(edit: Edit) -> str:
     if isinstance(edit, kinds.Copy) and edit.outside:
         return f"Added the {basename(edit.source)} that you gave with --library."
+    if isinstance(edit, kinds.Retag) and edit.new_name == edit.member:
+        return "Gave the WHEEL file the tags that the name has."
     return _SENTENCES[type(edit)].format(edit)

@@ -101,3 +101,7 @@ class Retag(Edit):
 
     tag: str  # such as cp312-cp312-macosx_11_0_arm64
     raises_to: MacOS | None = None  # set if the tag shuts out versions of macOS that it admitted
+
+    @property
+    def new_name(self) -> str:
+        return f"{self.member.rsplit('-', 3)[0]}-{self.tag}.whl"

@@ -10,5 +10,9 @@ SIGNED_JAR = (
 )
 
 
+def sealed(bundle: str) -> str:
+    return f"the bundle {bundle} is signed as a whole, and any change would break that signature"
+
+
 class RefusedError(Exception):
     """An edit cannot be made safely. The message is a clause about the file that says why."""

@@ -31,8 +31,10 @@ def _can_be_typed(edit: Edit) -> bool:
     match edit:
         case Copy(source=link, outside=True):  # only if the link says where the build found it
             return bool(_LIBRARY_FILE.fullmatch(link)) and not is_system_path(link)
-        case Retag():  # each file asks for a minimum of its own, and the wheel can have but one
-            return not edit.raises_to
+        case Retag():
+            # Each file asks for a minimum of its own, and the wheel can have but one.
+            # `wheel tags` does nothing where the name stays the same.
+            return not edit.raises_to and edit.new_name != edit.member
     return isinstance(edit, Relink | MergeRpaths | Sign | Copy | Move | Chmod)
 
 

@@ -7,7 +7,7 @@ from mac_artifact_check._formats.wheel_info import contradicting_tags
 from mac_artifact_check._loaders.dyld import runs_on_mac
 from mac_artifact_check._loaders.plan import Usage
 from mac_artifact_check._remedy.edits import Retag
-from mac_artifact_check._rules.binaries.retag import for_apple_silicon_only
+from mac_artifact_check._rules.binaries.retag import as_named, for_apple_silicon_only
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.core.rule import Rule
 from mac_artifact_check._rules.core.wording import who
@@ -48,9 +48,10 @@ def _contradicted(inspection: Inspection) -> Iterator[Fault[Explanation]]:
             users_get="a complaint from `pip check`, and a new install at every `uv sync`",
             prevention="To prevent it, change a wheel's tags only with `wheel tags`.",
         )
+        edits = as_named(inspection)
         fits = recorded.fit_apple_silicon
         doubts = (PackingDoubt.TAGS_BOTH_FIT if fits else PackingDoubt.TAGS_DIFFER,)
-        yield inspection.package_fault(RULE.id, ("WHEEL file",), words, doubts=doubts)
+        yield inspection.package_fault(RULE.id, ("WHEEL file",), words, doubts=doubts, edits=edits)
 
 
 def _not_universal(inspection: Inspection) -> Iterator[Fault[None]]:

@@ -15,7 +15,6 @@ from mac_artifact_check._pipeline.fix.libraries import Libraries
 from mac_artifact_check._pipeline.fix.settings import FixSettings
 from mac_artifact_check._pipeline.intake import Opened
 from mac_artifact_check._remedy.apply import Applier, EditsRefusedError
-from mac_artifact_check._remedy.archives.wheel import retagged_name
 from mac_artifact_check._remedy.describe import describe
 from mac_artifact_check._remedy.edits import Container, Copy, Edit, Retag, Sign
 from mac_artifact_check._sources.local import sha256_of
@@ -110,8 +109,8 @@ class Mender:
         self._remarks += applier.remarks
 
     def _name_after(self, edits: Iterable[Edit]) -> str:
-        name = self.file.package.origin.name
-        return next((retagged_name(name, e.tag) for e in edits if isinstance(e, Retag)), name)
+        names = (edit.new_name for edit in edits if isinstance(edit, Retag))
+        return next(names, self.file.package.origin.name)
 
 
 def _compatible(remedies: list[Remedy]) -> list[Remedy]:

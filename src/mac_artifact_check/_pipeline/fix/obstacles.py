@@ -62,8 +62,8 @@ class Obstacles:
         package, ecosystem = self._package, ecosystem_of(self._package)
         if self._file.carrier:
             return f"it is inside {self._file.carrier}; unpack that, and mend the files in it"
-        if bundle := sealed_bundle_of(edit.place[0], self._members):
-            return f"{bundle} is signed as a whole, and any change would break that signature"
+        if bundle := sealed_bundle_of("!/".join(edit.place), self._members):
+            return refusal.sealed(bundle)
         in_other_container = not all(
             name.lower().endswith((".jar", ".war")) for name in edit.container
         )

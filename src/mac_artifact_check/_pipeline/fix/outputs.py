@@ -76,6 +76,10 @@ class Outputs:
     def summary(self, *, dry_run: bool) -> Iterator[Repair]:
         for (name, _), about in self._left_out.items():
             yield Repair("", f"Left out {name}, which describes the old {about}. Make it again.")
+        fetched = {(file.name, file.sha256) for file in self._places.values()}
+        absent = (file for key, file in self._now.items() if key not in fetched)
+        if listed := tuple(file.id for file in absent if file.readable and not file.carrier):
+            yield Repair("", "These files were not downloaded, and so are not written.", listed)
         files = list(self._files())
         mended = sum(old.sha256 != new.sha256 for _, old, new in files)
         tally = (

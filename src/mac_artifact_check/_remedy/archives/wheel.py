@@ -15,18 +15,15 @@ from mac_artifact_check._remedy.refusal import RefusedError
 _RECORD_SIGNATURES = ("RECORD.jws", "RECORD.p7s")
 
 
-def retagged_name(file_name: str, tag: str) -> str:
-    """The wheel's file name with another tag, such as cp312-cp312-macosx_11_0_arm64."""
-    return f"{file_name.rsplit('-', 3)[0]}-{tag}.whl"
-
-
 def retag(wheel: ArchiveDraft, tag: str) -> None:
-    """Give the wheel a tag that names a platform, which makes it a wheel that is not pure."""
-    name, outdated = f"{_info_folder(wheel)}WHEEL", (b"tag:", b"root-is-purelib:")
+    name = f"{_info_folder(wheel)}WHEEL"
+    new = [f"Tag: {each}".encode() for each in sorted(map(str, parse_tag(tag)))]
+    if "-none-" not in tag:  # it holds a compiled module
+        new.insert(0, b"Root-Is-Purelib: false")
+    replaced = tuple(line.partition(b" ")[0].lower() for line in new)
     lines = wheel.read(name).splitlines()
-    lines = [line for line in lines if line.strip() and not line.lower().startswith(outdated)]
-    lines += [b"Root-Is-Purelib: false", *sorted(f"Tag: {t}".encode() for t in parse_tag(tag))]
-    wheel.replace(name, b"\n".join(lines) + b"\n")
+    kept = [line for line in lines if line.strip() and not line.lower().startswith(replaced)]
+    wheel.replace(name, b"\n".join([*kept, *new, b""]))
 
 
 def rewrite_record(wheel: ArchiveDraft) -> list[str]:

@@ -10,6 +10,12 @@ from mac_artifact_check._versions import FIRST_ARM64, MacOS
 _APPLE_SILICON_PLATFORM = re.compile(r"macosx_\d+_\d+_(?=arm64|universal2)")
 
 
+def as_named(inspection: Inspection) -> tuple[Retag, ...]:
+    """The tag in the wheel's name, which is the one that installers go by."""
+    name = inspection.package.origin.name
+    return (Retag((), name, "-".join(_tag_in(name))),)
+
+
 def for_later_macos(inspection: Inspection, needed: MacOS) -> tuple[Retag, ...]:
     """A tag for macOS `needed` and later, if this is a wheel whose tag names an earlier one."""
     if not (inspection.ecosystem.built_per_python and inspection.package.claims.min_macos):
