@@ -88,7 +88,7 @@ def test_previous_is_the_base_branchs_lock_with_its_includes(world, monkeypatch)
     put("base.txt", "same==1.0\nadded==1.0\n")
     assert history(world.check("requirements.txt", **options)) == {"added": "new"}
     report = world.check(world.uv_lock("cuda"), **options)
-    assert (report.verdict, "no earlier uv.lock" in report.notices[-1]) == ("fail", True)
+    assert (report.verdict, "No earlier uv.lock" in report.notices[-1]) == ("fail", True)
 
 
 @pytest.mark.usefixtures("published")

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from mac_artifact_check._limits import Limits
 from mac_artifact_check._versions import MacOS
 from tests.projects.support import (
     LINUX,
@@ -163,6 +164,29 @@ def test_a_package_that_the_registry_lacks_is_not_checked(world):
     report = world.check(world.uv_lock("private"))
     assert (report.verdict, report.artifacts[0].skipped) == ("pass", True)
     assert "does not have it" in gaps(report)["private-1.0-py3-none-any.whl"]
+
+
+def test_lockstep_applies_to_a_locks_versions(world):
+    world.python("core", "2.1")
+    world.python("text", "2.0")
+    lock = world.uv_lock(("core", "2.1"), ("text", "2.0"))
+    [finding] = world.check(lock, lockstep=(("core", "text"),)).findings
+    assert (finding.severity, finding.rule) == ("error", "version-mismatch")
+
+
+def test_a_remembered_pass_holds_only_for_its_settings(world):
+    files = {"demo/liba.dylib": fixture("liba-minos14.dylib")} | module("demo", "ext-rpath.so")
+    world.python("demo", tags=[MAC], files=files)
+    lock = world.uv_lock("demo")
+    assert problems(world.check(lock)) == []
+    assert problems(world.check(lock, min_macos=MacOS(13))) == [("error", "min-os", "demo")]
+
+
+def test_the_cache_is_within_its_limit_afterwards(world, tmp_path):
+    world.python("demo", tags=[MAC], binary="ext.so")
+    put("requirements.txt", "demo")
+    world.check("requirements.txt", python=("3.12",), limits=Limits(cache_bytes=500))
+    assert sum(f.stat().st_size for f in (tmp_path / "cache").rglob("*") if f.is_file()) <= 500
 
 
 def test_a_second_run_asks_the_registry_nothing(world):

@@ -91,11 +91,17 @@ def split_projects(specs: Sequence[str]) -> tuple[list[Path], list[str]]:
 
     A lock beside an artifact is one of the others: a shell turns `dist/*` into just such a list.
     """
-    paths = {spec: Path(os.path.expanduser(spec)) for spec in specs if spec}  # noqa: PTH111
+    paths = {spec: _shortest(spec) for spec in specs if spec}
     projects = [spec for spec, path in paths.items() if is_project(path)]
     if len(projects) < len(set(specs)):
         projects = [spec for spec in projects if paths[spec].is_dir()]
     return [paths[spec] for spec in projects], [spec for spec in specs if spec not in projects]
+
+
+def _shortest(spec: str) -> Path:
+    """GitHub places an annotation only by a path from the checkout's root."""
+    path = Path(os.path.expanduser(spec))  # noqa: PTH111 (Path raises for an unknown user)
+    return path.relative_to(Path.cwd()) if Path.cwd() in path.parents else path
 
 
 def is_project(path: Path) -> bool:

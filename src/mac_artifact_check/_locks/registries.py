@@ -2,10 +2,10 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -36,7 +36,7 @@ class UnusablePinError(UnknownPackageError):
 class IndexFile(NamedTuple):
     listed: ListedFile
     digest: Digest | None
-    source: SourceFile
+    source: Callable[[], SourceFile]
 
 
 def purl_of(pin: Pin, **qualifiers: str) -> Purl:
@@ -54,7 +54,7 @@ class Registries:
     """Safe to use from several threads."""
 
     def __init__(self, settings: Settings) -> None:
-        self.settings, self.cache = settings, Cache(settings)
+        self.settings, self._cache = settings, Cache(settings)
         self.python_files = cache(self._python_files)
 
     def fetch(self, pin: Pin, file: LockedFile) -> LocalFile | None:
@@ -64,7 +64,7 @@ class Registries:
         """
         digests = (file.digest,) if file.digest else pin.digests
         key = f"locked {file.name} {digests}"
-        if digests and (kept := self.cache.find(key, file.name)):
+        if digests and (kept := self._cache.find(key, file.name)):
             has_modes = pin.registry != "maven"
             return LocalFile(
                 kept.path, file.name, kept.sha256, has_modes, pin.name, pin.version, pin.classifier
@@ -79,7 +79,7 @@ class Registries:
         if local and digests:
             if not _matches(local, digests):
                 raise self.mismatch(pin, "the registry's file does not match the lock's hash")
-            self.cache.file_under(key, Download(local.path, local.sha256))
+            self._cache.file_under(key, Download(local.path, local.sha256))
         return local
 
     def mismatch(self, pin: Pin, problem: str) -> SourceError:
@@ -130,7 +130,8 @@ class Registries:
             IndexFile(
                 ListedFile(file.filename, release, file.requires_python, file.is_yanked),
                 digest := Digest.best(file.digests),
-                index.source_file(
+                partial(
+                    index.source_file,
                     file.url,
                     file.filename,
                     digest,
@@ -147,7 +148,7 @@ class Registries:
     def _find_pypi(self, pin: Pin, file: LockedFile) -> SourceFile:
         for each in self.python_files(purl_of(pin).name, pin.version):
             if each.listed.name.lower() == file.name.lower():
-                return each.source
+                return each.source()
         raise UnknownPackageError("the registry does not list its file")
 
     def _find_npm(self, pin: Pin, file: LockedFile) -> SourceFile:

@@ -17,7 +17,7 @@ from mac_artifact_check._locks.pins import Install
 from mac_artifact_check._locks.readers import requirements
 from mac_artifact_check._locks.text import LockText
 from mac_artifact_check._macos.python import Python
-from mac_artifact_check._sources.cache import cache_folder
+from mac_artifact_check._sources.cache import resolver_folder
 from mac_artifact_check._sources.uv_index import index_variables
 from mac_artifact_check._text import printable
 
@@ -83,7 +83,7 @@ def _compile(wanted: str, constraints: str, python: Python, audience: Audience) 
         *("--no-build", "--no-config", "--no-sources", "--no-python-downloads", "--no-header"),
         *("--python-platform=aarch64-apple-darwin", f"--python-version=3.{python.minor}.99"),
         *(f"--python={sys.executable}", "--color=never", "--no-progress"),
-        f"--cache-dir={cache_folder(settings) / 'uv'}",
+        f"--cache-dir={resolver_folder(settings)}",
     ]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "wanted.txt").write_text(wanted, encoding="utf-8")

@@ -10,12 +10,13 @@ from mac_artifact_check._locks.graph import reach
 from mac_artifact_check._locks.pins import LockedFile, Pin
 from mac_artifact_check._locks.project import Project
 from mac_artifact_check._locks.registries import Registries
-from mac_artifact_check._locks.supply import supply_of
+from mac_artifact_check._locks.supply import file_named, supply_of
 from mac_artifact_check._macos.python import Python
 from mac_artifact_check._sources.availability import Availability, Supply
 from mac_artifact_check._sources.cache import safe_name
+from mac_artifact_check._sources.download import Digest
 
-HAS_WHEEL = (Supply.WHEEL, Supply.OLDER_WHEEL, Supply.NEWER_MACOS)
+_HAS_WHEEL = (Supply.WHEEL, Supply.OLDER_WHEEL, Supply.NEWER_MACOS)
 
 
 class Choice(NamedTuple):
@@ -29,8 +30,15 @@ class Choice(NamedTuple):
 
     @property
     def id(self) -> str:
-        """Its artifact's id in the report."""
-        return self.file.name if self.file else self.pin.label
+        """Its artifact's id in the report. Two npm or Maven packages may share a file name."""
+        if self.file and (self.pin.registry in ("pypi", "conda") or not self.pin.location.line):
+            return self.file.name
+        return f"{self.pin.label} {self.pin.classifier}".strip()
+
+    @property
+    def digests(self) -> tuple[Digest, ...]:
+        """The hashes that its file may have, if they are known before it is downloaded."""
+        return (self.file.digest,) if self.file and self.file.digest else self.pin.digests
 
 
 class Selection(NamedTuple):
@@ -43,7 +51,7 @@ class Selection(NamedTuple):
     def to_open(self, *, every_build: bool) -> list[Choice]:
         """One file for each locked version, or with `every_build` one for each Python."""
         chosen: dict[object, Choice] = {}
-        for choice in self.every():
+        for choice in sorted(self.every(), key=lambda each: each.pin.optional):
             pin = choice.pin
             if choice.file:
                 is_one_of_several = pin.registry == "pypi" and not every_build
@@ -89,8 +97,7 @@ def select(project: Project, registries: Registries, threads: Executor) -> Selec
             supply = supply_of(pin, python, registries)
         except CheckError as failure:
             return Choice(pin, python, failure=failure)
-        locked = next((file for file in pin.files or () if file.name == supply.file), None)
-        file = (locked or LockedFile(supply.file)) if supply.supply in HAS_WHEEL else None
+        file = file_named(supply.file, pin, registries) if supply.supply in _HAS_WHEEL else None
         return Choice(pin, python, file, supply)
 
     choices = {

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
-from mac_artifact_check._locks.pins import Pin
+from mac_artifact_check._locks.pins import LockedFile, Pin
 from mac_artifact_check._locks.registries import Registries, UnusablePinError
 from mac_artifact_check._macos.python import Python
 from mac_artifact_check._sources.availability import Availability, ListedFile, Supply, availability
@@ -22,6 +22,15 @@ def supply_of(pin: Pin, python: Python, registries: Registries) -> Availability:
     except ValueError:
         raise UnusablePinError("Its version is not one that pip can read.") from None
     return availability(files, versions, python, registries.settings.gate().first)
+
+
+def file_named(name: str, pin: Pin, registries: Registries) -> LockedFile:
+    """The file with the lock's hash for it, or with the index's where the lock has none."""
+    if pin.files is not None:
+        return next(file for file in pin.files if file.name == name)
+    listed = registries.python_files(pin.name, pin.version)
+    digest = next(each.digest for each in listed if each.listed.name == name)
+    return LockedFile(name, digest if not pin.digests or digest in pin.digests else None)
 
 
 def has_unlocked_wheel(pin: Pin, python: Python, registries: Registries) -> bool:

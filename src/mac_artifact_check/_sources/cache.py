@@ -23,6 +23,7 @@ from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.local import sha256_of
 from mac_artifact_check._text import printable
 
+_RESOLVER = "resolver-cache"
 _OURS = ("files/*/*", "keys/*.json", "partial/*")
 _HEX = re.compile(r"[0-9a-f]{32,64}")  # --cache-dir may name a folder that holds other files too
 _used_folders: set[Path] = set()
@@ -71,6 +72,11 @@ def _temporary_folder() -> Path:
     return folder
 
 
+def resolver_folder(settings: Settings) -> Path:
+    """Where uv keeps index pages and metadata. It counts towards the limit, and goes as a whole."""
+    return cache_folder(settings) / _RESOLVER
+
+
 def trim_cache(settings: Settings) -> None:
     """Bring the cache within its limit. It does nothing after a check that used no cache."""
     while _used_folders:
@@ -81,6 +87,9 @@ def trim_cache(settings: Settings) -> None:
                     status = path.stat()
                     entries.append((status.st_mtime, status.st_size, path))
         excess = sum(size for _, size, _ in entries) - settings.limits.cache_bytes
+        with suppress(OSError):
+            if excess + sum(path.lstat().st_size for path in (folder / _RESOLVER).rglob("*")) > 0:
+                shutil.rmtree(folder / _RESOLVER)
         for _, size, path in sorted(entries):
             if excess <= 0:
                 break

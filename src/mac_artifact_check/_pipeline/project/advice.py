@@ -59,9 +59,11 @@ class Adviser:
     def _has_no_error(self, choice: Choice) -> bool:
         if choice.id not in self._works and len(self._works) < _MOST_DOWNLOADS:
             result, settings = self._packages.alone(choice), self._registries.settings
-            grades = [grade(fault, settings).severity for fault in result.faults]
-            was_read = bool(result.artifact) and not any(gap.fatal for gap in result.gaps)
-            self._works[choice.id] = was_read and "error" not in grades
+            self._works[choice.id] = (
+                result is not None
+                and not any(gap.fatal for gap in result.gaps)
+                and all(grade(fault, settings).severity != "error" for fault in result.faults)
+            )
         return self._works.get(choice.id, False)
 
 

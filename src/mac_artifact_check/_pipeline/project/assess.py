@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from mac_artifact_check._doubts.projects import ProjectDoubt
 from mac_artifact_check._faults import Fault
 from mac_artifact_check._formats.context import Context
+from mac_artifact_check._formats.package import Claims
 from mac_artifact_check._locks.pins import Pin
 from mac_artifact_check._locks.registries import Registries
 from mac_artifact_check._locks.selection import Choice, Selection
@@ -20,11 +21,13 @@ from mac_artifact_check._pipeline.judge import blank_report
 from mac_artifact_check._pipeline.project.advice import Adviser
 from mac_artifact_check._pipeline.project.gaps import project_gaps, project_notices
 from mac_artifact_check._pipeline.project.packages import PackageJudge, PackageResult
+from mac_artifact_check._pipeline.project.shelf import Shelf
 from mac_artifact_check._policy.findings import rule_on
 from mac_artifact_check._policy.for_users import worded_for_users
 from mac_artifact_check._project import UNCHANGED, Dependency
 from mac_artifact_check._rules.projects import advice
 from mac_artifact_check._rules.projects.pins import misfit_fault, omission_fault, wheel_faults
+from mac_artifact_check._rules.version_mismatch import check_lockstep
 
 _FORMATS = {"pypi": "wheel", "npm": "npm", "maven": "jar", "conda": "conda"}
 
@@ -50,13 +53,13 @@ def assess_project(
 ) -> Assessment:
     """The files whose ids are in `skip` are not opened, unless another one needs them."""
     registries, settings = services.registries, services.registries.settings
-    packages = PackageJudge(
-        selection, services.beside, registries, services.context, services.threads
-    )
+    shelf = Shelf(selection.project, registries, services.context, services.threads)
+    packages = PackageJudge(selection, shelf, services.beside, settings, services.context)
     adviser = Adviser(selection.project.kind, registries, packages)
     chosen = selection.to_open(every_build=bool(settings.python))
     results = packages.judge([each for each in chosen if each.id not in skip])
-    artifacts = {each.id: _artifact(each, results.get(each.id)) for each in chosen}
+    failures = [shelf.failures[each] for each in results if each in shelf.failures]
+    artifacts = {each.id: _artifact(each, results.get(each.id), shelf) for each in chosen}
     rulings = []
     for choice in chosen:
         optional = (ProjectDoubt.OPTIONAL_PACKAGE,) if choice.pin.optional else ()
@@ -69,13 +72,17 @@ def assess_project(
         artifacts.setdefault(fault.artifact, _listed(fault.artifact, dependency, registry))
         [ruling] = rule_on([fault], settings)
         rulings.append(worded_for_users(ruling, dependency, words_for() if advise else ""))
+    given = [Claims(each.pin.name, each.pin.version) for each in chosen]
+    in_step = [each for group in settings.lockstep for each in check_lockstep(group, given, ())]
+    rulings += rule_on((each for each in in_step if isinstance(each, Fault)), settings)
     covered = {artifact.dependency.name for artifact in artifacts.values() if artifact.dependency}
-    gaps: list[NotChecked] = [gap for result in results.values() for gap in result.gaps]
+    gaps = failures + [gap for result in results.values() for gap in result.gaps]
     report = replace(
         blank_report(settings),
         artifacts=tuple(artifacts.values()),
         notices=tuple(project_notices(selection, settings)),
     )
+    gaps += [NotChecked("", str(each)) for each in in_step if not isinstance(each, Fault)]
     gaps += project_gaps(selection, covered, settings)
     return Assessment(report, (), {}).with_rulings(rulings).with_gaps(gaps)
 
@@ -126,9 +133,13 @@ def _listed(name: str, dependency: Dependency, registry: str) -> Artifact:
     )
 
 
-def _artifact(choice: Choice, result: PackageResult | None) -> Artifact:
+def _artifact(choice: Choice, result: PackageResult | None, shelf: Shelf) -> Artifact:
     listed = _listed(choice.id, _dependency(choice.pin), choice.pin.registry)
-    if result is None or not result.checked:
-        return replace(listed, skipped=True, skip_reason="not fetched" if result else UNCHANGED)
-    described = result.artifact or listed
+    if result is None or choice.id in shelf.failures:
+        return replace(
+            listed, skipped=True, skip_reason=UNCHANGED if result is None else "not read"
+        )
+    digest = choice.file and choice.file.digest
+    sha256 = digest.hex if digest and digest.algorithm == "sha256" else None
+    described = result.artifact or replace(listed, sha256=sha256)
     return replace(described, name=choice.id, project=listed.project, dependency=listed.dependency)

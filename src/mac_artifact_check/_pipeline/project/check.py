@@ -1,10 +1,12 @@
 """The order of the stages in the check of one or more projects."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from mac_artifact_check._errors import UnreadableError
 from mac_artifact_check._extras import need_extra
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._locks.base_branch import base_commit, read_at
@@ -67,7 +69,7 @@ def _compared(selection: Selection, spec: str, services: Services) -> Assessment
         before = select(earlier, services.registries, services.threads)
         return _compared_with_project(selection, before, shown, services)
     result = assess_project(selection, services).with_gaps(gaps)
-    notice = f"There is no earlier {selection.project.path.name} to compare with."
+    notice = f"No earlier {selection.project.path.name} could be read, so every error is new."
     return result._replace(report=replace(result.report, notices=(*result.report.notices, notice)))
 
 
@@ -76,18 +78,20 @@ def _on_base_branch(project: Project, settings: Settings) -> Project | None:
         return None
     read = partial(read_at, commit, settings.limits)
     lock = read(project.path)
-    return read_lock(lock, settings, read) if lock else None
+    with suppress(UnreadableError):  # a broken lock must not block the change that mends it
+        return lock and read_lock(lock, settings, read)
+    return None
 
 
 def _compared_with_project(
     selection: Selection, before: Selection, shown: str, services: Services
 ) -> Assessment:
     """The files that both have are judged at most once, and their faults are old."""
-    locked = {(c.id, c.file, c.pin.digests, c.pin.optional) for c in before.every()}
+    locked = {(c.id, c.digests, c.pin.optional) for c in before.every()}
     unchanged = {
         each.id
         for each in selection.every()
-        if (each.id, each.file, each.pin.digests, each.pin.optional) in locked
+        if (each.id, each.digests, each.pin.optional) in locked
         and not (each.pin in selection.project.installed or before.project.installed)
     }
     only_new = services.registries.settings.fail_on == "new"

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from mac_artifact_check._locks.selection import Selection
 from mac_artifact_check._model import NotChecked
-from mac_artifact_check._pipeline.project.packages import gap_for
+from mac_artifact_check._pipeline.project.shelf import gap_for
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.availability import Supply
 from mac_artifact_check._text import listing
