@@ -24,6 +24,8 @@ inputs:
       If true, the files are only part of a release, so a missing arm64 build is no finding.
   expect:
     description: Globs of artifacts that must be there, with arm64 code in them.
+  exclude:
+    description: Globs of files or folders to leave out of the check.
   min-macos:
     description: The oldest macOS that must work. 15.4 unless set.
   max-macos:
@@ -135,7 +137,7 @@ runs:
       # finds libpython only through LD_LIBRARY_PATH. Only our own steps get the change.
       run: |
         if [ "$RUNNER_OS" = Linux ]; then
-          export LD_LIBRARY_PATH="${MAC_CHECK_PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+          export LD_LIBRARY_PATH="${MAC_CHECK_INTERPRETER%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         fi
         echo "library-path=${LD_LIBRARY_PATH:-}" >> "$GITHUB_OUTPUT"
         "$MAC_CHECK_INTERPRETER" -I "$GITHUB_ACTION_PATH/src/mac_artifact_check/_action/install.py"
@@ -154,6 +156,7 @@ runs:
         MAC_CHECK_BASELINE: ${{ inputs.baseline }}
         MAC_CHECK_PARTIAL: ${{ inputs.partial }}
         MAC_CHECK_EXPECT: ${{ inputs.expect }}
+        MAC_CHECK_EXCLUDE: ${{ inputs.exclude }}
         MAC_CHECK_MIN_MACOS: ${{ inputs.min-macos }}
         MAC_CHECK_MAX_MACOS: ${{ inputs.max-macos }}
         MAC_CHECK_PYTHON: ${{ inputs.python }}

@@ -23,7 +23,6 @@ class Unchecked(Enum):
     VERSION_RANGE = "Whether {packages} fits the requirement {names}, which could not be read."
     LOCKSTEP = "Lockstep with {packages}, which was not given. Pass it with --with."
 
-    NO_METADATA = "Its requirements: it has no METADATA, which pip refuses."
     NOT_AT_INDEX = (
         "Whether a Mac can install {packages}: the index has no file that meets the requirement on "
         "any platform. If it is unpublished or comes from elsewhere, pass it with --with."

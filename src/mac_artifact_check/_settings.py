@@ -42,6 +42,7 @@ class Settings:
     baseline: str | None = None  # a spec, or "previous"
     partial: bool = False
     expect: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()  # globs of input files that are left out
     min_macos: MacOS | None = None
     max_macos: MacOS | None = None
     python: tuple[str, ...] = ()  # such as "3.12"; none means those that the project declares

@@ -12,7 +12,7 @@ from mac_artifact_check._rules.registry import RULES
 from tests.github.runner import ACTION
 
 SETTINGS = """with fetch-dependencies baseline partial expect min-macos max-macos fail-on ignore
-    test-command runtime-timeout python"""
+    test-command runtime-timeout exclude python"""
 OUTPUT = "format output verbose"
 CHECK = f"""{SETTINGS} {OUTPUT} config runtime pypi-url maven-url npm-url conda-url cache-dir jobs
     limit"""

@@ -85,7 +85,7 @@ def test_a_nested_jar_that_starts_with_a_shell_script_is_opened(tmp_path, make, 
 
 
 @pytest.mark.parametrize("limit", [{"members": 50}, {"unpacked_bytes": 50_000}])
-@pytest.mark.parametrize("container", ["tar", "zip", "jar", "wheel"])
+@pytest.mark.parametrize("container", ["tar", "zip", "jar", "wheel", "bundle"])
 def test_limits_count_nested_archives_together(tmp_path, container, limit):
     files = {f"a/{number}.txt": "x" * 1000 for number in range(20)}
     inner = make_wheel(tmp_path, files)

@@ -16,7 +16,7 @@ from mac_artifact_check._report.render import FORMATS
 
 T = TypeVar("T")
 
-_LIST_FLAGS = ("with", "expect", "python", "ignore", "limit")
+_LIST_FLAGS = ("with", "expect", "exclude", "python", "ignore", "limit")
 
 
 def variable(name: str) -> str:

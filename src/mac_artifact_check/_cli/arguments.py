@@ -96,6 +96,7 @@ def _check(parser: ArgumentParser) -> None:
     add("--baseline", metavar="SPEC|previous", help="an earlier release, lock or JSON report")
     add("--partial", action="store_const", const=True, help=_PARTIAL)
     add("--expect", action="append", metavar="GLOB", help="an artifact that must hold arm64 code")
+    add("--exclude", action="append", metavar="GLOB", help="files or folders to leave out")
 
     add = parser.add_argument_group("the gate").add_argument
     add("--min-macos", metavar="V", help="the oldest macOS that must work (default: 15.4)")

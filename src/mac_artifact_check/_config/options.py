@@ -24,6 +24,7 @@ _ANYWHERE = {
     "baseline": Option(values.text),
     "partial": Option(values.boolean),
     "expect": Option(values.texts),
+    "exclude": Option(values.texts),
     "min-macos": Option(values.macos),
     "max-macos": Option(partial(values.macos, upper=True)),
     "python": Option(values.pythons),

@@ -22,5 +22,6 @@ def carried(origin: Origin, context: Context) -> list[Origin]:
     is_maven = any(map(_MAVEN_POM.fullmatch, names))
     if not wanted or not (is_maven or all(map(_PACKAGE.search, wanted))):
         return []
-    contents = read_zip(origin, context.inside(origin.name))
+    context.limits.enforce("nesting", context.depth + 1, origin.name)
+    contents = read_zip(origin, context)
     return [Origin(contents.spool(name), basename(name), has_modes=False) for name in wanted]

@@ -18,7 +18,8 @@ from mac_artifact_check._settings import Settings
 
 
 def nothing_to_check(inputs: Intake, settings: Settings) -> Iterator[NotChecked]:
-    if inputs.files and all(is_side_file(f.package) for f in inputs.files) and not settings.partial:
+    given = inputs.files or (inputs.excluded and not inputs.failures)
+    if given and all(is_side_file(f.package) for f in inputs.files) and not settings.partial:
         reason = (
             "None of the files is a package, archive, disk image or binary. Check the path, or "
             "pass --partial if this job may have built nothing."

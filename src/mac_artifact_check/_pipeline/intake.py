@@ -13,6 +13,7 @@ from mac_artifact_check._model import NotChecked
 from mac_artifact_check._pipeline.failure import contained
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.display import display
+from mac_artifact_check._sources.exclusion import Exclusion
 from mac_artifact_check._sources.local import sha256_of
 from mac_artifact_check._sources.resolution import LocalFile, SourceFile
 from mac_artifact_check._sources.specs import resolve
@@ -37,6 +38,7 @@ class Intake:
     unfetched: list[NotChecked] = field(default_factory=list)
     unopened: list[NotChecked] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    excluded: list[str] = field(default_factory=list)
 
     @property
     def failures(self) -> list[NotChecked]:
@@ -49,12 +51,16 @@ class Intake:
 
 def take_in(specs: Sequence[str], settings: Settings, context: Context) -> Intake:
     """An input that fails is recorded, and never costs the others their report."""
-    intake, sources = Intake(), []
+    intake, sources, exclusion = Intake(), [], Exclusion(settings.exclude)
     for spec in dict.fromkeys(specs):
         with contained(display(spec), intake.unfetched):
             resolution = resolve(spec, settings)
             intake.notices += resolution.notices
-            sources += [(spec, source) for source in resolution.files]
+            sources += [
+                (spec, source)
+                for source in resolution.files
+                if exclusion.keeps(source.path or source.name)
+            ]
     hashes: dict[str, str | None] = {}
     for (spec, source), fetch in zip(
         sources, _started([each for _, each in sources], context), strict=True
@@ -67,17 +73,34 @@ def take_in(specs: Sequence[str], settings: Settings, context: Context) -> Intak
             package = _listed(source) if files is not None else _unread(source.name)
             listed = Opened(source.name, source.sha256, package, spec, files is not None)
             intake.files.append(listed._replace(fetch_later=source.fetch_later))
-        for outer in files or ():
-            intake.fetched.append((spec, outer))
-            inner = _carried(outer, context)
-            if inner and (artifact := _identify(outer, hashes)):
-                intake.files.append(Opened(artifact, outer.sha256, _wrapper(outer), spec))
-            for file in inner or [outer]:
-                if artifact := _identify(file, hashes):
-                    package, readable = _open(artifact, file, context, intake.unopened)
-                    opened = Opened(artifact, file.sha256, package, spec, readable)
-                    intake.files.append(opened._replace(carrier=outer.name) if inner else opened)
+        for file in files or ():
+            # A workflow artifact's files have names of their own, known only now.
+            if exclusion.keeps(file.name):
+                intake.fetched.append((spec, file))
+                intake.files += _open_all(file, spec, hashes, exclusion, context, intake.unopened)
+    intake.notices += exclusion.notices()
+    intake.excluded = exclusion.left_out
     return intake
+
+
+def _open_all(
+    outer: LocalFile,
+    spec: str,
+    hashes: dict[str, str | None],
+    exclusion: Exclusion,
+    context: Context,
+    failures: list[NotChecked],
+) -> Iterator[Opened]:
+    """The file itself, and the packages in it if it only carries them."""
+    together = context.counting()  # the limits are on a zip and its packages taken together
+    inner = _carried(outer, together)
+    if inner and (artifact := _identify(outer, hashes)):
+        yield Opened(artifact, outer.sha256, _wrapper(outer), spec)
+    for file in inner or [outer]:
+        if exclusion.keeps(file.name) and (artifact := _identify(file, hashes)):
+            package, readable = _open(artifact, file, together if inner else context, failures)
+            opened = Opened(artifact, file.sha256, package, spec, readable)
+            yield opened._replace(carrier=outer.name) if inner else opened
 
 
 def _started(

@@ -29,7 +29,8 @@ def resolve(spec: str, settings: Settings) -> Resolution:
     left_out: list[Path] = []
     for match in matches:
         for path in _files(match, left_out):
-            sources.setdefault(path, SourceFile(path.name, partial(_fetch, path, match, settings)))
+            fetch = partial(_fetch, path, match, settings)
+            sources.setdefault(path, SourceFile(path.name, fetch, path=path.as_posix()))
     if not sources:
         raise SourceError(f"no files in {printable(spec)}")
     names = listing([printable(str(path)) for path in left_out])

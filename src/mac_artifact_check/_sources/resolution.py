@@ -29,6 +29,7 @@ class SourceFile(NamedTuple):
     version: str = ""
     targets: tuple[Target, ...] | None = None  # None leaves them to be read from the name
     fetch_later: Callable[[], Sequence[LocalFile]] | None = None  # in case it is needed after all
+    path: str = ""  # of a local file, starting as the user spelled it
 
 
 class Resolution(NamedTuple):

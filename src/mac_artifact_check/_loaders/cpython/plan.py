@@ -12,7 +12,6 @@ from mac_artifact_check._doubts.binaries import PackingDoubt
 from mac_artifact_check._doubts.files import MaybeUnused
 from mac_artifact_check._errors import LimitError
 from mac_artifact_check._formats.package import Content, File, Package
-from mac_artifact_check._formats.wheel import metadata_member
 from mac_artifact_check._gaps import Gap, Unchecked
 from mac_artifact_check._loaders.cpython.code import PythonCode
 from mac_artifact_check._loaders.cpython.extensions import Extension, admitted_pythons, as_extension
@@ -54,8 +53,6 @@ class WheelPlan(Plan):
         self.code_misses: list[CodeMiss] = []
         self._module_openings = ModuleOpenings(wheel, self._code, self.modules)
         self._file_openings = FileOpenings(wheel, self._code, self.entries)
-        if not metadata_member(wheel):
-            self.gaps.append(Gap(Unchecked.NO_METADATA))
         if wheel.claims.arm64 and not self.entries and not wheel.nested:
             self.gaps.append(Gap(Unchecked.NO_NATIVE_CODE))
 
