@@ -9,7 +9,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["mac_artifact_check"]):
-    from mac_artifact_check._classfile.bytecode import callees, decode
+    from mac_artifact_check._classfile.bytecode import decode, references
     from mac_artifact_check._classfile.reader import MalformedClassError, read_class
 
 SEEDS = Path(__file__).parents[1] / "tests" / "fixtures" / "java" / "classes" / "demo"
@@ -19,7 +19,8 @@ def read(data):
     with suppress(MalformedClassError):
         parsed = read_class(data)
         for method in parsed.methods.values():
-            list(callees(decode(parsed, method)))
+            for instruction in decode(parsed, method).values():
+                list(references(instruction))
 
 
 if __name__ == "__main__":

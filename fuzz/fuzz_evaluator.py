@@ -35,7 +35,7 @@ def evaluate(data):
     (plan,) = plan_jars(
         [Package(origin=origin, format="jar", files=files, read_member=members.get)], []
     )
-    assert len(plan.loader_entries) <= len(members) * bounds.ENTRIES
+    assert len(plan.loader_calls) <= len(members) * bounds.ENTRIES
 
 
 def overwrite(data, max_size, seed):

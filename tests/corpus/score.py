@@ -1,6 +1,6 @@
 """Published artifacts with the verdict that each should get, and the score on them.
 
-    python -m tests.corpus.score [wheels] [jars] [others]
+    python -m tests.corpus.score [wheels] [jars] [jvm] [others]
 
 The cases are model-labelled, from the files' bytes, their wide use, and the public bug reports
 that they link. A case's first file is checked; the others are its companions.
@@ -8,7 +8,7 @@ that they link. A case's first file is checked; the others are its companions.
     error    the gate fails, and an error from one of `rules` contains `needle`
     warning  a warning or an error from one of `rules` contains `needle`
     fixed    no error from `rules` contains `needle`; the release may have other faults
-    clean    the gate passes
+    clean    the gate passes, with no warning from the rules in `silent`
 """
 
 import json
@@ -23,7 +23,7 @@ from tests.support.published import fetch
 
 SETS = {
     name: [*map(json.loads, Path(__file__).with_name(f"{name}.jsonl").read_text().splitlines())]
-    for name in ("wheels", "jars", "others")
+    for name in ("wheels", "jars", "jvm", "others")
 }
 CASES = {case["id"]: case for cases in SETS.values() for case in cases}
 
@@ -36,6 +36,8 @@ def report_on(case_id):
 
 def holds(case):
     report = report_on(case["id"])
+    if any(f.rule in case.get("silent", ()) and f.severity != "note" for f in report.findings):
+        return False
     if case["expect"] == "clean" or report.verdict == "incomplete":
         return report.verdict == "pass"
     severities = {

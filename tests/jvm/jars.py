@@ -32,7 +32,9 @@ def class_path(members):
 
 
 def open_jar(path, scratch=None, **limits):
-    return open_package(Origin(path, path.name), Context(Limits(**limits), scratch or path.parent))
+    return open_package(
+        Origin(path, path.name), Context(Limits(**limits), scratch or path.parent).counting()
+    )
 
 
 def plan(path, *companions, scratch=None, **options):

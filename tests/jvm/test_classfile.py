@@ -2,8 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mac_artifact_check._classfile.bytecode import callees, decode
-from mac_artifact_check._classfile.reader import MalformedClassError, read_class, signature
+from mac_artifact_check._classfile.bytecode import decode, references
+from mac_artifact_check._classfile.reader import (
+    MalformedClassError,
+    MemberRef,
+    read_class,
+    signature,
+)
 from tests.jvm.jars import classes
 
 SAMPLES = classes("Mapped", "Referenced", "Computed")
@@ -22,7 +27,9 @@ EDITS = st.lists(st.tuples(st.integers(0, 5000), st.integers(0, 255)), min_size=
 def test_a_method_reference_counts_as_a_call():
     parsed = read_class(SAMPLES["demo/Referenced.class"])
     assert (parsed.name, parsed.parent) == ("demo/Referenced", "java/lang/Object")
-    called = callees(decode(parsed, parsed.methods["load", "()V"]))
+    code = decode(parsed, parsed.methods["load", "()V"])
+    used = (each for instruction in code.values() for each in references(instruction))
+    called = [each for each in used if isinstance(each, MemberRef)]
     assert ("java/lang/System", "load", "(Ljava/lang/String;)V") in called
 
 

@@ -1,22 +1,24 @@
 """Real jars. Their labels are model-labelled, from bug reports and from the jars' own bytes."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from mac_artifact_check._rules.subject import Subject
 
 from mac_artifact_check._loaders.jvm.plan import plan_jars
-from mac_artifact_check._rules import loader_path
+from mac_artifact_check._pipeline.examine import examine
+from mac_artifact_check._policy.grade import grade
 from mac_artifact_check._settings import Settings
 from tests.jvm.jars import open_jar
+from tests.jvm.moved import CASES as MOVED
+from tests.jvm.moved import is_noticed, moved
 from tests.support.builders import check
 from tests.support.published import fetch
 
 pytestmark = pytest.mark.published
 CASES = [*map(json.loads, Path(__file__).with_name("published.jsonl").read_text().splitlines())]
 SOUND = [case for case in CASES if case["loader"] == "understood" and "fault" not in case]
+FAMILIES = ["jffi", "jnativehook", "lwjgl", "gluegen", "netty-kqueue", "secp256k1-kmp", "lmdbjava"]
 
 
 def name(case):
@@ -36,26 +38,15 @@ def test_verdict(case):
     assert ("no loader" in gaps) == (case["loader"] == "elsewhere")
 
 
-def respelled(path):
-    for old, new in (
-        ("arm64", "aarch64"),
-        ("aarch64", "arm64"),
-        ("aarch_64", "arm64"),
-        ("universal", "arm64"),
-    ):
-        if old in path:
-            return path.replace(old, new)
-    folder, _, leaf = path.rpartition("/")
-    return f"{folder}-arm64/{leaf}"
-
-
 @pytest.mark.parametrize("case", SOUND, ids=name)
 def test_a_respelled_path_is_caught(case, tmp_path):
-    package = open_jar(fetch(case["purl"], case["sha256"]), tmp_path)
-    files = {}
-    for path, file in package.files.items():
-        path = respelled(path) if file.arm64 else path
-        files[path] = file._replace(path=path, name=path)
-    (planned,) = plan_jars([replace(package, files=files)], [])
-    findings = loader_path.check(Subject("jar", planned, Settings()))
-    assert [finding.severity for finding in findings] == ["error"]
+    package = moved(open_jar(fetch(case["purl"], case["sha256"]), tmp_path))
+    (planned,) = plan_jars([package], [])
+    result = examine("jar", planned, Settings())
+    graded = [grade(f, Settings()).severity for f in result.faults if f.rule == "loader-path"]
+    assert graded == ["error"]
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_family_of_loaders_is_understood(family, tmp_path):
+    assert is_noticed(next(case for case in MOVED if case["id"] == family), tmp_path)

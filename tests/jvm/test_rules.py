@@ -4,23 +4,18 @@ import zipfile
 import pytest
 
 from mac_artifact_check._evaluators.jvm import classpath
-from mac_artifact_check._evaluators.jvm.classpath import ClassPath
-from mac_artifact_check._evaluators.jvm.survey import Survey
 from mac_artifact_check._gaps import Gap, Unchecked
+from mac_artifact_check._loaders.jvm.analysis import analyse
+from mac_artifact_check._loaders.jvm.components import Component
 from mac_artifact_check._loaders.plan import Usage
 from tests.jvm.jars import ARM, ELF, INTEL, OTHERS, RIGHT, WRONG, classes, open_jar, plan
-from tests.support.builders import check, faults, fixture, make_zip
+from tests.support.builders import check, faults, fixture
 from tests.support.tools import need
 
 PLAIN = classes("Plain")
 SOUND, MISPLACED = PLAIN | OTHERS | {RIGHT: ARM}, PLAIN | OTHERS | {WRONG: ARM}
 
 LINUX = {"native/linux-amd64/liba.so": ELF}
-
-
-@pytest.fixture
-def jar(tmp_path):
-    return lambda members, name="demo-1.0.jar": make_zip(tmp_path / name, members)
 
 
 @pytest.mark.parametrize(
@@ -128,7 +123,7 @@ def test_a_loader_that_is_not_understood_is_said_to_be(jar):
 
 def test_a_hostile_loader_is_not_understood(jar):
     planned = plan(jar(classes("Hostile") | OTHERS | {WRONG: ARM}))
-    assert not planned.faults
+    assert not planned.misses
     assert planned.gaps[0].kind is Unchecked.LOADER_NOT_UNDERSTOOD
 
 
@@ -202,7 +197,7 @@ def test_a_direct_mapped_method_needs_an_export(jar):
 
 @pytest.mark.parametrize("members", [SOUND, MISPLACED])
 def test_the_entry_for_a_real_run(jar, members):
-    assert plan(jar(members)).loader_entries == [("demo.Plain", "load", "()V")]
+    assert plan(jar(members)).loader_calls == [("demo.Plain", "load", Component())]
 
 
 def test_a_jar_that_loads_nothing_is_not_parsed(jar, monkeypatch):
@@ -216,8 +211,9 @@ def test_a_loader_without_its_libraries_is_not_passed_in_silence(jar):
 
 
 def test_a_system_library_is_evaluated_for_one_platform(jar):
-    survey = Survey(ClassPath([open_jar(jar(classes("Direct") | {"libother.dylib": ARM}))]))
-    assert [each.elsewhere for loader in survey.loaders for each in loader.evaluations] == [()]
+    analysis = analyse([open_jar(jar(classes("Direct") | {"libother.dylib": ARM}))])
+    (lookups,) = analysis.lookups
+    assert [each.elsewhere for each in lookups.loader.evaluations] == [()]
 
 
 def test_a_program_may_be_started_with_another_jars_library(jar):

@@ -119,13 +119,13 @@ def decode(owner: ClassFile, method: Method) -> dict[int, Instruction]:
     return instructions
 
 
-def callees(code: dict[int, Instruction]) -> Iterator[MemberRef]:
-    """The methods that this code calls, or makes a lambda or method reference of."""
-    for operation, operands, _ in code.values():
-        if operation == "invoke":
-            yield operands[0]
-        elif operation == "invoke_dynamic":
-            yield from (given.member for given in operands[2][:3] if isinstance(given, Handle))
+def references(instruction: Instruction) -> Iterator[Any]:
+    """Yield the constant, class, field or method that an instruction uses or makes a lambda of."""
+    operation, operands, _ = instruction
+    if operation == "invoke_dynamic":
+        yield from (each.member if isinstance(each, Handle) else each for each in operands[2][1:])
+    elif operation in ("invoke", "get_static", "put_static", "new", "constant"):
+        yield operands[0]
 
 
 class _Decoder:

@@ -24,6 +24,7 @@ _LAYOUTS = {
     }.items()
     for tag in tags
 }
+_MOST_NESTING = 16  # of annotations within annotations
 _TYPE = re.compile(r"\[*+(?:L[^;]*+;?|.?)", re.DOTALL)
 
 
@@ -66,6 +67,11 @@ class Handler(NamedTuple):
     catches: str | None  # None for every exception
 
 
+class Annotation(NamedTuple):
+    type: str
+    values: dict[str, Any]  # those that are given: constants, class names, annotations and lists
+
+
 @dataclass(frozen=True, eq=False)
 class Method:
     member: MemberRef
@@ -78,12 +84,14 @@ class Method:
 @dataclass(frozen=True, eq=False)
 class ClassFile:
     name: str
+    access: int
     parent: str | None
     interfaces: tuple[str, ...]
     constants: list[Any]  # by pool index: numbers, strings and the records above; else None
     fields: dict[str, Any]  # by name: the compile-time value, or None
     methods: dict[tuple[str, str], Method]  # by name and descriptor
     bootstraps: list[tuple[Any, ...]]  # each a Handle, then its static arguments
+    annotations: dict[str, Annotation]  # by type: those of the class that reflection can see
 
 
 @lru_cache(maxsize=4096)
@@ -110,24 +118,29 @@ class _Reader:
     def read(self) -> ClassFile:
         self._read_pool()
         constants = [self._constant(index) for index in range(len(self.pool))]
-        _, this, parent, interface_count = self._shorts(4)
+        access, this, parent, interface_count = self._shorts(4)
         name = self._class(this)
         interfaces = tuple(map(self._class, self._shorts(interface_count)))
         fields = dict(self._field(constants) for _ in self._counted())
         methods = [self._method(name) for _ in self._counted()]
-        bootstraps = []
-        for _ in self._attribute("BootstrapMethods"):
+        bootstraps, annotations = [], []
+        for attribute in self._attribute("BootstrapMethods", "RuntimeVisibleAnnotations"):
             for _ in self._counted():
-                handle, count = self._shorts(2)
-                bootstraps.append(tuple(constants[i] for i in (handle, *self._shorts(count))))
+                if attribute == "BootstrapMethods":
+                    handle, count = self._shorts(2)
+                    bootstraps.append(tuple(constants[i] for i in (handle, *self._shorts(count))))
+                else:
+                    annotations.append(self._annotation(0))
         return ClassFile(
             name,
+            access,
             self._class(parent) if parent else None,
             interfaces,
             constants,
             fields,
             {(method.member.name, method.member.descriptor): method for method in methods},
             bootstraps,
+            {annotation.type: annotation for annotation in annotations},
         )
 
     def _unpack(self, layout: str) -> tuple[Any, ...]:
@@ -193,16 +206,34 @@ class _Reader:
             return Handle(value[0], self._member(value[1]))
         return CallSite(value[0], *self._name_and_type(value[1])) if tag == _CALL_SITE else None
 
-    def _attribute(self, wanted: str) -> Iterator[None]:
-        """Step over a table of attributes, pausing at the start of the one that is wanted."""
+    def _attribute(self, *wanted: str) -> Iterator[str]:
+        """Step over a table of attributes, pausing at the start of each that is wanted."""
         for _ in self._counted():
             name, length = self._unpack(">HI")
             end = self.offset + length
-            if end <= len(self.data) and self._text(name) == wanted:
-                yield
+            if end <= len(self.data) and self._text(name) in wanted:
+                yield self._text(name)
             if not self.offset <= end <= len(self.data):
                 raise MalformedClassError("an attribute has the wrong length")
             self.offset = end
+
+    def _annotation(self, depth: int) -> Annotation:
+        kind = self._text(*self._shorts(1))
+        pairs = ((self._text(*self._shorts(1)), self._element(depth)) for _ in self._counted())
+        return Annotation(kind[1:-1], dict(pairs))
+
+    def _element(self, depth: int) -> Any:
+        if depth > _MOST_NESTING:
+            raise MalformedClassError("annotations are nested too deeply")
+        (tag,) = self._unpack("c")
+        if tag == b"@":
+            return self._annotation(depth + 1)
+        if tag == b"[":
+            return [self._element(depth + 1) for _ in self._counted()]
+        index = self._shorts(2 if tag == b"e" else 1)[-1]  # of an enum constant, only its name
+        if tag == b"c":
+            return ClassName(self._text(index)[1:-1])
+        return self._text(index) if tag in b"se" else self._constant(index)
 
     def _field(self, constants: list[Any]) -> tuple[str, Any]:
         _, name, _ = self._shorts(3)

@@ -4,12 +4,17 @@ from mac_artifact_check._doubts import Doubt, warning
 
 
 class JarDoubt(Doubt):
-    BUNDLED = warning("it belongs to a bundled library that the application may never use")
+    BUNDLED = warning(
+        "it belongs to a bundled library that the project's own code was not seen to reach on a Mac"
+    )
     ONE_SYSTEM_HELPER = warning("it is built for one other system, so its callers expect a failure")
     EXTRACTED_ONLY = warning("the loader unpacks this file and was not seen to load it")
     SPARE_COPY = warning("the loader takes another copy of this library")
     STARTED_ELSEWHERE = warning(
         "the program links another jar's library, and whatever starts it may bring them together"
+    )
+    SIDE_PROGRAM = warning(
+        "no code was seen to start this program, and the jar's other native files work"
     )
     NEED_UNKNOWN = warning("it is not known whether Apple Silicon needs this file")
     OTHER_JAR = warning(

@@ -34,14 +34,18 @@ class Jars(Ecosystem):
         return plan_class_path([package], companions)[0]
 
     def coordinates(self, package: Package) -> Iterator[Coordinates]:
-        from mac_artifact_check._formats.jar import POM_PROPERTIES
+        from mac_artifact_check._formats.jar_metadata import maven_projects
         from mac_artifact_check._formats.jar_name import parse_name
 
         if package.skip_reason:
             return
         origin, version = package.origin, package.claims.version
-        poms = filter(None, map(POM_PROPERTIES.fullmatch, package.files))
-        own = (f"{p[1]}:{p[2]}" for p in poms if origin.name.startswith(f"{p[2]}-{version}"))
+        poms = maven_projects(package)
+        own = (
+            f"{p.group}:{p.artifact}"
+            for p in poms
+            if origin.name.startswith(f"{p.artifact}-{version}")
+        )
         project = origin.project or next(own, package.claims.project)
         yield Coordinates("jar", project, version, parse_name(origin).classifier)
 

@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from types import MappingProxyType
@@ -87,3 +87,4 @@ class Contents(NamedTuple):
     folders: frozenset[str] = frozenset()
     envelopes: tuple[Envelope, ...] = ()
     unopened: Mapping[str, str] = MappingProxyType({})  # why not, by the inner container's path
+    read_members: Callable[[Iterable[str]], Iterator[bytes]] | None = None  # a zip's, in bulk

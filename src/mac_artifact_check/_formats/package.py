@@ -1,7 +1,7 @@
 """A file modelled as its installer would leave it."""
 
 import io
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import partial
@@ -87,6 +87,7 @@ class Package:
     skip_reason: str = ""  # set for another platform's artifact, a checksum, an sdist
     files: Mapping[str, File] = field(default_factory=dict)  # by File.path
     read_member: Callable[[str], bytes] = lambda member: b""
+    read_members: Callable[[Iterable[str]], Iterator[bytes]] | None = None
     member_opener: Callable[[str], OpenStream] | None = None
     folders: frozenset[str] = frozenset()  # those that a release asset lists, empty or not
     envelopes: tuple[Envelope, ...] = ()  # the disk images and installers, outermost first
@@ -96,6 +97,11 @@ class Package:
     def read(self, path: str) -> bytes:
         """One installed file's bytes, read on demand and within the read-bytes limit."""
         return self.read_member(self.files[path].member)
+
+    def read_each(self, paths: Iterable[str]) -> Iterator[bytes]:
+        """Many files' bytes in turn, at less cost than reading them one by one."""
+        members = (self.files[path].member for path in paths)
+        return self.read_members(members) if self.read_members else map(self.read_member, members)
 
     def opener(self, path: str) -> OpenStream:
         """A picklable way to stream one installed file. Only a jar's are held in memory."""

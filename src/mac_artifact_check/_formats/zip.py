@@ -2,7 +2,7 @@
 
 import io
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -37,14 +37,23 @@ def read_zip(origin: Origin, context: Context) -> Contents:
         with members[name].open() as stream:
             return stream.read(members[name].size)
 
+    def read_members(names: Iterable[str]) -> Iterator[bytes]:
+        with origin.path.open("rb") as archive:
+            for name in names:
+                member = members[name]
+                is_quick = member.is_small and member.size <= context.limits.read_bytes
+                yield member.read_small(archive) if is_quick else read_member(name)
+
     def spool(name: str) -> Path:
         with members[name].open() as stream:
             return context.spool(stream)
 
-    batches = _batches(members.values())
-    size = sum(member.size for member in members.values())
+    # Nearly all of a jar is classes, which are read later if they matter.
+    is_jar = unzipper is Unzipper.JVM
+    unknown = [m for name, m in members.items() if not (is_jar and name.endswith(".class"))]
+    batches, size = _batches(unknown), sum(member.size for member in unknown)
     # The JVM reads only the members that it needs, and checks no CRC.
-    examine = partial(_examine, context.limits, verify=unzipper is not Unzipper.JVM)
+    examine = partial(_examine, context.limits, verify=not is_jar)
     results = context.workers.map(examine, batches, size)
     native = {name: facts for batch in results for name, facts in batch.items()}
 
@@ -56,9 +65,16 @@ def read_zip(origin: Origin, context: Context) -> Contents:
         content, macho = native.get(name, (Content.OTHER, None))
         file = File(name, name, name, member.size, content, mode, target, macho)
         files.append(_with_attributes(file, sidecars[name]) if name in sidecars else file)
-    if unzipper is not Unzipper.JVM:  # a jar is never unpacked, so `LICENSE` may be a folder too
+    if not is_jar:  # a jar is never unpacked, so `LICENSE` may be a folder too
         vet_layout(files)
-    return Contents(files, read_member, spool, lambda name: members[name].open, frozenset(folders))
+    return Contents(
+        files,
+        read_member,
+        spool,
+        lambda name: members[name].open,
+        frozenset(folders),
+        read_members=read_members,
+    )
 
 
 def _with_attributes(file: File, sidecar: ZipMember) -> File:

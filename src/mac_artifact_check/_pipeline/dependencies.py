@@ -1,6 +1,6 @@
 """Judges a package beside the oldest and the newest version of the requirements that it links."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 
 from mac_artifact_check._ecosystems.ecosystem import NoSpecError
@@ -9,6 +9,7 @@ from mac_artifact_check._errors import SourceError
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.package import Claims, Package, Requirement
 from mac_artifact_check._gaps import Gap, Unchecked
+from mac_artifact_check._loaders.plan import Plan
 from mac_artifact_check._model import NotChecked
 from mac_artifact_check._pipeline.dependency_blame import (
     Fetched,
@@ -55,6 +56,23 @@ class Fetcher:
         if alone.inspection.ecosystem.built_per_python:
             self._add_pages(result)
         return result
+
+    def jars_for(
+        self, plans: Mapping[str, Plan], gaps: list[NotChecked], *, own_group: bool
+    ) -> list[Package]:
+        """Downloads the jars that may hold the loaders and libraries that these plans lack."""
+        from mac_artifact_check._pipeline.jar_dependencies import missing_jars
+
+        jars: dict[Claims, Package] = {}
+        for artifact, plan in plans.items():
+            with contained(artifact, gaps):
+                for each in missing_jars(plan, self._open, self._settings, own_group=own_group):
+                    if isinstance(each, str):
+                        gaps.append(NotChecked(artifact, each))
+                    else:
+                        jars[each.claims] = each
+        self.seen += jars
+        return list(jars.values())
 
     def _add_pages(self, result: Examination) -> None:
         artifact = result.inspection.artifact

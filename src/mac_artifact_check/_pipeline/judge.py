@@ -97,7 +97,14 @@ class _Judging:
             # They are planned as one class path, so find the culprits and go on without them.
             alone = [(jar, self._plan_jars([jar])[1]) for jar in jars]
             self.gaps += [gap for _, failed in alone for gap in failed]
-            plans, failures = self._plan_jars([jar for jar, failed in alone if not failed])
+            jars = [jar for jar, failed in alone if not failed]
+            plans, failures = self._plan_jars(jars)
+        for own_group in (True, False):
+            if self._fetcher and (
+                more := self._fetcher.jars_for(plans, self.gaps, own_group=own_group)
+            ):
+                self._companions += more
+                plans, failures = self._plan_jars(jars)
         self.gaps += failures
         for artifact, plan in plans.items():
             with contained(artifact, self.gaps):

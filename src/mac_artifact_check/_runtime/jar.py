@@ -6,7 +6,6 @@ from pathlib import Path
 
 from mac_artifact_check._doubts.runs import RunDoubt
 from mac_artifact_check._loaders.jvm.plan import JarPlan, plan_jars
-from mac_artifact_check._loaders.plan import Usage
 from mac_artifact_check._runtime.job import Job
 from mac_artifact_check._runtime.observation import CannotRunError, Kind, Observation, Step, Trial
 from mac_artifact_check._runtime.probe import PROBES, probe
@@ -23,30 +22,24 @@ def try_jar(job: Job, box: Sandbox) -> Trial:
     box.environment["CLASSPATH"] = os.pathsep.join([*jars, "."])
 
     observations, program, gaps = [], "", []
-    for owner, method, _ in plan.loader_entries:
+    for owner, method, component in plan.loader_calls:
         resource = f"{owner.replace('.', '/')}.class"
         if not any(resource in jar.files for jar in (job.package, *others)):
             gaps.append(f"{owner} was not called: it is nested, or not on the class path")
             continue
         class_path = os.pathsep.join([str(_compiled_probe(box)), *jars])
         java = ["java", *_options(box), "-cp", class_path, "Load"]
-        probed = probe(box, _step(plan, owner, method), java, owner, method)
+        is_spare = plan.may_go_unused(component)
+        step = Step("call", f"{owner}.{method}", optional=is_spare, main=not is_spare)
+        probed = probe(box, step, java, owner, method)
         seen, program = probed.observation, probed.program
         if seen.failure or seen.loaded or seen.borrowed:
             observations.append(seen._replace(doubt=_doubt(seen)))
         else:
             gaps.append(f"{seen.step.target} returned without loading a native library")
-    if not plan.loader_entries and (plan.entries or plan.faults):
+    if not plan.loader_calls and (plan.entries or plan.misses):
         gaps.append("its loader was not called: no way in was found that takes no arguments")
     return Trial((*observations, *box.test()), program, tuple(gaps))
-
-
-def _step(plan: JarPlan, owner: str, method: str) -> Step:
-    """In a fat jar, a loader may belong to a library that the application never uses."""
-    unused = {entry.component for entry in plan.entries if plan.usage(entry) <= Usage.OPTIONAL}
-    unused |= {fault.component.name for fault in plan.faults if fault.component.may_go_unused}
-    bundled = any(owner.startswith(f"{component}.") for component in unused)
-    return Step("call", f"{owner}.{method}", optional=bundled, main=not bundled)
 
 
 def _choose_jdk(box: Sandbox) -> None:

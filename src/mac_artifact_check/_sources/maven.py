@@ -2,17 +2,29 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from http import HTTPStatus
+from pathlib import Path
 from xml.etree import ElementTree
 
 from packageurl.contrib.purl2url import DEFAULT_MAVEN_REPOSITORY
 
 from mac_artifact_check._clients.http import HttpError
+from mac_artifact_check._platforms import names_mac, platform_in
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.download import Digest
+from mac_artifact_check._sources.maven_natives import USUAL_CLASSIFIERS, may_lack_mac_code
+from mac_artifact_check._sources.maven_pom import (
+    MavenDependency,
+    classifiers_in_module,
+    classifiers_in_pom,
+    dependencies,
+)
 from mac_artifact_check._sources.purl import Purl, parse
 from mac_artifact_check._sources.registry import Page, Registry, mirror, unverified
-from mac_artifact_check._sources.resolution import Resolution
+from mac_artifact_check._sources.resolution import LocalFile, Resolution, SourceFile
 from mac_artifact_check._sources.version_order import (
     maven_flavour,
     maven_is_prerelease,
@@ -21,6 +33,7 @@ from mac_artifact_check._sources.version_order import (
 
 _CHECKSUMS = ("sha256", "sha1", "sha512", "md5")  # sha1 is the one that nearly every file has
 _TYPES_IN_JARS = ("bundle", "ejb", "maven-plugin", "test-jar")
+_MOST_CLASSIFIERS = 16
 _TIMESTAMP = r"[0-9]{8}\.[0-9]{6}-[0-9]+"
 _VERSION = r"\w[\w.+~-]*"
 
@@ -29,11 +42,24 @@ def resolve(spec: str, settings: Settings) -> Resolution:
     purl = parse(spec)
     repository = _repository(purl, settings)
     purl = purl.at(purl.version or _latest(purl, repository))
+    is_whole_release = not {"classifier", "type"} & purl.qualifiers.keys()
+    if found := _file(purl, repository):
+        (main,), notices = found
+        if is_whole_release:
+            main = main._replace(fetch=partial(_with_mac_jars, main, purl, repository))
+        return Resolution([main], notices)
+    is_listed = _base_version(purl.version) in _versions(purl, repository)
+    if is_listed and is_whole_release and (files := _mac_jars(purl, repository)):
+        return Resolution(files)
+    raise purl.unknown(_why_absent(purl, repository, is_listed=is_listed))
+
+
+def _file(purl: Purl, repository: Registry) -> Resolution | None:
     path = _path(purl, repository)
     name = path.rpartition("/")[2]
     digest = _checksum(path, repository)
     if not (digest or repository.has(path)):
-        raise purl.unknown(_why_absent(purl, name, repository))
+        return None
     source = repository.source_file(
         path,
         name,
@@ -44,6 +70,53 @@ def resolve(spec: str, settings: Settings) -> Resolution:
         has_modes=False,
     )
     return Resolution([source], [] if digest else [unverified(name)])
+
+
+def _with_mac_jars(main: SourceFile, purl: Purl, repository: Registry) -> list[LocalFile]:
+    files = list(main.fetch() if main.fetch else ())
+    if any(may_lack_mac_code(file.path) for file in files):
+        files += (file for jar in _mac_jars(purl, repository) if jar.fetch for file in jar.fetch())
+    return files
+
+
+def _mac_jars(purl: Purl, repository: Registry) -> list[SourceFile]:
+    """Return the release's Mac classifiers: those that it lists, and the usual spellings."""
+    pom, module = (
+        _path(purl.at(purl.version, type=kind), repository) for kind in ("pom", "module")
+    )
+    listed: list[str] = []
+    if page := _read_optional(pom, repository):
+        with repository.parsing(pom):
+            listed += classifiers_in_pom(page.body)
+    if page := _read_optional(module, repository):
+        with repository.parsing(module):
+            listed += classifiers_in_module(page.body, Path(module).stem)
+    listed = [each for each in dict.fromkeys(listed) if names_mac(each)][:_MOST_CLASSIFIERS]
+    is_complete = any(platform_in(each).names_apple_silicon for each in listed)
+    spellings = listed if is_complete else dict.fromkeys((*listed, *USUAL_CLASSIFIERS))
+    jars = (purl.at(purl.version, classifier=each) for each in spellings)
+    found = (_file(jar, repository) for jar in jars if _exists(_path(jar, repository), repository))
+    return [file for each in found if each for file in each.files]
+
+
+def direct_dependencies(
+    project: MavenDependency, settings: Settings, pom: bytes | None = None
+) -> list[MavenDependency]:
+    """Return what a release needs at run time, by the POM given or else the repository's."""
+
+    def purl_of(each: MavenDependency) -> Purl:
+        return Purl("maven", f"{each.group}/{each.artifact}", each.version, {"type": "pom"})
+
+    def read_pom(each: MavenDependency) -> bytes | None:
+        page = _read_optional(_path(purl_of(each), repository), repository)
+        return page.body if page else None
+
+    repository = _repository(purl_of(project), settings)
+    body = pom or read_pom(project)
+    with repository.parsing(
+        f"{_folder(purl_of(project))}/{project.version}/{project.artifact}.pom"
+    ):
+        return dependencies(body, read_pom) if body else []
 
 
 def previous(spec: str, settings: Settings, version: str) -> str | None:
@@ -154,16 +227,30 @@ def _checksum(path: str, repository: Registry) -> Digest | None:
     return None
 
 
-def _read_optional(path: str, repository: Registry) -> Page | None:
+@contextmanager
+def _absent_if_refused() -> Iterator[None]:
+    """Buckets and some servers refuse a request for a file that is absent."""
     try:
-        return repository.read(path)
+        yield
     except HttpError as refusal:
-        if refusal.status in (HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN):
-            return None  # how buckets and some servers say that a file is absent
-        raise
+        if refusal.status not in (HTTPStatus.BAD_REQUEST, HTTPStatus.FORBIDDEN):
+            raise
 
 
-def _why_absent(purl: Purl, name: str, repository: Registry) -> str:
-    if _base_version(purl.version) in _versions(purl, repository):
+def _read_optional(path: str, repository: Registry) -> Page | None:
+    with _absent_if_refused():
+        return repository.read(path)
+    return None
+
+
+def _exists(path: str, repository: Registry) -> bool:
+    with _absent_if_refused():
+        return repository.has(path)
+    return False
+
+
+def _why_absent(purl: Purl, repository: Registry, *, is_listed: bool) -> str:
+    if is_listed:
+        name = _path(purl, repository).rpartition("/")[2]
         return f"{repository} has that version but no {name}; check the classifier and type"
     return f"{repository} has no such version (the latest is {_latest(purl, repository)})"

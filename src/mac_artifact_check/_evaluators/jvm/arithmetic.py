@@ -1,6 +1,7 @@
-"""Java's integer arithmetic and identity. Floating-point values are always unknown."""
+"""Java's integer arithmetic and identity. Floating-point arithmetic gives unknown values."""
 
 import operator
+import struct
 from collections.abc import Callable
 
 from mac_artifact_check._evaluators.jvm.values import HOLE, UNKNOWN, ThrownError, Value, wrap
@@ -41,8 +42,11 @@ def calculate(name: str, kind: str, left: Value, right: Value) -> Value:
 
 
 def convert(value: Value, kind: str) -> Value:
-    if not isinstance(value, int) or kind in "FD":
+    if not isinstance(value, int | float) or not abs(value) <= 1 << 63:
         return UNKNOWN
+    if kind in "FD":
+        return float(value) if kind == "D" else struct.unpack("f", struct.pack("f", value))[0]
+    value = int(value)
     return value & 0xFFFF if kind == "C" else wrap(value, _BITS[kind])
 
 

@@ -1,124 +1,116 @@
-"""Who calls what. Only the classes whose bytes name a callee's class are parsed."""
+"""Who uses what. Only the classes whose bytes name the thing in question are parsed."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
-from mac_artifact_check._classfile.bytecode import callees
-from mac_artifact_check._classfile.reader import ClassFile, MemberRef, Method
+from mac_artifact_check._classfile.bytecode import references
+from mac_artifact_check._classfile.reader import CallSite, ClassFile, ClassName, MemberRef, Method
 from mac_artifact_check._evaluators.jvm.bounds import Budget
 from mac_artifact_check._evaluators.jvm.classpath import ClassPath
-from mac_artifact_check._evaluators.jvm.jdk import jna
+from mac_artifact_check._evaluators.jvm.stand_ins import is_load
 
-_LOADS = {
-    "java/lang/System": ("load", "loadLibrary"),
-    "java/lang/Runtime": ("load", "loadLibrary"),
-    "java/lang/foreign/SymbolLookup": ("libraryLookup",),
-    **jna.LOADS,
-}
-_CALLBACKS = ("run", "call", "get")  # of a class whose instances are handed to the JDK
+_CALLBACKS = ("run", "call", "get", "invoke")  # of a class whose instances are handed on
+_LOAD_CONSTANT = b"\x12"  # the one instruction that gives a constant's index in one byte
 
 
-def _constant(text: str) -> bytes:
-    """A string as a constant pool holds it."""
+def constant(text: str) -> bytes:
+    """Return a string as a constant pool holds it."""
     encoded = text.encode(errors="surrogatepass")
     return b"\1" + (len(encoded) & 0xFFFF).to_bytes(2) + encoded
 
 
-_TAKES_A_STRING = _constant("(Ljava/lang/String;)V")
-_SIGNS = [
-    (
-        owner.encode().removeprefix(b"com/sun") if owner in jna.LOADS else _constant(owner),
-        [_constant(name) for name in names],
-        _TAKES_A_STRING if names == ("load", "loadLibrary") else b"",
-    )
-    for owner, names in _LOADS.items()
-]
-
-
-def is_load(callee: MemberRef, caller: str) -> bool:
-    if callee.owner.startswith("java/"):
-        return callee.name in _LOADS.get(callee.owner, ())
-    return jna.is_public_api(callee, caller)
-
-
-def _loads(owner: ClassFile) -> list[MemberRef]:
-    """The loading methods that a class calls or makes a method reference of."""
-    return [c for c in owner.constants if isinstance(c, MemberRef) and is_load(c, owner.name)]
-
-
-def uses_jni(owner: ClassFile) -> bool:
-    return any(member.owner.startswith("java/") for member in _loads(owner))
-
-
-def _may_load(data: bytes) -> bool:
-    for owner, names, descriptor in _SIGNS:
-        if owner in data and descriptor in data and any(name in data for name in names):
-            return True
-    return False
-
-
 class CallGraph:
     def __init__(self, class_path: ClassPath, budget: Budget) -> None:
-        self._class_path, self._budget = class_path, budget
-        self._callers: dict[MemberRef, dict[Method, None]] = defaultdict(dict)
-        self._mentions = {b"": class_path.class_bytes}
-        self._indexed: set[str] = set()
+        self.class_path, self.budget = class_path, budget
+        self._mentions: dict[bytes, dict[str, bytes]] = {}
+        self._callers: dict[MemberRef, list[Method]] = {}
 
-    def loading_classes(self) -> Iterator[ClassFile]:
-        """The classes that call for a native library to be loaded, or refer to such a method."""
-        for name, data in self._class_path.class_bytes.items():
-            if _may_load(data) and (found := self._parse(name)) and _loads(found):
-                yield found
+    def parse(self, name: str) -> ClassFile | None:
+        if not self.class_path.is_parsed(name):
+            self.budget.spend(len(self.class_path.class_bytes.get(name, b"")) // 8)
+        return self.class_path.find_class(name)
 
-    def loading_methods(self, owner: ClassFile) -> list[Method]:
-        return [
-            method
-            for method in owner.methods.values()
-            if any(is_load(callee, owner.name) for callee in callees(self._class_path.code(method)))
-        ]
+    def holding(self, *texts: bytes) -> dict[str, bytes]:
+        """Return the classes that hold every text. Each search narrows the next, and is kept."""
+        classes, key = self.class_path.class_bytes, b""
+        for text in texts:
+            if (key := key + b"\0" + text) not in self._mentions:
+                self.budget.spend(sum(map(len, classes.values())) // 4096)
+                self._mentions[key] = {n: data for n, data in classes.items() if text in data}
+            classes = self._mentions[key]
+        return classes
+
+    def mentioning(self, owner: str) -> dict[str, bytes]:
+        """Return the classes that name this one. Its neighbours share the first, costly search."""
+        parts = owner.encode(errors="surrogatepass").split(b"/")[:-1]
+        project = b"/".join(parts[: max(2, len(parts) - 2)])
+        return self.holding(project, b"/".join(parts), constant(owner))
+
+    def methods_using(self, name: str, is_wanted: Callable[[Any], object]) -> list[Method]:
+        """Return the methods of a class that use a constant, field or method that is wanted."""
+        if (owner := self.parse(name)) is None:
+            return []
+        self.budget.spend(len(owner.constants) // 16)
+        marks = _marks(owner, is_wanted)
+        self.budget.spend(len(marks) * len(owner.methods) // 16)
+        likely = (m for m in owner.methods.values() if any(mark in m.code for mark in marks))
+        return [method for method in likely if any(map(is_wanted, self._uses(method)))]
+
+    def _uses(self, method: Method) -> Iterator[Any]:
+        self.budget.spend(len(method.code) // 16)
+        return (used for each in self.class_path.code(method).values() for used in references(each))
+
+    def direct_callers(self, target: MemberRef) -> list[Method]:
+        """Return the methods that call this one by this very name, or make a lambda of it."""
+        if target not in self._callers:
+            classes, name = self.mentioning(target.owner), constant(target.name)
+            self.budget.spend(4 * len(classes))
+            self._callers[target] = [
+                method
+                for each, data in classes.items()
+                if name in data
+                for method in self.methods_using(each, lambda used: used == target)
+            ]
+        return self._callers[target]
 
     def callers(self, method: Method) -> list[Method]:
+        """Return the methods whose calls may reach this one."""
         owner, name, descriptor = method.member
-        declaring = self._class_path.ancestors(owner)
-        targets = [
-            MemberRef(c.name, name, descriptor)
-            for c in declaring
-            if (name, descriptor) in c.methods
-        ]
         if name == "<clinit>":  # only the JVM calls it
             return []
+        declaring = (c for c in self.class_path.ancestors(owner) if (name, descriptor) in c.methods)
+        targets = [MemberRef(each.name, name, descriptor) for each in declaring]
         if name == "<init>":
             targets = [method.member]
-        elif name in _CALLBACKS and "$" in owner and (found := self._class_path.find_class(owner)):
-            targets += [m.member for m in found.methods.values() if m.member.name == "<init>"]
-        for target in targets:
-            self._index_callers_of(target)
-        callers = dict.fromkeys(caller for target in targets for caller in self._callers[target])
+        elif name in _CALLBACKS and "$" in owner:
+            targets += [each.member for each in self.constructors(owner)]
+        callers = dict.fromkeys(each for target in targets for each in self.direct_callers(target))
         # Those who ask JNA for a library are loaders in their own right.
         return [each for each in callers if not is_load(method.member, each.member.owner)]
 
-    def _parse(self, name: str) -> ClassFile | None:
-        self._budget.spend(len(self._class_path.class_bytes[name]) // 8)
-        return self._class_path.find_class(name)
+    def constructors(self, owner: str) -> list[Method]:
+        found = self.parse(owner)
+        return [m for (name, _), m in found.methods.items() if name == "<init>"] if found else []
 
-    def _mentioning(self, owner: str) -> dict[str, bytes]:
-        """Narrowed by project and then by package, so that few searches cover every class."""
-        parts = owner.encode(errors="surrogatepass").split(b"/")[:-1]
-        classes = self._mentions[b""]
-        for text in (b"/".join(parts[:2]), b"/".join(parts), _constant(owner)):
-            if text not in self._mentions:
-                self._budget.spend(sum(map(len, classes.values())) // 4096)
-                self._mentions[text] = {n: data for n, data in classes.items() if text in data}
-            classes = self._mentions[text]
-        return classes
+    def initialisers_of(self, owner: str) -> Iterator[Method]:
+        """Yield the methods of other classes that make the JVM initialise this one."""
 
-    def _index_callers_of(self, target: MemberRef) -> None:
-        classes, wanted = self._mentioning(target.owner), _constant(target.name)
-        self._budget.spend(4 * len(classes))
-        for name, data in classes.items():
-            if name not in self._indexed and wanted in data:
-                self._indexed.add(name)
-                found = self._parse(name)
-                for method in found.methods.values() if found else ():
-                    for callee in callees(self._class_path.code(method)):
-                        self._callers[callee][method] = None
+        def is_use(used: Any) -> bool:
+            return isinstance(used, MemberRef) and used.owner == owner
+
+        for name in self.mentioning(owner):
+            if name != owner:
+                yield from self.methods_using(name, is_use)
+
+
+def _marks(owner: ClassFile, is_wanted: Callable[[Any], object]) -> list[bytes]:
+    """Return bytes of which a method's code must hold one if it uses a wanted constant."""
+    marks = []
+    for index, each in enumerate(owner.constants):
+        used = [each]
+        if isinstance(each, CallSite) and each.bootstrap < len(owner.bootstraps):
+            used = [getattr(a, "member", a) for a in owner.bootstraps[each.bootstrap][1:4]]
+        if each is not None and not isinstance(each, ClassName) and any(map(is_wanted, used)):
+            marks.append(index.to_bytes(2))
+            marks += [_LOAD_CONSTANT + index.to_bytes(1)] if index < 256 else []
+    return marks

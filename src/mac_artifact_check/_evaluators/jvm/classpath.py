@@ -4,15 +4,18 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import groupby
 
 from mac_artifact_check._classfile.bytecode import Instruction, decode
 from mac_artifact_check._classfile.reader import ClassFile, MalformedClassError, Method, read_class
 from mac_artifact_check._evaluators.jvm.bounds import CLASS_BYTES, DEPTH
 from mac_artifact_check._evaluators.jvm.hosts import JAVA_RELEASE
-from mac_artifact_check._formats.jar import NESTED, is_native, manifest
+from mac_artifact_check._formats.jar import NESTED, is_native, is_packed
+from mac_artifact_check._formats.jar_metadata import manifest
 from mac_artifact_check._formats.package import File, Package
 
 _APPLICATION = re.compile(r"^(?:BOOT|WEB)-INF/classes/")
+_PLAIN = (True, 0)  # the rank of a jar's own file that is for any Java release
 _VERSIONED = re.compile(r"META-INF/versions/(\d{1,4})/(.+)")
 
 
@@ -25,7 +28,13 @@ def _resources(package: Package) -> dict[str, File]:
     """A jar's resources. Its own come before those of the jars nested in it."""
     ranked: dict[str, tuple[tuple[bool, int], File]] = {}
     multi_release: dict[str, bool] = {}
-    for file in package.files.values():
+    for path, file in package.files.items():
+        if "-INF/" not in path and NESTED not in path:  # as nearly all are
+            if path not in ranked or ranked[path][0] < _PLAIN:
+                ranked[path] = _PLAIN, file
+            continue
+        if is_packed(file):
+            continue
         name, release = resource_name(file), 0
         jar = "".join(file.path.rpartition(NESTED)[:2])
         if (versioned := _VERSIONED.fullmatch(name)) and int(versioned[1]) <= JAVA_RELEASE:
@@ -53,11 +62,17 @@ class ClassPath:
         self.natives = {name: file for name, file in self.resources.items() if is_native(file)}
         self._classes: dict[str, ClassFile | None] = {}
         self._code: dict[Method, dict[int, Instruction]] = {}
-        self._lineages: dict[str, list[str]] = {}
+        self._lineages: dict[str, tuple[str, ...]] = {}
         self._methods: dict[tuple[str, str, str], Method | None] = {}
 
     def owner(self, resource: str) -> Package:
         return self._owners[resource]
+
+    def manifest_of(self, class_name: str) -> dict[str, str]:
+        """Return the main attributes of the jar that holds a class."""
+        resource = f"{class_name}.class"
+        jar = "".join(self.resources[resource].path.rpartition(NESTED)[:2])
+        return manifest(self._owners[resource], jar)
 
     def read(self, resource: str) -> bytes:
         return self._owners[resource].read(self.resources[resource].path)
@@ -73,13 +88,18 @@ class ClassPath:
     @cached_property
     def class_bytes(self) -> dict[str, bytes]:
         """Unparsed classes by name. A search of their bytes tells which are worth parsing."""
-        classes, total = {}, 0
-        for name, file in self.resources.items():
-            if name.endswith(".class") and not self._owners[name].skip_reason:
-                if (total := total + file.size) > CLASS_BYTES:
-                    break
-                classes[name.removesuffix(".class")] = self.read(name)
+        classes: dict[str, bytes] = {}
+        room = CLASS_BYTES
+        for package, names in groupby(self.resources, self._owners.__getitem__):
+            wanted = {}
+            for name in names if not package.skip_reason else ():
+                if name.endswith(".class") and (room := room - self.resources[name].size) >= 0:
+                    wanted[name.removesuffix(".class")] = self.resources[name].path
+            classes.update(zip(wanted, package.read_each(wanted.values()), strict=True))
         return classes
+
+    def is_parsed(self, name: str) -> bool:
+        return name in self._classes
 
     def find_class(self, name: str) -> ClassFile | None:
         if name not in self._classes:
@@ -100,7 +120,7 @@ class ClassPath:
                     self._code[method] = decode(owner, method)
         return self._code[method]
 
-    def lineage(self, name: str) -> list[str]:
+    def lineage(self, name: str) -> tuple[str, ...]:
         """A class, its superclasses up to the first that is not here, then their interfaces."""
         if name not in self._lineages:
             names = [name]
@@ -110,7 +130,7 @@ class ClassPath:
                 if found := self.find_class(each):
                     fresh = [i for i in found.interfaces[:DEPTH] if i not in names]
                     names += fresh[: 2 * DEPTH - len(names)]
-            self._lineages[name] = names
+            self._lineages[name] = tuple(names)
         return self._lineages[name]
 
     def ancestors(self, name: str) -> Iterator[ClassFile]:

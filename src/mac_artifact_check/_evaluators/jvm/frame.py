@@ -1,7 +1,6 @@
 """One call of one method: its stack, its locals, and what each instruction does to them."""
 
 import operator
-from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -15,8 +14,9 @@ from mac_artifact_check._classfile.reader import (
     signature,
 )
 from mac_artifact_check._evaluators.jvm import arithmetic
-from mac_artifact_check._evaluators.jvm.bounds import ARRAY_LENGTH
+from mac_artifact_check._evaluators.jvm.bounds import ARRAY_LENGTH, ExhaustedError
 from mac_artifact_check._evaluators.jvm.values import (
+    NULL_POINTER,
     UNKNOWN,
     Instance,
     Lambda,
@@ -30,7 +30,6 @@ from mac_artifact_check._evaluators.jvm.values import (
 if TYPE_CHECKING:
     from mac_artifact_check._evaluators.jvm.machine import Machine
 
-NULL_POINTER = "java/lang/NullPointerException"
 _ARGUMENT, _CONSTANT = "\1", "\2"  # in a string concatenation's recipe
 
 
@@ -42,18 +41,20 @@ class Frame:
         self.code = machine.class_path.code(method)
         self.stack: list[Value] = []
         kinds = signature(method.member.descriptor)[0]
-        for kind, value in zip(
-            ("L",) * (len(arguments) - len(kinds)) + kinds, arguments, strict=True
-        ):
-            self.push(value, width(kind))
-        self.locals, self.stack = dict(enumerate(self.stack)), []
+        if "J" in kinds or "D" in kinds:
+            kinds = ("L",) * (len(arguments) - len(kinds)) + kinds
+            pairs = zip(kinds, arguments, strict=True)
+            arguments = [value for kind, value in pairs for _ in range(width(kind))]
+        self.locals = dict(enumerate(arguments))
         self.offset = 0
-        self.passes: Counter[int] = Counter()
+        self.passes: dict[int, int] = {}  # by offset: how often a branch was guessed
 
     def run(self) -> Value:
-        code, spend = self.code, self.machine.budget.spend
+        code, budget = self.code, self.machine.budget
         while True:
-            spend(1)
+            budget.left -= 1
+            if budget.left < 0:
+                raise ExhaustedError
             operation, operands, following = code[self.offset]
             if operation == "return":
                 return self.pop(operands[0]) if operands[0] else None
@@ -92,20 +93,20 @@ class Frame:
         return [self.pop(width(kind)) for kind in reversed(kinds)][::-1]
 
     def _guess(self, targets: Sequence[int]) -> int:
-        passes = self.passes[self.offset]
-        self.passes[self.offset] += 1
+        passes = self.passes.get(self.offset, 0)
+        self.passes[self.offset] = passes + 1
         self.machine.budget.spend(4 * len(targets))
         return self.machine.guesses.choose((self.method, self.offset), targets, self.code, passes)
 
     def do_constant(self, value: Value, slots: int) -> None:
         if isinstance(value, str):
             value = concat([value])
-        elif not (value is None or isinstance(value, int | ClassName)):
+        elif not (value is None or isinstance(value, int | float | ClassName)):
             value = UNKNOWN
         self.push(value, slots)
 
     def do_load(self, index: int, slots: int) -> None:
-        self.push(self.locals[index], slots)
+        self.stack += [self.locals[index]] * slots
 
     def do_store(self, index: int, slots: int) -> None:
         self.locals[index] = self.pop(slots)
@@ -129,7 +130,7 @@ class Frame:
 
     def do_compare(self, slots: int) -> None:
         right, left = self.pop(slots), self.pop(slots)
-        decided = isinstance(left, int) and isinstance(right, int)
+        decided = isinstance(left, int | float) and isinstance(right, int | float)
         self.push((left > right) - (left < right) if decided else UNKNOWN)
 
     def do_branch(self, target: int, relation: str, count: int) -> int | None:
@@ -186,8 +187,9 @@ class Frame:
         self.push(UNKNOWN)
 
     def _pop_items(self) -> list[Value] | None:
-        items = getattr(self._pop_object(), "state", None)
-        return items if isinstance(items, list) else None
+        holder = self._pop_object()
+        is_known = isinstance(holder, Instance) and isinstance(holder.state, list)
+        return holder.state if is_known else None
 
     def do_array_length(self) -> None:
         items = self._pop_items()

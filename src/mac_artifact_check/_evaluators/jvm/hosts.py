@@ -5,12 +5,13 @@ from typing import NamedTuple
 from mac_artifact_check._formats.package import Content, File
 
 TEMPORARY = "/tmp"
+JAR = "/lib/app.jar"  # where every jar of the class path is taken to lie
 HOME = "/home/user"
 JAVA_RELEASE = 21
 _PROPERTIES = {
     "file.encoding": "UTF-8",
     "file.separator": "/",
-    "java.class.path": "",
+    "java.class.path": JAR,
     "java.class.version": f"{JAVA_RELEASE + 44}.0",
     "java.home": "/jdk",
     "java.io.tmpdir": TEMPORARY,
@@ -73,4 +74,5 @@ class JvmHost(NamedTuple):
 
 APPLE_SILICON = JvmHost("Apple Silicon", "Mac OS X", "aarch64", "15.4", "arm64")
 INTEL_MAC = JvmHost("an Intel Mac", "Mac OS X", "x86_64", "15.4", "x86_64")
+WINDOWS = JvmHost("Windows", "Windows 11", "amd64", "10.0", "x86_64")
 LINUX = JvmHost("Linux", "Linux", "amd64", "6.8.0", "x86_64")

@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from mac_artifact_check._formats.package import File
-from mac_artifact_check._platforms import names_intel as names_intel
-from mac_artifact_check._platforms import names_mac as names_mac
-from mac_artifact_check._platforms import platform_in, with_cpu, without_platform
+from mac_artifact_check._macho.facts import FileType
+from mac_artifact_check._platforms import names_intel, names_mac, with_cpu, without_platform
 from mac_artifact_check._platforms.words import Cpu, phrases
 
 _SUFFIX = re.compile(r"\.(?:so|dll|dylib|jnilib|exe)(?![a-z0-9])")
@@ -24,10 +23,6 @@ def library_key(path: str) -> str:
     """Return a name that is the same for every platform's build of one library."""
     # `gdx64` may be `gd` for x64 or `gdx` for 64 bits, so a last `x` never counts.
     return "".join(library_words(path)).removesuffix("arm").removesuffix("x")
-
-
-def names_arm(path: str) -> bool:
-    return platform_in(path).arm64 or platform_in(path).universal
 
 
 def arm64_twin(path: str, others: Iterable[str]) -> str:
@@ -54,3 +49,7 @@ def has_mac_name(file: File) -> bool:
 
 def has_arm64(file: File) -> bool:
     return file.arm64 is not None and is_for_macos(file)
+
+
+def is_program(file: File) -> bool:
+    return file.image is not None and file.image.file_type is FileType.EXECUTABLE

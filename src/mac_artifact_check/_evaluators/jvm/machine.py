@@ -3,17 +3,19 @@
 from collections.abc import Callable, Container, Sequence
 
 from mac_artifact_check._classfile.reader import Access, ClassName, MemberRef, Method, signature
-from mac_artifact_check._evaluators.jvm import jdk
+from mac_artifact_check._evaluators.jvm import mistakes, stand_ins
 from mac_artifact_check._evaluators.jvm.bounds import CALL_STEPS, DEPTH, Budget, ExhaustedError
-from mac_artifact_check._evaluators.jvm.frame import NULL_POINTER, Frame
+from mac_artifact_check._evaluators.jvm.frame import Frame
 from mac_artifact_check._evaluators.jvm.guesses import Guesses
+from mac_artifact_check._evaluators.jvm.models import REPLACED
 from mac_artifact_check._evaluators.jvm.values import (
     HOLE,
-    UNDECIDED,
+    NULL_POINTER,
     UNKNOWN,
     Instance,
     Lambda,
     ThrownError,
+    UndecidedError,
     Value,
     zero,
 )
@@ -34,6 +36,7 @@ class Machine:
         self.world, self.guesses, self.budget = world, guesses, budget
         self.class_path = world.class_path
         self.entered: set[MemberRef] = set()
+        self.called: set[MemberRef] = set()  # as the calls name them, followed or not
         self.callers: list[MemberRef] = []
         self.cut_short = False  # some call was given up, so its effects are missing
         self._on_the_way = on_the_way
@@ -47,7 +50,7 @@ class Machine:
             return
         self.budget.spend(len(found.fields) // 8)
         self._statics[name] = {
-            field: value if isinstance(value, int | str) else UNKNOWN
+            field: value if isinstance(value, int | float | str) else UNKNOWN
             for field, value in found.fields.items()
             if value is not None
         }
@@ -58,6 +61,7 @@ class Machine:
         try:
             if (
                 name.endswith(_LOGGING)
+                or name in REPLACED
                 or self._deeper(lambda: self._run(initialiser, [])) is UNKNOWN
             ):
                 self._abandoned.add(name)
@@ -67,7 +71,7 @@ class Machine:
             if isinstance(failure, ExhaustedError) or initialiser.member in self._on_the_way:
                 raise
 
-    def _search(self, name: str) -> list[str]:
+    def _search(self, name: str) -> tuple[str, ...]:
         """A class's lineage, with a step paid for each class that a lookup may go through."""
         lineage = self.class_path.lineage(name)
         self.budget.spend(len(lineage))
@@ -82,7 +86,7 @@ class Machine:
 
     def get_static(self, field: MemberRef) -> Value:
         if (owner := self._declaring(field)) is None:
-            return jdk.static_field(self, field)
+            return stand_ins.static_field(self, field)
         unset = UNKNOWN if owner in self._abandoned else zero(field.descriptor)
         return self._statics[owner].get(field.name, unset)
 
@@ -95,8 +99,8 @@ class Machine:
             return False
         if not isinstance(value, Instance | str):
             return UNKNOWN
-        lineage = self._search(jdk.type_of(value))
-        return kind in lineage or jdk.inherits(self, lineage, kind)
+        lineage = self._search(stand_ins.type_of(value))
+        return kind in lineage or stand_ins.inherits(self, lineage, kind)
 
     def text(self, value: Value, kind: str = "L") -> str:
         """String.valueOf, with a hole for what is unknown."""
@@ -118,7 +122,7 @@ class Machine:
         """Call the one method of a functional interface."""
         if isinstance(function, Lambda):
             return self._deeper(lambda: self._call_lambda(function, arguments))
-        for owner in self.class_path.ancestors(jdk.type_of(function)):
+        for owner in self.class_path.ancestors(stand_ins.type_of(function)):
             self.budget.spend(len(owner.methods) // 8)
             for (own_name, descriptor), method in owner.methods.items():
                 if own_name == name and len(signature(descriptor)[0]) == len(arguments):
@@ -149,6 +153,7 @@ class Machine:
 
     def _dispatch(self, member: MemberRef, dispatch: str, arguments: list[Value]) -> Value:
         owner, name, descriptor = member
+        self.called.add(member)
         if owner.endswith(_LOGGING) and member not in self._on_the_way:
             return False if descriptor.endswith("Z") else UNKNOWN
         if dispatch == "virtual":
@@ -157,9 +162,12 @@ class Machine:
                 raise ThrownError(NULL_POINTER)
             if isinstance(receiver, Lambda) and name == receiver.method:
                 return self._call_lambda(receiver, arguments[1:])
-            owner = jdk.type_of(receiver) or owner
+            owner = stand_ins.type_of(receiver) or owner
         self._search(owner)
-        if not jdk.replaces(self, member):
+        if name == "dlopen" and arguments and isinstance(arguments[0], str):
+            self.world.open_library(arguments[0])  # a binding of the C function
+            return UNKNOWN
+        if not stand_ins.replaces(member, self.callers[-1].owner if self.callers else ""):
             method = self.class_path.find_method(owner, name, descriptor)
             if method and method.access & Access.NATIVE:
                 return self._call_native(method)
@@ -167,7 +175,7 @@ class Machine:
                 if dispatch == "static":
                     self.initialise(method.member.owner)
                 return self._run(method, arguments)
-        return jdk.call(self, MemberRef(owner, name, descriptor), dispatch, arguments)
+        return stand_ins.call(self, MemberRef(owner, name, descriptor), dispatch, arguments)
 
     def _call_native(self, method: Method) -> Value:
         """Some loaders call a native method to learn whether the library is there already."""
@@ -200,7 +208,10 @@ class Machine:
         self.callers.append(method.member)
         try:
             return Frame(self, method, arguments).run()
-        except UNDECIDED:  # code that the JVM's verifier would refuse
+        except UndecidedError:
+            return self._give_up(method, arguments)
+        except mistakes.ILL_TYPED:
+            mistakes.record(method.member)
             return self._give_up(method, arguments)
         finally:
             self.callers.pop()

@@ -1,20 +1,24 @@
-"""Finds a class path's loaders, and the entries from which each is worth evaluating."""
+"""Finds a class path's loaders, and evaluates each from the entries that lead to it."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import NamedTuple
 
-from mac_artifact_check._classfile.reader import Access, ClassFile, MemberRef, Method
-from mac_artifact_check._evaluators.jvm import bounds
+from mac_artifact_check._classfile.reader import Access, MemberRef, Method, signature
+from mac_artifact_check._evaluators.jvm import bounds, starts
 from mac_artifact_check._evaluators.jvm.bounds import Budget, ExhaustedError
-from mac_artifact_check._evaluators.jvm.callers import CallGraph, uses_jni
-from mac_artifact_check._evaluators.jvm.classpath import ClassPath
+from mac_artifact_check._evaluators.jvm.callers import CallGraph
 from mac_artifact_check._evaluators.jvm.hosts import APPLE_SILICON, INTEL_MAC, LINUX
-from mac_artifact_check._evaluators.jvm.library_names import library_key
+from mac_artifact_check._evaluators.jvm.library_names import is_for_macos, library_key
 from mac_artifact_check._evaluators.jvm.trace import Trace, trace_entry
+from mac_artifact_check._evaluators.jvm.values import HOLE, fits
 
 _LEVELS_PAST_AN_ANSWER = 2  # a caller may add a fallback, or a guard
+_PATIENCE = 4  # entries in a row that may ask for no native file that others have not
+_MOST_SOUGHT = 12  # files that no loading call explains, and whose loader is sought otherwise
 
 
 class Evaluation(NamedTuple):
@@ -28,16 +32,19 @@ class Evaluation(NamedTuple):
 
     @property
     def is_exact(self) -> bool:
-        """It finds a native file on some platform, and every name that it asks for is known."""
-        return any(t.found for t in self.traces) and not any(t.templates for t in self.traces)
+        """It asks for a native file on some platform, and every name that it asks for is known."""
+        asks = any(trace.found for trace in self.traces) or any(
+            name.endswith((".dylib", ".jnilib")) for name in self.here.requests
+        )
+        return asks and not any(trace.templates for trace in self.traces)
 
 
-@dataclass
+@dataclass(eq=False)
 class Loader:
-    name: str  # of the class that makes the call to load
-    uses_jni: bool  # JNA's users mostly call the system's own libraries
+    name: str  # of the class that loads or unpacks
+    starts: list[Method]  # where it does so
+    uses_jni: bool
     evaluations: list[Evaluation] = field(default_factory=list)
-    exhausted: bool = False
 
     def outermost(self) -> list[Evaluation]:
         """Leave out a method that another entry calls: alone, it lacks its caller's choices."""
@@ -53,44 +60,87 @@ class Loader:
         ]
 
 
-class Survey:
-    def __init__(self, class_path: ClassPath) -> None:
-        self._class_path = class_path
-        self._budget = Budget(bounds.TOTAL_STEPS)
-        self._graph = CallGraph(class_path, self._budget)
+class Survey(NamedTuple):
+    loaders: list[Loader]
+    exhausted: bool  # the steps ran out, so there may be more loaders
+
+
+def survey(graph: CallGraph) -> Survey:
+    explorer = _Explorer(graph)
+    try:
+        # JNA's users come last: there may be hundreds, nearly all of system libraries.
+        for start in sorted(starts.loading_calls(graph), key=lambda each: not each.uses_jni):
+            explorer.explore(start)
+        for find_starts in (starts.spelling, starts.unpacking):
+            for resource in explorer.unexplained()[:_MOST_SOUGHT]:
+                explorer.seek(resource, find_starts(graph, resource))
+    except ExhaustedError:
+        return Survey(explorer.loaders, exhausted=True)
+    return Survey(explorer.loaders, exhausted=False)
+
+
+class _Explorer:
+    def __init__(self, graph: CallGraph) -> None:
+        self._graph, self._natives = graph, graph.class_path.natives
         self._evaluations: dict[Method, Evaluation] = {}
         self._on_the_way: set[MemberRef] = set()
-        self._keys = set(map(library_key, class_path.natives))
+        self._keys = set(map(library_key, self._natives))
+        self._asked_keys: set[str] = set()  # of the libraries that some entry asks for by name
+        self._is_dead = cache(partial(starts.is_dead, graph))
+        self._tried: set[Method] = set()
         self.loaders: list[Loader] = []
-        self.exhausted = False
-        try:
-            # JNA's users come last: there may be hundreds, nearly all of system libraries.
-            for owner in sorted(self._graph.loading_classes(), key=lambda c: not uses_jni(c)):
-                self.loaders.append(Loader(owner.name, uses_jni(owner)))
-                if class_path.natives:
-                    self._explore(self.loaders[-1], owner)
-        except ExhaustedError:
-            self.exhausted = True
 
-    def _explore(self, loader: Loader, owner: ClassFile) -> None:
-        allowance = Budget(steps := min(bounds.LOADER_STEPS, self._budget.left))
-        try:
-            for evaluation in self._climb(owner, allowance):
+    def unexplained(self) -> list[str]:
+        """Return one Mac build of each library or program that no entry has asked for."""
+        builds = {library_key(name): name for name, f in self._natives.items() if is_for_macos(f)}
+        return [name for key, name in builds.items() if key not in self._asked_keys]
+
+    def seek(self, resource: str, candidates: Iterable[starts.Start]) -> None:
+        """Explore from each candidate until one asks for this file. The others are no loaders."""
+        for start in candidates if resource in self.unexplained() else ():
+            if not self._tried.issuperset(start.methods):
+                known = set(self._evaluations)
+                loader = self.explore(start, is_a_guess=True)
+                fresh = (e for e in loader.evaluations if e.entry not in known) if loader else ()
+                if loader and not any(map(self._natives_asked_for, fresh)):
+                    self.loaders.remove(loader)
+            if resource not in self.unexplained():
+                return
+
+    def explore(self, start: starts.Start, *, is_a_guess: bool = False) -> Loader | None:
+        self._tried.update(start.methods)
+        if self._natives and self._is_dead(start.owner):
+            return None
+        self.loaders.append(loader := Loader(*start))
+        steps = min(bounds.LOADER_STEPS, self._graph.budget.left)
+        allowance, asked, repeats = Budget(steps), set[str](), 0
+        levels = bounds.SOUGHT_LEVELS if is_a_guess else bounds.CALLER_LEVELS
+        with suppress(ExhaustedError):
+            for evaluation in (
+                self._climb(start.methods, levels, allowance) if self._natives else ()
+            ):
                 loader.evaluations.append(evaluation)
-                if len(loader.evaluations) >= bounds.ENTRIES:
+                requests = self._natives_asked_for(evaluation)
+                repeats = repeats + 1 if (asked or is_a_guess) and asked >= requests else 0
+                asked |= requests
+                if len(loader.evaluations) >= bounds.ENTRIES or repeats >= _PATIENCE:
                     break
-        except ExhaustedError:
-            loader.exhausted = True
-        self._budget.spend(steps - allowance.left)
+        self._graph.budget.spend(steps - allowance.left)
+        return loader
 
-    def _climb(self, owner: ClassFile, allowance: Budget) -> Iterator[Evaluation]:
-        """Walk from the calls that load to their callers, until an entry settles the matter."""
-        seen = dict.fromkeys(self._graph.loading_methods(owner))
-        pending = deque((method, bounds.CALLER_LEVELS) for method in seen)
-        self._on_the_way.update(method.member for method in seen)
+    def _climb(self, first: list[Method], levels: int, allowance: Budget) -> Iterator[Evaluation]:
+        """Walk from these methods to their callers, until an entry settles the matter."""
+        seen, put_off = set(first), []
+        pending = deque((method, levels) for method in first)
+        self._on_the_way.update(method.member for method in first)
         while pending:
             method, levels = pending.popleft()
-            if method.access & Access.PUBLIC or not self._graph.callers(method):
+            if self._is_dead(method.member.owner):
+                continue
+            is_public = method.access & Access.PUBLIC
+            if _takes_a_name(method) and levels and self._graph.callers(method):
+                put_off += [method] if is_public else []
+            elif is_public or not (levels and self._graph.callers(method)):
                 yield (evaluation := self._evaluate(method, allowance))
                 if _settles(evaluation.here) and takes_nothing(method):
                     continue
@@ -100,27 +150,50 @@ class Survey:
             self._on_the_way.update(caller.member for caller in callers)
             for caller in sorted(callers, key=lambda caller: not takes_nothing(caller)):
                 if caller not in seen:
-                    seen[caller] = None
+                    seen.add(caller)
                     pending.append((caller, levels - 1))
+        # Without its caller, such a method asks for a name that is unknown.
+        for method in reversed(put_off):
+            exact = (each for each in self._evaluations.values() if each.is_exact)
+            if not any(method.member in each.here.entered for each in exact):
+                yield self._evaluate(method, allowance)
 
     def _evaluate(self, entry: Method, budget: Budget) -> Evaluation:
-        budget.spend(len(self._class_path.natives))  # its requests are compared with each
+        budget.spend(len(self._natives))  # its requests are compared with each
         if entry not in self._evaluations:
-            here = trace_entry(self._class_path, entry, APPLE_SILICON, budget, self._on_the_way)
-            is_settled = self._is_for_the_system(here) if here.misses else _settles(here)
-            hosts = () if is_settled else (INTEL_MAC, LINUX)
-            others = (
-                trace_entry(self._class_path, entry, h, budget, self._on_the_way) for h in hosts
-            )
-            self._evaluations[entry] = Evaluation(entry, here, tuple(others))
+            class_path = self._graph.class_path
+            traces = [trace_entry(class_path, entry, APPLE_SILICON, budget, self._on_the_way)]
+            for host in (INTEL_MAC, LINUX):
+                if self._needs_comparison(traces[-1]) and any(
+                    map(host.can_load, self._natives.values())
+                ):
+                    traces.append(trace_entry(class_path, entry, host, budget, self._on_the_way))
+            self._evaluations[entry] = Evaluation(entry, traces[0], tuple(traces[1:]))
+            names = (name for trace in traces for name in trace.requests if HOLE not in name)
+            self._asked_keys.update(map(library_key, names))
         return self._evaluations[entry]
 
-    def _is_for_the_system(self, trace: Trace) -> bool:
-        """Whether all that it misses is what JNA goes on to find among the system's libraries."""
-        return not (trace.failure or trace.templates) and all(
-            name in trace.asked_by_jna and library_key(name) not in self._keys
-            for name in trace.misses
-        )
+    def _needs_comparison(self, trace: Trace) -> bool:
+        """Whether another platform might get a library that this one does not."""
+        if trace.failure or trace.templates:
+            return True
+        lacking = set(map(library_key, trace.misses)) - set(map(library_key, trace.found))
+        if lacking & self._keys:
+            return True
+        if trace.misses and trace.asked_by_jna.issuperset(trace.misses):
+            return False  # JNA goes on to find these among the system's libraries
+        # What never asks which platform it is on does the same on all of them.
+        asks_platform = trace.properties_read & {"os.name", "os.arch"}
+        return not _settles(trace) and bool(trace.requests or asks_platform)
+
+    def _natives_asked_for(self, evaluation: Evaluation) -> set[str]:
+        return {
+            name
+            for trace in evaluation.traces
+            for name in trace.requests
+            if library_key(name) in self._keys
+            or (name.strip(HOLE + "/") and any(fits(name, each) for each in self._natives))
+        }
 
 
 def takes_nothing(method: Method) -> bool:
@@ -128,6 +201,10 @@ def takes_nothing(method: Method) -> bool:
     member = method.member
     is_static = method.access & Access.STATIC or member.name.startswith("<")
     return bool(is_static) and member.descriptor.startswith("()")
+
+
+def _takes_a_name(method: Method) -> bool:
+    return any(kind.endswith("/String;") for kind in signature(method.member.descriptor)[0])
 
 
 def _settles(trace: Trace) -> bool:

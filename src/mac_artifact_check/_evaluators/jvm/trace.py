@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 from dataclasses import dataclass, field
+from posixpath import dirname
 
 from mac_artifact_check._classfile.reader import Access, MemberRef, Method, signature
 from mac_artifact_check._evaluators.jvm.bounds import RUN_STEPS, RUNS, Budget, ExhaustedError
@@ -21,9 +22,12 @@ class Trace:
     loaded: dict[str, None] = field(default_factory=dict)  # in order
     refused: dict[str, None] = field(default_factory=dict)
     extracted: dict[str, str] = field(default_factory=dict)  # the resource in each file
+    listed: dict[str, None] = field(default_factory=dict)  # folders that were taken whole
+    aliases: dict[str, str] = field(default_factory=dict)  # the resource under each second name
     bindings: dict[Binding, None] = field(default_factory=dict)
     asked_by_jna: set[str] = field(default_factory=set)
     entered: set[MemberRef] = field(default_factory=set)
+    called: set[MemberRef] = field(default_factory=set)
     properties_read: set[str] = field(default_factory=set)
     failure: str = ""  # the exception that ended the first run, if every run ended in one
     guessed: bool = False
@@ -46,6 +50,9 @@ class Trace:
         self.loaded |= dict.fromkeys(world.loaded)
         self.refused |= dict.fromkeys(world.refused)
         self.extracted |= world.extracted
+        self.listed |= world.listed
+        self.aliases |= world.aliases
+        self.called |= machine.called
         self.bindings |= dict.fromkeys(world.bindings)
         self.asked_by_jna |= world.asked_by_jna
         self.entered |= machine.entered
@@ -83,10 +90,20 @@ def trace_entry(
         succeeded = machine.world.loaded and not failures[-1]
         progress.append((guesses.ways_taken, len(trace.requests), len(trace.loaded)))
         is_stale = progress.count(progress[-1]) > (2 if guesses.ways_left else 1)
-        if not guesses.made or allowance.left < 0 or (run and succeeded) or is_stale:
+        is_done = succeeded and (run or not _leaves_neighbours(trace, class_path))
+        if not guesses.made or allowance.left < 0 or is_done or is_stale:
             break
     trace.failure = failures[0] if all(failures) else ""
     return trace
+
+
+def _leaves_neighbours(trace: Trace, class_path: ClassPath) -> bool:
+    """Whether other guesses might load more: a loadable file lies unasked beside a loaded one."""
+    folders = set(map(dirname, trace.loaded))
+    return any(
+        dirname(name) in folders and name not in trace.found and trace.host.can_load(file)
+        for name, file in class_path.natives.items()
+    )
 
 
 def _enter(machine: Machine, entry: Method) -> None:

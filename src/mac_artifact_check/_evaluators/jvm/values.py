@@ -1,16 +1,17 @@
 """What the evaluator computes with.
 
-Null is None. Strings and integers, boxed or not, are Python's. The rest are the classes below.
+Null is None. Strings and numbers, boxed or not, are Python's. The rest are the classes below.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from mac_artifact_check._classfile.reader import Handle
 from mac_artifact_check._evaluators.jvm.bounds import STRING_LENGTH
 
 Value = Any
+NULL_POINTER = "java/lang/NullPointerException"
 HOLE = "\ufffe"  # stands for unknown text within a string; Unicode gives it no character
 
 
@@ -19,13 +20,19 @@ class UndecidedError(Exception):
 
 
 class _Unknown:
-    def __bool__(self) -> bool:
+    """Any use of it but passing it on, or testing for it with `is`, raises UndecidedError."""
+
+    def _refuse(self, *ignored: object) -> NoReturn:
         raise UndecidedError
+
+    __bool__ = __len__ = __iter__ = __getitem__ = __setitem__ = __contains__ = __index__ = _refuse
+    __add__ = __radd__ = __sub__ = __rsub__ = __and__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(name) if name.startswith("__") else UndecidedError
 
 
 UNKNOWN: Value = _Unknown()
-# What a model or an instruction raises when given unknown or ill-typed values.
-UNDECIDED = (UndecidedError, TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
 
 
 @dataclass(eq=False, slots=True)
@@ -66,6 +73,14 @@ def known(value: Value) -> Value:
     if value is UNKNOWN or (isinstance(value, str) and HOLE in value):
         raise UndecidedError
     return value
+
+
+def is_vague(value: Value) -> bool:
+    """Whether a value is null, unknown in some part, or an object that no model made."""
+    if isinstance(value, Instance):
+        items = value.state if isinstance(value.state, list | tuple) else [value.state]
+        return any(item is UNKNOWN or item is None for item in items)
+    return value is UNKNOWN or value is None or (isinstance(value, str) and HOLE in value)
 
 
 def concat(parts: Iterable[str]) -> str:

@@ -1,114 +1,89 @@
 """In a fat jar: which library a native file belongs to, and whether the application uses it."""
 
-import re
-from collections import Counter
-from functools import cached_property
 from typing import NamedTuple
 
-from mac_artifact_check._evaluators.jvm.classpath import ClassPath, resource_name
+from mac_artifact_check._classfile.reader import Method
+from mac_artifact_check._evaluators.jvm.callers import CallGraph
+from mac_artifact_check._evaluators.jvm.classpath import resource_name
 from mac_artifact_check._evaluators.jvm.library_names import library_key
-from mac_artifact_check._formats.jar import NESTED, POM_PROPERTIES, manifest
+from mac_artifact_check._evaluators.jvm.reach import is_reached
+from mac_artifact_check._evaluators.jvm.survey import Loader
+from mac_artifact_check._formats.jar import NESTED
 from mac_artifact_check._formats.package import File, Package
-
-_COMMON_WORD = re.compile(r"all|api|app|core|java|jdbc|jni|lib|native|shaded|uber")
-_RELOCATED = re.compile(r"^.*?/(?:shaded?|shadow|repackaged|relocated|third_?party|vendor)/")
-_SHARED_ROOT = re.compile(r"(?:(?:com|io)/github|org/(?:apache|eclipse)|com/(?:google|sun))/")
+from mac_artifact_check._loaders.jvm.authorship import Authorship
 
 
 class Component(NamedTuple):
     name: str = ""  # none for the jar's own code
-    may_go_unused: bool = False
-
-
-def _root(class_name: str) -> str:
-    """The top of the package tree of the project that a class comes from."""
-    prefix = relocated[0] if (relocated := _RELOCATED.match(class_name)) else ""
-    rest = class_name.removeprefix(prefix)
-    return prefix + "/".join(rest.split("/")[:-1][: 3 if _SHARED_ROOT.match(rest) else 2])
+    entries: tuple[Method, ...] = ()  # the methods that ask for its file, where they are known
 
 
 class Components:
-    def __init__(
-        self, package: Package, class_path: ClassPath, *, bundled: bool, sole: bool
-    ) -> None:
+    def __init__(self, package: Package, graph: CallGraph, *, bundled: bool, sole: bool) -> None:
         """The `sole` jar in another package is what that package is there to run."""
-        self._own = Component(may_go_unused=bundled and not sole)
-        self._package, self._class_path, self._bundled = package, class_path, bundled
-        words = re.findall(r"[a-z][a-z0-9]{2,}", package.claims.project.rpartition(":")[2].lower())
-        self._words = {word for word in words if not _COMMON_WORD.fullmatch(word)}
-        self._used: dict[str, bool] = {}
+        self._package, self._graph, self._bundled, self._sole = package, graph, bundled, sole
+        self._authors = Authorship(package)
+        self._is_reached: dict[tuple[Method, ...], bool] = {}
 
-    def of(self, file: File, loader: str = "") -> Component:
-        """`loader` names the class that loads the file, where that is known."""
-        jar = file.path.rpartition(NESTED)[0]
-        if jar:
-            name = jar.rpartition("/")[2]
-        elif self._is_shaded_in(file, loader):
-            name = _root(loader).replace("/", ".") if loader else library_key(file.path)
-        else:
-            return self._own
-        return Component(name, self._bundled or not (loader and self._is_used(_root(loader))))
+    def of(self, file: File, loader: Loader | None = None) -> Component:
+        name, class_name = resource_name(file), loader.name if loader else ""
+        entries = _entries_for(name, loader) if loader else ()
+        if jar := _nested_jar(file.path):
+            if self._authors.is_own_module(jar):
+                return Component()
+            known_as = self._authors.project_of(name, jar=jar)
+            return Component(known_as or jar.removesuffix(NESTED).rpartition("/")[2], entries)
+        if not self._is_shaded_in(name, class_name):
+            return Component()
+        root = self._authors.root(class_name).replace("/", ".")
+        known_as = self._authors.project_of(name, class_name)
+        return Component(known_as or root or library_key(name), entries)
 
-    @cached_property
-    def _roots(self) -> Counter[str]:
-        files = self._package.files.values()
-        own = (
-            resource_name(f) for f in files if f.path.endswith(".class") and NESTED not in f.path
-        )
-        return Counter(
-            _root(name) for name in own if not name.startswith("META-INF/") and "-info." not in name
-        )
+    def may_go_unused(self, component: Component) -> bool:
+        """Whether the jar may work without it. This can take a search, so ask only of a fault."""
+        if not component.name or self._bundled:
+            return self._bundled and bool(component.name or not self._sole)
+        if not (self._authors.own_roots or self._is_application):
+            return False  # it is there to export what it shades
+        if (entries := component.entries) not in self._is_reached:
+            self._is_reached[entries] = is_reached(self._graph, entries, self._is_own)
+        return not self._is_reached[entries]
 
-    @cached_property
-    def _application(self) -> set[str]:
-        """The package trees that hold the jar's own code."""
-        attributes = manifest(self._package)
-        if main := attributes.get("start-class") or attributes.get("main-class"):
-            return {_root(main.replace(".", "/"))}
-        if any(path.startswith(("BOOT-INF/", "WEB-INF/")) for path in self._package.files):
-            return set(self._roots)
-        roots = [root for root in self._roots if not _RELOCATED.match(f"{root}/")]
-        groups = [
-            pom[1].replace(".", "/")
-            for path in self._package.files
-            if (pom := POM_PROPERTIES.fullmatch(path)) and pom[2] == self._package.claims.project
-        ]
-        return {
-            r
-            for r in roots
-            if self._is_named(r) or any(f"{g}/".startswith(f"{r}/") for g in groups)
-        }
+    @property
+    def _is_application(self) -> bool:
+        return any(path.startswith(("BOOT-INF/", "WEB-INF/")) for path in self._package.files)
 
-    @cached_property
-    def _is_fat(self) -> bool:
-        projects = sum(map(bool, map(POM_PROPERTIES.fullmatch, self._package.files)))
-        return projects > 1 or "main-class" in manifest(self._package)
+    def _is_own(self, class_name: str) -> bool:
+        file = self._graph.class_path.resources[f"{class_name}.class"]
+        if jar := _nested_jar(file.path):
+            return self._authors.is_own_module(jar)
+        return self._authors.is_own(class_name)
 
-    def _is_named(self, text: str) -> bool:
-        return any(word in text.lower() for word in self._words)
-
-    def _is_shaded_in(self, file: File, loader: str) -> bool:
-        if (
-            len(self._roots) < 2
-            or self._package.claims.arm64
-            or self._is_named(_RELOCATED.sub("", resource_name(file)).rpartition("/")[2])
-        ):
+    def _is_shaded_in(self, resource: str, loader: str) -> bool:
+        authors = self._authors
+        if len(authors.roots) < 2 or self._package.claims.arm64:
             return False
-        if not loader or _root(loader) not in self._roots:
-            path = resource_name(file)
-            if self._is_named(path) and not _RELOCATED.match(path):
-                return False
-            return self._is_fat
-        if self._application:
-            return _root(loader) not in self._application
-        return self._roots[_root(loader)] * 2 < self._roots.total()
+        is_relocated = authors.is_relocated(loader or resource)
+        if authors.is_named_after_project(resource.rpartition("/")[2]) and not is_relocated:
+            return False
+        if loader and authors.root(loader) in authors.roots:
+            return not authors.is_own(loader)
+        return is_relocated or (authors.is_fat and not authors.is_named_after_project(resource))
 
-    def _is_used(self, root: str) -> bool:
-        """Whether the application's own classes name a class of this package tree."""
-        if root not in self._used:
-            wanted = f"{root}/".encode(errors="surrogatepass")
-            self._used[root] = any(
-                wanted in data and _root(name) in self._application
-                for name, data in self._class_path.class_bytes.items()
-            )
-        return self._used[root]
+
+def _entries_for(resource: str, loader: Loader) -> tuple[Method, ...]:
+    """Return the entries that, on a Mac, ask for this library or fail for lack of it."""
+    key = library_key(resource)
+    return tuple(
+        each.entry
+        for each in loader.evaluations
+        if key in map(library_key, each.here.requests)
+        or (each.here.failure and any(resource in trace.found for trace in each.elsewhere))
+    ) or tuple(loader.starts)
+
+
+def _nested_jar(path: str) -> str:
+    """Return the path, with its `!/`, of the innermost jar that holds a file."""
+    lower = path.lower()
+    end = max(lower.rfind(f".jar{NESTED}"), lower.rfind(f".war{NESTED}"))
+    return path[: end + len(f".jar{NESTED}")] if end >= 0 else ""

@@ -3,21 +3,28 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import permutations
+from pathlib import Path
 
 from mac_artifact_check._formats.jar import NESTED
+from mac_artifact_check._formats.jar_metadata import maven_projects
 from mac_artifact_check._formats.jar_name import parse_name
-from mac_artifact_check._formats.package import Package
+from mac_artifact_check._formats.package import Origin, Package
 
 _VARIANT = re.compile(
     r"(?:^|-)(?:shaded?|shadow|uber|all|fat|standalone|bundle|assembly|exec|jar-with-dependencies)$"
 )
 
 
+def _project(origin: Origin) -> str:
+    return _VARIANT.sub("", parse_name(origin).project.rpartition(":")[2].lower())
+
+
 class _Jar:
     def __init__(self, package: Package) -> None:
         self.package = package
         name = parse_name(package.origin)
-        self.project = _VARIANT.sub("", name.project.rpartition(":")[2].lower())
+        self.project = _project(package.origin)
         self.version = name.version
         self.is_variant = bool(_VARIANT.search(name.classifier) or _VARIANT.search(name.project))
 
@@ -25,6 +32,15 @@ class _Jar:
     def classes(self) -> set[str]:
         paths = (path.rpartition(NESTED)[2] for path in self.package.files)
         return {path for path in paths if path.endswith(".class") and "-info." not in path}
+
+    @cached_property
+    def held(self) -> set[str]:
+        """The projects whose code Maven put into this jar, named as `project` is."""
+        projects = maven_projects(self.package)
+        return {_project(Origin(Path(), "", project=each.artifact)) for each in projects}
+
+    def shades(self, other: "_Jar") -> bool:
+        return self.project != other.project and other.project in self.held and bool(self.classes)
 
     def excludes(self, other: "_Jar") -> bool:
         """Whether the two are alternatives, which no one would put on one class path."""
@@ -47,6 +63,11 @@ def class_paths(
     rivals = {
         jar: {other for other in jars if other is not jar and jar.excludes(other)} for jar in jars
     }
+    # A jar that is named with --with is installed beside the others, whatever they shade.
+    for jar, other in permutations(jars[: len(packages)], 2):
+        if jar.shades(other):
+            rivals[jar].add(other)
+            rivals[other].add(jar)
     paths = []
     for jar in jars[: len(packages)]:
         chosen = {jar}
@@ -65,3 +86,16 @@ def class_paths(
         order = sorted(jars, key=lambda o: (bool(o.package.skip_reason), clashes and o is not jar))
         paths.append(tuple(other.package for other in order if other in chosen))
     return paths
+
+
+def is_intel_build(package: Package, others: Sequence[Package]) -> bool:
+    """Whether its classifier says only `mac`, because another of the same release says arm64."""
+    claims = package.claims
+    if claims.arm64 or not parse_name(package.origin).claims.targets:
+        return False
+    return not any(file.arm64 for file in package.files.values()) and any(
+        other.claims.arm64
+        and _project(other.origin) == _project(package.origin)
+        and other.claims.version == claims.version
+        for other in others
+    )

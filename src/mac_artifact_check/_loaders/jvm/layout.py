@@ -1,7 +1,7 @@
 """Where native files lie once a loader has extracted them, and which are loaded first."""
 
 from collections.abc import Sequence
-from posixpath import basename, dirname
+from posixpath import basename, dirname, relpath
 
 from mac_artifact_check._evaluators.jvm.classpath import ClassPath, resource_name
 from mac_artifact_check._evaluators.jvm.library_names import has_arm64
@@ -14,14 +14,14 @@ from mac_artifact_check._loaders.tree import Tree
 class Layout:
     """Where extraction was not followed, files are taken to keep the folders of the jar."""
 
-    def __init__(self, class_path: ClassPath, verdicts: Sequence[LoaderLookups]) -> None:
+    def __init__(self, class_path: ClassPath, loaders: Sequence[LoaderLookups]) -> None:
         self._class_path = class_path
         self._paths: dict[str, str] = {}  # by resource
         self._orders: dict[str, tuple[str, ...]] = {}  # by resource: what its entry loads, in order
         self._placed: dict[int, File] = {}  # by the id of the file as the jar has it
-        for verdict in verdicts:
-            traces = list(dict.fromkeys(each.here for each in verdict.picked.values()))
-            if verdict.misses or any(trace.writes_unseen for trace in traces):
+        for lookups in loaders:
+            traces = list(dict.fromkeys(each.here for each in lookups.picked.values()))
+            if lookups.misses or any(trace.writes_unseen for trace in traces):
                 continue
             for trace in traces:
                 self._orders |= dict.fromkeys(trace.loaded, tuple(trace.loaded))
@@ -31,10 +31,16 @@ class Layout:
                         self._paths.setdefault(resource, path.removeprefix("/"))
         self._loaded = {
             name
-            for verdict in verdicts
-            for each in verdict.picked.values()
+            for lookups in loaders
+            for each in lookups.picked.values()
             for name in each.here.loaded
         }
+        self._aliases = [
+            File(path, path, path, 0, symlink=relpath(f"/{resource}", f"/{dirname(path)}"))
+            for lookups in loaders
+            for each in lookups.picked.values()
+            for path, resource in each.here.aliases.items()
+        ]
         self._arm64 = {name: file for name, file in class_path.natives.items() if has_arm64(file)}
         images = [file.arm64 for file in self._arm64.values() if file.arm64]
         self._linked = {basename(link.name) for image in images for link in image.links}
@@ -51,8 +57,8 @@ class Layout:
         return self._placed[id(file)]
 
     def tree(self, package: Package) -> Tree:
-        own = [self.place(file) for file in package.files.values() if is_native(file)]
-        return Tree(own, map(self.place, self._arm64.values()))
+        own = [self.place(f) for f in package.files.values() if is_native(f) or f.symlink]
+        return Tree(own, [*map(self.place, self._arm64.values()), *self._aliases])
 
     def is_linked(self, file: File) -> bool:
         install_name = file.arm64.install_name if file.arm64 else None

@@ -1,5 +1,6 @@
-"""From evaluations to conclusions: what is picked on Apple Silicon, and what is missed."""
+"""Compares a loader's evaluations: what it picks on Apple Silicon, and what it misses."""
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
@@ -7,12 +8,13 @@ from posixpath import basename, dirname, splitext
 from typing import NamedTuple
 
 from mac_artifact_check._evaluators.jvm.classpath import ClassPath
-from mac_artifact_check._evaluators.jvm.hosts import APPLE_SILICON, INTEL_MAC, JvmHost
-from mac_artifact_check._evaluators.jvm.library_names import has_arm64, library_key
+from mac_artifact_check._evaluators.jvm.hosts import APPLE_SILICON, INTEL_MAC, LINUX, JvmHost
+from mac_artifact_check._evaluators.jvm.library_names import has_arm64, is_for_macos, library_key
 from mac_artifact_check._evaluators.jvm.survey import Evaluation, Loader
 from mac_artifact_check._evaluators.jvm.trace import Trace
 from mac_artifact_check._evaluators.jvm.values import HOLE, fits
 from mac_artifact_check._formats.package import Content
+from mac_artifact_check._platforms import names_intel, platform_in, without_platform
 
 _MOST_COMPARED = 64
 
@@ -34,6 +36,27 @@ class MissedLibrary(NamedTuple):
         return self.loads_others and not self.failure
 
     @property
+    def is_confirmed(self) -> bool:
+        """Whether something shows that the loader was read right.
+
+        Another platform's build that it finds does. So does an arm64 build whose path is the one
+        asked for, but for punctuation and letter case.
+        """
+        return self.host is not None or _letters(self.present) in map(_letters, self.asked)
+
+    @property
+    def misreads_cpu(self) -> bool:
+        """Whether it names the processor on an Intel Mac, and has no word for this one."""
+        named = map(platform_in, self.asked)
+        knows_cpu = any(each.arm64 or each.universal for each in named)
+        return (
+            bool(self.asked)
+            and self.host is INTEL_MAC
+            and names_intel(self.witness)
+            and not knows_cpu
+        )
+
+    @property
     def symptom(self) -> str:
         """The failure, unless nothing is known of it but that there is one."""
         return "" if self.failure == "java.lang.Exception" else self.failure
@@ -41,38 +64,38 @@ class MissedLibrary(NamedTuple):
 
 @dataclass
 class LoaderLookups:
-    """One loader's."""
+    """What one loader finds on Apple Silicon, compared with other platforms."""
 
-    loader: str
+    loader: Loader
     picked: dict[str, Evaluation] = field(default_factory=dict)  # by resource, in order
     misses: dict[str, MissedLibrary] = field(default_factory=dict)  # by library key
     seen_elsewhere: set[str] = field(default_factory=set)
 
 
-def judge(loader: Loader, class_path: ClassPath) -> LoaderLookups:
-    verdict, natives = LoaderLookups(loader.name), class_path.natives
+def compare_platforms(loader: Loader, class_path: ClassPath) -> LoaderLookups:
+    lookups, natives = LoaderLookups(loader), class_path.natives
     evaluations = loader.outermost()
     for evaluation in evaluations:
         for resource in _finds(evaluation.here, class_path):
-            verdict.picked.setdefault(resource, evaluation)
-    served = {library_key(r) for r in verdict.picked if APPLE_SILICON.can_load(natives[r])}
-    for resource, evaluation in list(verdict.picked.items()):
+            lookups.picked.setdefault(resource, evaluation)
+    served = {library_key(r) for r in lookups.picked if APPLE_SILICON.can_load(natives[r])}
+    for resource, evaluation in list(lookups.picked.items()):
         is_unusable = not APPLE_SILICON.can_load(natives[resource])
         # It was tried and passed over, or was reached only by a wrong guess.
         if is_unusable and (
             library_key(resource) in served or not _is_sure(evaluation, class_path)
         ):
-            del verdict.picked[resource]
+            del lookups.picked[resource]
     for evaluation in sorted(evaluations, key=lambda each: not each.is_exact):
         for miss in _misses(loader.name, evaluation, class_path):
-            verdict.seen_elsewhere.add(miss.witness)
+            lookups.seen_elsewhere.add(miss.witness)
             if (key := library_key(miss.witness or miss.present)) not in served:
-                known = verdict.misses.get(key)
+                known = lookups.misses.get(key)
                 if known is None or _weight(miss) > _weight(known):
-                    verdict.misses[key] = miss
-    misses = verdict.misses.values()
-    verdict.misses = {k: m for k, m in verdict.misses.items() if not _is_unreached(m, misses)}
-    return verdict
+                    lookups.misses[key] = miss
+    misses = lookups.misses.values()
+    lookups.misses = {k: m for k, m in lookups.misses.items() if not _is_unreached(m, misses)}
+    return lookups
 
 
 def _is_unreached(miss: MissedLibrary, misses: Collection[MissedLibrary]) -> bool:
@@ -98,9 +121,15 @@ def _finds(trace: Trace, class_path: ClassPath) -> list[str]:
     found = list(trace.found)
     for template in trace.templates[:_MOST_COMPARED]:
         fitting = {name: file for name, file in class_path.natives.items() if fits(template, name)}
-        if template.strip(HOLE + "/") and all(map(trace.host.can_load, fitting.values())):
+        if _is_telling(template) and all(map(trace.host.can_load, fitting.values())):
             found += fitting
     return found
+
+
+def _is_telling(template: str) -> bool:
+    """Whether enough of a name is known that a file which fits it is likely the one meant."""
+    has_known_part = HOLE not in dirname(template) or len(basename(template).strip(HOLE)) > 4
+    return has_known_part and bool(platform_in(template).label)
 
 
 def _is_sure(evaluation: Evaluation, class_path: ClassPath) -> bool:
@@ -127,10 +156,15 @@ def _misses(loader: str, evaluation: Evaluation, class_path: ClassPath) -> Itera
         for name in _finds(trace, class_path):
             if trace.host.can_load(natives[name]):
                 witnesses.setdefault(library_key(name), (name, trace.host))
-    keys = witnesses or dict.fromkeys(library_key(name) for name in here.misses if HOLE not in name)
+    for_macs = {library_key(name) for name, file in natives.items() if is_for_macos(file)}
+    astray = _in_respelled_folders(here, unasked)
+    keys = dict.fromkeys(
+        witnesses or (library_key(name) for name in here.misses if HOLE not in name)
+    )
+    keys |= dict.fromkeys(astray)
     for key in list(keys)[:_MOST_COMPARED]:
         witness, host = witnesses.get(key, ("", None))
-        asked = _asked_for(key, witness, here, class_path)
+        asked = _asked_for(key, witness, here, class_path) or astray.get(key, ())
         twins = _twins(key, witness, unasked)[:_MOST_COMPARED]
         if any(fits(template, twin) for template in here.templates for twin in twins):
             continue
@@ -138,10 +172,37 @@ def _misses(loader: str, evaluation: Evaluation, class_path: ClassPath) -> Itera
         picked = next((name for name in here.found if library_key(name) == key), "")
         if present and here.guessed and "os.arch" not in here.properties_read:
             continue
+        # It is not seen to find a Mac build that is there, so it was not read right for Macs.
+        if host is LINUX and not (asked or present or picked) and key in for_macs:
+            continue
         if witness or present:
             yield MissedLibrary(
                 loader, asked, present, picked, witness, host, here.failure, bool(here.loaded)
             )
+
+
+def _in_respelled_folders(here: Trace, unasked: list[str]) -> dict[str, tuple[str]]:
+    """Return, by library key, where a file belongs whose folder is asked for in other words.
+
+    This is for a loader that takes a folder whole, or is told the file's name by its user.
+    """
+    folders = {*here.listed, *(dirname(name) for name in here.templates)}
+    by_outline = {
+        _outline(each): each for each in folders if HOLE not in each and platform_in(each).label
+    }
+    return {
+        library_key(name): (f"{folder}/{basename(name)}",)
+        for name in unasked[:_MOST_COMPARED]
+        if (folder := by_outline.get(_outline(dirname(name)))) and not name.startswith(f"{folder}/")
+    }
+
+
+def _letters(path: str) -> str:
+    return re.sub(r"[-_.]", "", path.lower())
+
+
+def _outline(folder: str) -> str:
+    return _letters(without_platform(folder)).replace("/", "")
 
 
 def _twins(key: str, witness: str, arm64: list[str]) -> list[str]:

@@ -12,40 +12,33 @@ from mac_artifact_check._evaluators.jvm.library_names import (
     has_mac_name,
     is_for_macos,
     library_key,
-    names_arm,
-    names_intel,
-    names_mac,
 )
 from mac_artifact_check._formats.package import Content, File, Package
 from mac_artifact_check._loaders.jvm.components import Component
 from mac_artifact_check._loaders.plan import Opening, Usage
-from mac_artifact_check._macho.facts import FileType
+from mac_artifact_check._platforms import names_intel, names_mac, platform_in
 
 
 class Unserved(NamedTuple):
     """Libraries that are there for other platforms, with no arm64 Mac build beside them."""
 
     files: tuple[File, ...]
-    certain: bool  # Intel Macs are served, and Apple Silicon gets no library at all
+    certain: bool  # Intel Macs are served, and Apple Silicon gets nothing at all
     component: Component = Component()
 
 
 def _claims_apple_silicon(file: File, package: Package, has_macho: bool) -> bool:
-    if names_intel(file.path) and not names_arm(file.path):
+    if names_intel(file.path):
         return False
     if file.content is Content.OTHER and file.size:  # a symbolic link, zipped as text
         return False
+    named = platform_in(file.path)
+    names_arm = named.arm64 or named.universal
     if is_for_macos(file):
-        return package.claims.arm64 or bool(names_arm(file.path))
+        return package.claims.arm64 or names_arm
     if file.macho:  # for iOS or its like
-        return bool(names_mac(file.path)) or package.claims.arm64
-    return bool(has_mac_name(file) and names_arm(file.path)) or (
-        package.claims.arm64 and not has_macho
-    )
-
-
-def _is_program(file: File) -> bool:
-    return file.image is not None and file.image.file_type is FileType.EXECUTABLE
+        return names_mac(file.path) or package.claims.arm64
+    return (has_mac_name(file) and names_arm) or (package.claims.arm64 and not has_macho)
 
 
 def _is_sibling(other: Package, package: Package) -> bool:
@@ -56,7 +49,8 @@ def sort_out(
     files: Sequence[File], package: Package, class_path: ClassPath
 ) -> tuple[list[tuple[File, Opening]], list[Unserved]]:
     """The files to check, and those whose arm64 build is missing."""
-    served = {library_key(name) for name, file in class_path.natives.items() if has_arm64(file)}
+    visible = (*class_path.natives.values(), *files)
+    served = {library_key(file.path) for file in visible if has_arm64(file)}
     has_macho = any(file.macho for file in package.files.values())
     project = (each for each in class_path.packages if _is_sibling(each, package))
     has_own_arm64 = any(has_arm64(file) for each in project for file in each.files.values())
@@ -77,8 +71,8 @@ def sort_out(
         if (key := library_key(file.path)) not in claimed:
             by_library.setdefault(key, []).append(file)
     unserved = []
+    certain = not has_own_arm64
     for builds in by_library.values():
-        certain = not has_own_arm64 and not _is_program(builds[0])
         if mislabelled := [
             file
             for file in builds
@@ -92,7 +86,7 @@ def sort_out(
 
 def _every_system_but_macos(files: Sequence[File], class_path: ClassPath) -> list[Unserved]:
     """A library for one system is often a helper that only it needs; one for two is not."""
-    if any(file.content is Content.MACHO for file in class_path.natives.values()):
+    if any(file.content is Content.MACHO for file in (*class_path.natives.values(), *files)):
         return []
     windows = {library_key(file.path) for file in files if file.content is Content.PE}
     both = [

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from posixpath import basename
 
 from mac_artifact_check._doubts.jars import JarDoubt
-from mac_artifact_check._evaluators.jvm.library_names import arm64_twin, has_arm64
+from mac_artifact_check._evaluators.jvm.library_names import arm64_twin, has_arm64, is_program
 from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._formats.jar import is_native
 from mac_artifact_check._formats.package import Content, File
 from mac_artifact_check._loaders.jvm.components import Component
+from mac_artifact_check._loaders.jvm.inventory import JarMiss
 from mac_artifact_check._loaders.jvm.lookups import MissedLibrary
-from mac_artifact_check._loaders.jvm.plan import JarMiss, JarPlan
+from mac_artifact_check._loaders.jvm.plan import JarPlan
 from mac_artifact_check._loaders.jvm.unexplained import Unserved
 from mac_artifact_check._model import Detail
 from mac_artifact_check._rules.core.inspection import Inspection
@@ -25,14 +26,14 @@ def check(inspection: Inspection) -> Iterator[Fault[Explanation]]:
     if inspection.settings.partial or not isinstance(inspection.plan, JarPlan):
         return
     judged = [(entry.component, entry.file) for entry in inspection.plan.entries]
-    judged += [(fault.component.name, fault.file) for fault in inspection.plan.faults]
+    judged += [(each.component.name, each.file) for each in inspection.plan.misses]
     with_mac_builds = {component for component, file in judged if file.macho}
     by_loader = defaultdict(list)
-    for fault in inspection.plan.faults:
-        if _is_wanted_and_absent(fault, fault.component.name in with_mac_builds):
-            by_loader[fault.miss.loader, fault.component].append(fault)
-    for faults in by_loader.values():
-        yield _asked_for(inspection, sorted(faults, key=lambda fault: not fault.miss.asked))
+    for each in inspection.plan.misses:
+        if _is_wanted_and_absent(each, each.component.name in with_mac_builds):
+            by_loader[each.miss.loader, each.component.name].append(each)
+    for misses in by_loader.values():
+        yield _asked_for(inspection, sorted(misses, key=lambda each: not each.miss.asked))
     alike: dict[tuple[bool, Component], list[File]] = defaultdict(list)
     for files, certain, component in inspection.plan.unserved:
         alike[certain, component] += files
@@ -40,9 +41,9 @@ def check(inspection: Inspection) -> Iterator[Fault[Explanation]]:
         yield _by_name(inspection, Unserved(tuple(builds), certain, component))
 
 
-def _is_wanted_and_absent(fault: JarMiss, serves_macs: bool) -> bool:
+def _is_wanted_and_absent(missed: JarMiss, serves_macs: bool) -> bool:
     """A library that the loader takes in its place is judged by its bytes instead."""
-    miss = fault.miss
+    miss = missed.miss
     if miss.present or miss.picked:
         return False
     if miss.host and miss.host.is_mac:
@@ -50,18 +51,21 @@ def _is_wanted_and_absent(fault: JarMiss, serves_macs: bool) -> bool:
     # Beside libraries for the Mac, one that only Linux has is usually for Linux alone.
     if serves_macs:
         return bool(miss.loads_others and miss.failure)
-    return bool(miss.asked or (miss.failure and not fault.component.name))
+    return bool(miss.asked or (miss.failure and not missed.component.name))
 
 
-def _asked_for(inspection: Inspection, faults: Sequence[JarMiss]) -> Fault[Explanation]:
-    miss, file, component = faults[0]
+def _asked_for(inspection: Inspection, misses: Sequence[JarMiss]) -> Fault[Explanation]:
+    miss, file, component = misses[0]
+    kind = "program" if is_program(file) else "library"
     wanted = miss.asked[0] if miss.asked else ""
     served = miss.host.label if miss.host else "other platforms"
-    files = [fault.file for fault in faults]
-    where = f"at {wanted}" if wanted else f"and teach the loader of it{_guess(inspection, file)}"
+    files = [each.file for each in misses]
+    where = f" at {wanted}"
+    if not wanted or miss.misreads_cpu:
+        where = _guess(inspection, file) + ", then make the loader ask for it on aarch64"
     words = Explanation(
-        f"the jar has a native library for {served}, and none for Apple Silicon"
-        + (f": its loader asks for {wanted}" if wanted else ""),
+        f"the jar has a native {kind} for {served}, and none for Apple Silicon"
+        + (_what_it_does(miss) if wanted else ""),
         _advice(component.name, where),
         details=(
             Detail("loader", java_name(miss.loader)),
@@ -80,6 +84,12 @@ def _asked_for(inspection: Inspection, faults: Sequence[JarMiss]) -> Fault[Expla
         doubt=_doubt(inspection, miss),
         libraries=miss.asked,
     )
+
+
+def _what_it_does(miss: MissedLibrary) -> str:
+    if miss.misreads_cpu:
+        return ", whose processor its loader does not know"
+    return f": its loader asks for {miss.asked[0]}"
 
 
 def _doubt(inspection: Inspection, miss: MissedLibrary) -> JarDoubt | None:
@@ -112,7 +122,7 @@ def _by_name(inspection: Inspection, unserved: Unserved) -> Fault[Explanation]:
     served = "Intel Macs" if files[0].macho else "Linux and Windows"
     words = Explanation(
         f"the jar has {names} for {served}, and not for Apple Silicon",
-        _advice(component.name, f"where the loader looks for it{_guess(inspection, files[0])}"),
+        _advice(component.name, f" where the loader looks for it{_guess(inspection, files[0])}"),
     )
     cause, doubt = basename(files[0].path), None if certain else JarDoubt.NEED_UNKNOWN
     return jar_fault(inspection, _RULE, files, component, words, cause=cause, doubt=doubt)
@@ -122,6 +132,6 @@ def _advice(component: str, where: str) -> str:
     if component:
         return f"Use a release of {component} that has an arm64 Mac build."
     return (
-        f"Build it for macOS arm64 and put it in the jar {where}. "
+        f"Build it for macOS arm64 and put it in the jar{where}. "
         "If it ships in a jar of its own, check that jar with this one."
     )

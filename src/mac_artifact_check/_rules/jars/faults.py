@@ -8,6 +8,7 @@ from mac_artifact_check._doubts.jars import JarDoubt
 from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.jvm.components import Component
+from mac_artifact_check._loaders.jvm.plan import JarPlan
 from mac_artifact_check._rules.core.inspection import Inspection
 
 
@@ -22,7 +23,8 @@ def jar_fault(
     doubt: Doubt | None,
     **fields: Any,
 ) -> Fault[Explanation]:
-    doubts = tuple(filter(None, (JarDoubt.BUNDLED if component.may_go_unused else None, doubt)))
+    is_spare = isinstance(inspection.plan, JarPlan) and inspection.plan.may_go_unused(component)
+    doubts = tuple(filter(None, (JarDoubt.BUNDLED if is_spare else None, doubt)))
     names = [file.name for file in files]
     return inspection.package_fault(
         rule, (cause,), words, names, component.name, doubts=doubts, **fields

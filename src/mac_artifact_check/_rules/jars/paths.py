@@ -8,8 +8,9 @@ from mac_artifact_check._doubts.jars import JarDoubt
 from mac_artifact_check._evaluators.jvm.library_names import has_arm64
 from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._formats.jar import NESTED, is_native
+from mac_artifact_check._loaders.jvm.inventory import JarMiss
 from mac_artifact_check._loaders.jvm.lookups import MissedLibrary
-from mac_artifact_check._loaders.jvm.plan import JarMiss, JarPlan
+from mac_artifact_check._loaders.jvm.plan import JarPlan
 from mac_artifact_check._model import Detail
 from mac_artifact_check._remedy.edits import Copy, Edit, Move
 from mac_artifact_check._rules.core.inspection import Inspection
@@ -20,21 +21,21 @@ def check(inspection: Inspection) -> Iterator[Fault[Explanation]]:
     if not isinstance(inspection.plan, JarPlan):
         return
     by_folder = defaultdict(list)
-    for fault in inspection.plan.faults:
-        if fault.miss.present:
-            by_folder[fault.miss.loader, dirname(fault.file.path)].append(fault)
-    for faults in by_folder.values():
-        yield _fault(inspection, sorted(faults, key=lambda fault: not fault.miss.asked))
+    for each in inspection.plan.misses:
+        if each.miss.present:
+            by_folder[each.component.name, dirname(each.file.path)].append(each)
+    for misses in by_folder.values():
+        yield _fault(inspection, sorted(misses, key=lambda each: not each.miss.asked))
 
 
-def _fault(inspection: Inspection, faults: Sequence[JarMiss]) -> Fault[Explanation]:
-    miss, file, component = faults[0]
+def _fault(inspection: Inspection, misses: Sequence[JarMiss]) -> Fault[Explanation]:
+    miss, file, component = misses[0]
     what = (
-        f"{len(faults)} arm64 libraries are"
-        if faults[1:]
+        f"{len(misses)} arm64 libraries are"
+        if misses[1:]
         else f"the arm64 {basename(file.path)} is"
     )
-    destination = _destination(faults[0])
+    destination = "" if miss.misreads_cpu else _destination(misses[0])
     advice = f"Make the loader choose {miss.present} when os.arch is aarch64 on a Mac."
     if NESTED in file.path:
         advice = f"Use a release of {component.name} whose arm64 library is where it looks."
@@ -56,18 +57,18 @@ def _fault(inspection: Inspection, faults: Sequence[JarMiss]) -> Fault[Explanati
     return jar_fault(
         inspection,
         "loader-path",
-        [fault.file for fault in faults],
+        [each.file for each in misses],
         component,
         words,
         cause=dirname(miss.present) or miss.present,
         doubt=_doubt(miss),
         libraries=miss.asked,
-        edits=_moves(inspection, faults) if destination and NESTED not in file.path else (),
+        edits=_moves(inspection, misses) if destination and NESTED not in file.path else (),
     )
 
 
 def _doubt(miss: MissedLibrary) -> JarDoubt | None:
-    if not miss.host:
+    if not miss.is_confirmed:
         return JarDoubt.NO_CONTROL
     if miss.partly_loads:
         return JarDoubt.CARRIES_ON
@@ -83,11 +84,11 @@ def _contrast(asked: str, present: str) -> str:
     return f": it asks for {asked}, not {present}"
 
 
-def _destination(fault: JarMiss) -> str:
+def _destination(missed: JarMiss) -> str:
     """Of the paths that the loader tries, the first that takes the least change."""
-    folder, leaf = dirname(fault.miss.present), basename(fault.miss.present)
+    folder, leaf = dirname(missed.miss.present), basename(missed.miss.present)
     return min(
-        fault.miss.asked,
+        missed.miss.asked,
         key=lambda path: (
             basename(path) != leaf,
             not path.endswith(leaf[-4:]),
@@ -97,17 +98,17 @@ def _destination(fault: JarMiss) -> str:
     )
 
 
-def _moves(inspection: Inspection, faults: Sequence[JarMiss]) -> tuple[Edit, ...]:
+def _moves(inspection: Inspection, misses: Sequence[JarMiss]) -> tuple[Edit, ...]:
     """Move the whole folder where it holds this platform's files alone, and else each file.
 
     A universal library that an Intel Mac finds where it is has to stay there too, so it is copied.
     """
-    first = faults[0]
+    first = misses[0]
     root = first.file.path.removesuffix(first.miss.present)
     source, target = dirname(first.file.path), dirname(root + _destination(first))
     files = inspection.package.files
     inside = [file for path, file in files.items() if path.startswith(f"{source}/")]
-    shared = {each.file.path for each in faults if each.miss.witness == each.miss.present}
+    shared = {each.file.path for each in misses if each.miss.witness == each.miss.present}
     whole_folder = (
         inside
         and not shared
@@ -123,7 +124,7 @@ def _moves(inspection: Inspection, faults: Sequence[JarMiss]) -> tuple[Edit, ...
             f.file.path: root + _destination(f)
             if f.miss.asked
             else f"{target}/{basename(f.file.path)}".lstrip("/")
-            for f in faults
+            for f in misses
         }
     container, _ = inspection.locate(first.file.member)
     return tuple(

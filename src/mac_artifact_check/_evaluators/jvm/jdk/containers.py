@@ -1,9 +1,9 @@
-"""Arrays, lists, sets and maps. A list or set keeps a Python list, and a map a dict."""
+"""Arrays, lists and sets. Each keeps a Python list."""
 
 from collections.abc import Iterable
 
 from mac_artifact_check._evaluators.jvm.bounds import ARRAY_LENGTH
-from mac_artifact_check._evaluators.jvm.jdk.table import (
+from mac_artifact_check._evaluators.jvm.models import (
     Call,
     define,
     identity,
@@ -20,15 +20,27 @@ from mac_artifact_check._evaluators.jvm.values import (
     known,
 )
 
-_ENTRY = "java/util/Map$Entry"
-_COMPARATOR = "Ljava/util/Comparator;"  # it decides which keys are equal
+COMPARATOR = "Ljava/util/Comparator;"  # it decides which keys are equal
 ITERATOR = "java/util/Iterator"
 
 
 def items_of(container: Value) -> list[Value]:
-    if not isinstance(container.state, list) or len(container.state) > ARRAY_LENGTH:
+    is_modelled = isinstance(container, Instance) and isinstance(container.state, list)
+    if not is_modelled or len(container.state) > ARRAY_LENGTH:
         raise UndecidedError
-    return list(container.state)
+    return in_order(container)
+
+
+def in_order(container: Instance) -> list[Value]:
+    """Return the items or keys as an iterator gives them. Hashed ones stay as they were added."""
+    items = list(container.state)
+    return in_natural_order(items) if container.type.startswith("java/util/Tree") else items
+
+
+def in_natural_order(items: list[Value]) -> list[Value]:
+    if not all(isinstance(known(item), str | int) for item in items):
+        raise UndecidedError
+    return sorted(items)
 
 
 def new_list(items: Iterable[Value]) -> Instance:
@@ -43,13 +55,14 @@ def new_iterator(items: Iterable[Value]) -> Instance:
     return Instance(ITERATOR, list(items)[::-1])
 
 
-def _listed(call: Call, *given: Value) -> list[Value]:
+def listed(call: Call, *given: Value) -> list[Value]:
     """The arguments of a factory, whether they come one by one or in an array."""
-    return items_of(given[0]) if call.kinds[:1] and call.kinds[0][0] == "[" else list(given)
+    has_array = call.kinds and call.kinds[-1][0] == "["
+    return [*given[:-1], *items_of(given[-1])] if has_array else list(given)
 
 
 def _start(call: Call, this: Instance, source: Value = 0, *ignored: Value) -> None:
-    this.state = UNKNOWN if _COMPARATOR in call.kinds else []
+    this.state = UNKNOWN if COMPARATOR in call.kinds else []
     if call.kinds == ("Ljava/util/Collection;",):
         _add_all(call, this, source)
 
@@ -82,6 +95,31 @@ def _get(call: Call, this: Instance, index: int) -> Value:
     if not 0 <= index < len(this.state):
         raise ThrownError("java/lang/IndexOutOfBoundsException")
     return items_of(this)[index]
+
+
+def _set(call: Call, this: Instance, index: int, value: Value) -> Value:
+    old, this.state[index] = _get(call, this, index), value
+    return old
+
+
+def _remove(call: Call, this: Instance, wanted: Value) -> Value:
+    by_index = call.kinds == ("I",)
+    index = wanted if by_index else _index(call, this, wanted)
+    if index < 0 and not by_index:
+        return False
+    removed, items = _get(call, this, index), items_of(this)
+    this.state = items[:index] + items[index + 1 :]
+    return removed if by_index else True
+
+
+def _take_first(call: Call, this: Instance) -> Value:
+    return this.state.pop(0) if items_of(this) else None
+
+
+def _next(call: Call, this: Instance) -> Value:
+    if not this.state:
+        raise ThrownError("java/util/NoSuchElementException")
+    return this.state.pop()
 
 
 def _for_each(call: Call, this: Instance, action: Value) -> None:
@@ -118,6 +156,12 @@ define(
         "addAll": _add_all,
         "clear": lambda call, this: set_state(this, []),
         "get elementAt": _get,
+        "getFirst": lambda call, this: _get(call, this, 0),
+        "getLast": lambda call, this: _get(call, this, len(this.state) - 1),
+        "set": _set,
+        "remove": _remove,
+        "poll pollFirst pop removeFirst": _take_first,
+        "subList": lambda call, this, start, end: new_list(items_of(this)[start:end]),
         "size": lambda call, this: len(this.state),
         "isEmpty": lambda call, this: not this.state,
         "contains": lambda call, this, wanted: _index(call, this, wanted) >= 0,
@@ -131,19 +175,21 @@ define(
     ITERATOR,
     {
         "hasNext hasMoreElements": lambda call, this: bool(this.state),
-        "next nextElement": lambda call, this: this.state.pop(),
+        "next nextElement": _next,
     },
 )
 define("[", {"clone": lambda call, this: array(items_of(this))})
 define("java/lang/System", {"arraycopy": _copy_into})
-define("java/util/List", {"of": lambda call, *given: new_list(_listed(call, *given))})
+define("java/util/List", {"of": lambda call, *given: new_list(listed(call, *given))})
 define(
-    "java/util/Set java/util/EnumSet", {"of": lambda call, *given: new_set(_listed(call, *given))}
+    "java/util/Set java/util/EnumSet", {"of": lambda call, *given: new_set(listed(call, *given))}
 )
+define("java/util/EnumSet", {"noneOf": lambda call, kind: new_set([])})
 define("java/util/List java/util/Set java/util/Map", {"copyOf": identity})
 define(
     "java/util/Arrays",
     {
+        "copyOfRange": lambda call, items, start, end: array(items_of(items)[start:end]),
         "asList": lambda call, items: new_list(items_of(items)),
         "copyOf": lambda call, items, length: array(
             items_of(items)[:length] + [None] * (min(length, ARRAY_LENGTH) - len(items.state))
@@ -155,80 +201,14 @@ define(
     {
         "emptyList singletonList": lambda call, *items: new_list(items),
         "emptySet singleton": lambda call, *items: new_set(items),
-        "emptyMap singletonMap": lambda call, *pair: _new_map(call, *pair),
         "unmodifiableList unmodifiableSet unmodifiableMap unmodifiableCollection": identity,
         "synchronizedList synchronizedSet synchronizedMap": identity,
         "newSetFromMap": lambda call, backing: new_set([]),
+        "emptyEnumeration emptyIterator": lambda call: new_iterator([]),
+        "enumeration": lambda call, items: new_iterator(items_of(items)),
+        "reverse": lambda call, this: set_state(this, items_of(this)[::-1]),
+        "sort": lambda call, this: set_state(this, in_natural_order(items_of(this))),
         "addAll": _add_all,
         "list": lambda call, enumeration: new_list(items_of(enumeration)[::-1]),
     },
-)
-
-
-def _new_map(call: Call, *flat: Value) -> Instance:
-    return Instance("java/util/HashMap", dict(zip(map(known, flat[::2]), flat[1::2], strict=True)))
-
-
-def _put(call: Call, this: Instance, key: Value, value: Value) -> Value:
-    old = this.state.get(known(key))
-    if old is None or call.name != "putIfAbsent":
-        this.state[key] = value
-    return old
-
-
-def _compute_if_absent(call: Call, this: Instance, key: Value, function: Value) -> Value:
-    if known(key) not in this.state:
-        this.state[key] = call.machine.apply(function, "apply", key)
-    return this.state[key]
-
-
-def _start_map(call: Call, this: Instance, source: Value = None, *ignored: Value) -> None:
-    copies = call.kinds in (("Ljava/util/Map;",), ("Ljava/util/Properties;",))
-    this.state = {**source.state} if copies else UNKNOWN if _COMPARATOR in call.kinds else {}
-
-
-def _map_of_entries(call: Call, entries: Instance) -> Instance:
-    return _new_map(call, *(part for entry in items_of(entries) for part in entry.state))
-
-
-def _for_each_entry(call: Call, this: Instance, action: Value) -> None:
-    for key, value in list(this.state.items()):
-        call.machine.apply(action, "accept", key, value)
-
-
-define(
-    "java/util/Map",
-    {
-        "of": _new_map,
-        "entry": lambda call, *pair: Instance(_ENTRY, pair),
-        "ofEntries": _map_of_entries,
-    },
-)
-define(
-    in_package(
-        "java/util",
-        "HashMap LinkedHashMap TreeMap EnumMap Hashtable WeakHashMap IdentityHashMap Properties "
-        "concurrent/ConcurrentHashMap",
-    ),
-    {
-        "<init>": _start_map,
-        "get getOrDefault getProperty": lambda call, this, key, default=None: this.state.get(
-            known(key), default
-        ),
-        "put putIfAbsent setProperty": _put,
-        "putAll": lambda call, this, other: this.state.update({**other.state}),
-        "forEach": _for_each_entry,
-        "computeIfAbsent": _compute_if_absent,
-        "remove": lambda call, this, key: this.state.pop(known(key), None),
-        "containsKey": lambda call, this, key: known(key) in this.state,
-        "size": lambda call, this: len(this.state),
-        "isEmpty": lambda call, this: not this.state,
-        "keySet stringPropertyNames": lambda call, this: new_set(this.state),
-        "values": lambda call, this: new_list(this.state.values()),
-        "entrySet": lambda call, this: new_set(Instance(_ENTRY, e) for e in this.state.items()),
-    },
-)
-define(
-    _ENTRY,
-    {"getKey": lambda call, this: this.state[0], "getValue": lambda call, this: this.state[1]},
 )

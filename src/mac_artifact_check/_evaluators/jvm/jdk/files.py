@@ -1,65 +1,33 @@
-"""File, Path and Files, on the modelled disk. Each file object keeps its path."""
+"""What File and Files do to the modelled disk, and to the jar when it is opened as one."""
 
-import re
 from posixpath import basename, dirname
 
-from mac_artifact_check._evaluators.jvm.hosts import HOME, TEMPORARY
-from mac_artifact_check._evaluators.jvm.jdk.containers import items_of
-from mac_artifact_check._evaluators.jvm.jdk.resources import Source
+from mac_artifact_check._evaluators.jvm.hosts import TEMPORARY
+from mac_artifact_check._evaluators.jvm.jdk.containers import new_list
+from mac_artifact_check._evaluators.jvm.jdk.paths import FILE, PATH, absolute, path_of, resource_at
+from mac_artifact_check._evaluators.jvm.jdk.pipelines import stream
+from mac_artifact_check._evaluators.jvm.jdk.resources import STREAM, Source, open_resource
 from mac_artifact_check._evaluators.jvm.jdk.strings import join
-from mac_artifact_check._evaluators.jvm.jdk.table import (
-    FIELDS,
-    Call,
-    define,
-    identity,
-    returns,
-    set_state,
-)
+from mac_artifact_check._evaluators.jvm.models import Call, define, returns, set_state
 from mac_artifact_check._evaluators.jvm.values import (
-    HOLE,
+    NULL_POINTER,
     UNKNOWN,
     Instance,
     ThrownError,
     Value,
+    array,
+    known,
 )
 
-FILE, PATH = PATH_TYPES = "java/io/File", "java/nio/file/Path"
-
-
-def _path(call: Call, *parts: Value) -> str:
-    joined = join(call, "/", [part for part in parts if part not in (None, "")])
-    return re.sub("//+", "/", joined).removesuffix("/") or joined[:1]
-
-
-def _absolute(call: Call, file: Value) -> str:
-    path = _path(call, file)
-    return path if path.startswith(("/", HOLE)) else _path(call, HOME, path)
-
-
-def _resolve(call: Call, this: Instance, other: Value) -> Instance:
-    folder = dirname(this.state) if call.name == "resolveSibling" else this
-    is_absolute = _path(call, other).startswith("/")
-    return Instance(PATH, _path(call, None if is_absolute else folder, other))
-
-
-def _parent(call: Call, this: Instance) -> Value:
-    if not (folder := dirname(this.state)) or folder == this.state:
-        return UNKNOWN if HOLE in this.state else None
-    return folder if (this.type, call.name) == (FILE, "getParent") else Instance(this.type, folder)
+_ABSENT = "java/io/FileNotFoundException"
+_WANTS_FOLDER = {"isDirectory": True, "isFile": False, "isRegularFile": False}
 
 
 def _temporary(call: Call, kind: str, folder: Value, prefix: Value, suffix: Value) -> Instance:
-    name = join(
-        call,
-        "",
-        [
-            "" if prefix is None else prefix,
-            call.world.random_name(),
-            ".tmp" if suffix is None else suffix,
-        ],
-    )
-    path = _path(call, TEMPORARY if folder is None else folder, name)
-    call.world.create(path)
+    parts = [prefix, call.world.random_name(), ".tmp" if suffix is None else suffix]
+    name = join(call, "", (part for part in parts if part is not None))
+    path = path_of(call, TEMPORARY if folder is None else folder, name)
+    call.world.create(path, is_folder=call.name.endswith("Directory"))
     return Instance(kind, path)
 
 
@@ -69,110 +37,145 @@ def _temporary_path(call: Call, *arguments: Value) -> Instance:
 
 
 def _create(call: Call, file: Value, *ignored: Value) -> Value:
-    call.world.create(_absolute(call, file))
+    call.world.create(absolute(call, file), is_folder="File" not in call.name)
     return file if call.kinds else True
 
 
+def _delete(call: Call, file: Value) -> bool:
+    call.world.delete(absolute(call, file))
+    return True
+
+
+def _is_folder(call: Call, path: str) -> bool:
+    if (resource := resource_at(path)) is None:
+        return call.world.exists(path, as_folder=True) is True
+    return resource in call.machine.class_path.folders
+
+
 def _exists(call: Call, file: Value, *ignored: Value) -> Value:
-    return call.world.exists(_absolute(call, file))
+    path, as_folder = absolute(call, file), _WANTS_FOLDER.get(call.name)
+    if (resource := resource_at(path)) is None:
+        return call.world.exists(path, as_folder=as_folder)
+    if known(resource) in call.machine.class_path.resources:
+        return as_folder is not True
+    return call.world.request(resource) and as_folder is not False
 
 
-def _write(call: Call, file: Value, *ignored: Value) -> Value:
-    call.world.write(_absolute(call, file))
+def write(call: Call, file: Value, *ignored: Value) -> Value:
+    call.world.write(absolute(call, file))
     return UNKNOWN
 
 
 def _move(call: Call, source: Value, target: Value, *options: Value) -> Value:
-    call.world.move(_absolute(call, source), _absolute(call, target))
+    call.world.move(absolute(call, source), absolute(call, target))
     return target if options else True
 
 
 def copy(call: Call, source: Value, target: Value, *options: Value) -> Value:
     if source is None:
-        raise ThrownError("java/lang/NullPointerException")
-    origin = getattr(source, "state", None)
-    if isinstance(origin, Source):
-        call.world.write(_absolute(call, target), origin.resource)
-    elif PATH in call.kinds[1] or FILE in call.kinds[1]:
-        call.world.write(_absolute(call, target), call.world.extracted.get(_absolute(call, source)))
+        raise ThrownError(NULL_POINTER)
+    if isinstance(source, Instance) and source.type in (FILE, PATH):
+        if _is_folder(call, absolute(call, source)):
+            call.world.create(absolute(call, target), is_folder=True)
+            return target
+        source = _read(call, source)
+    if PATH in call.kinds[1] or FILE in call.kinds[1]:
+        origin = source.state if isinstance(source, Instance) else None
+        resource = origin.resource if isinstance(origin, Source) else None
+        call.world.write(absolute(call, target), resource)
     return UNKNOWN
 
 
-def _read(call: Call, file: Value, *ignored: Value) -> Value:
+def _read(call: Call, file: Value, *ignored: Value) -> Instance:
     """A file that was extracted reads as its resource does, so that a comparison of them holds."""
-    path = _absolute(call, file)
+    path = absolute(call, file)
+    if (resource := resource_at(path)) is not None:
+        call.world.take_listed(resource)
+        if known(resource) not in call.machine.class_path.resources:
+            raise ThrownError(_ABSENT)
+        return open_resource(call, resource)
     if call.world.exists(path) is False:
-        raise ThrownError("java/io/FileNotFoundException")
-    return Instance(
-        "java/io/InputStream", Source(None, "") if path in call.world.extracted else UNKNOWN
-    )
+        raise ThrownError(_ABSENT)
+    resource = call.world.extracted.get(path)
+    return Instance(STREAM, Source(resource, "") if resource else UNKNOWN)
 
 
-define(
-    f"{FILE} {PATH}",
-    {
-        "toString getPath": lambda call, this: this.state,
-        "getAbsolutePath getCanonicalPath": _absolute,
-        "getAbsoluteFile getCanonicalFile toFile": lambda call, this: Instance(
-            FILE, _absolute(call, this)
-        ),
-        "toAbsolutePath toRealPath": lambda call, this, *options: Instance(
-            PATH, _absolute(call, this)
-        ),
-        "toPath": lambda call, this: Instance(PATH, _path(call, this)),
-        "normalize": identity,
-        "getName": lambda call, this: basename(this.state),
-        "getFileName": lambda call, this: Instance(PATH, basename(this.state)),
-        "getParent getParentFile": _parent,
-        "isAbsolute": lambda call, this: (
-            UNKNOWN if this.state[:1] == HOLE else this.state[:1] == "/"
-        ),
-        "resolve resolveSibling": _resolve,
-    },
-)
+def _read_whole(call: Call, file: Value, *ignored: Value) -> Value:
+    _read(call, file)
+    return UNKNOWN
+
+
+def _below(call: Call, folder: Value, *, is_deep: bool) -> list[Instance]:
+    """Return what is inside a folder. Of the jar, only native files and their folders are given."""
+    path = absolute(call, folder)
+    if (resource := resource_at(path)) is None:
+        paths = call.world.below(known(path))
+    else:
+        inside = [path + name[len(resource) :] for name in call.world.natives_in(resource)]
+        paths = list(
+            dict.fromkeys(p for name in inside for p in (dirname(name), name) if p != path)
+        )
+    call.machine.budget.spend(len(call.machine.class_path.natives) + len(paths))
+    return [Instance(folder.type, each) for each in paths if is_deep or dirname(each) == path]
+
+
+def _list(call: Call, folder: Instance, test: Value = None) -> Value:
+    files = _below(call, folder, is_deep=False)
+    if not (files or call.world.exists(absolute(call, folder))):
+        return None
+    if test is not None:
+        by_name = "Filename" in call.kinds[0]
+        given = {file: (folder, basename(file.state)) if by_name else (file,) for file in files}
+        files = [file for file in files if call.machine.apply(test, "accept", *given[file])]
+    return array(basename(file.state) if call.name == "list" else file for file in files)
+
+
+def _visit(call: Call, folder: Instance, *rest: Value) -> Instance:
+    for each in (folder, *_below(call, folder, is_deep=True)):
+        step = "preVisitDirectory" if _is_folder(call, each.state) else "visitFile"
+        call.machine.apply(rest[-1], step, each, UNKNOWN)
+    return folder
+
+
 define(
     FILE,
     {
-        "<init>": lambda call, this, *parts: set_state(this, _path(call, *parts)),
         "createTempFile": lambda call, prefix, suffix, folder=None: _temporary(
             call, FILE, folder, prefix, suffix
         ),
         "exists isFile isDirectory canRead canWrite canExecute": _exists,
         "mkdir mkdirs createNewFile": _create,
         "renameTo": _move,
-        "delete setReadable setWritable setExecutable": returns(True),
-        "list listFiles": lambda call, *ignored: Instance("[", []),
+        "delete": _delete,
+        "deleteOnExit setReadable setWritable setExecutable": returns(True),
+        "list listFiles": _list,
     },
-)
-define(
-    f"{PATH} java/nio/file/Paths",
-    {"of get": lambda call, first, more: Instance(PATH, _path(call, first, *items_of(more)))},
 )
 define(
     "java/nio/file/Files",
     {
         "createTempFile createTempDirectory": _temporary_path,
         "createDirectory createDirectories createFile": _create,
+        "delete deleteIfExists": _delete,
         "exists isRegularFile isDirectory isReadable isWritable isExecutable": _exists,
         "notExists": lambda call, path, *options: not _exists(call, path),
-        "newOutputStream newByteChannel write": _write,
-        "newInputStream newBufferedReader readAllBytes readAllLines lines": lambda call, *given: (
-            _read(call, *given) if call.name.startswith("new") else _read(call, *given) and UNKNOWN
-        ),
+        "newOutputStream newByteChannel write": write,
+        "newInputStream newBufferedReader": _read,
+        "readAllBytes readAllLines readString lines": _read_whole,
         "copy": copy,
         "move": _move,
+        "list": lambda call, folder: stream(_below(call, folder, is_deep=False)),
+        "newDirectoryStream": lambda call, folder: new_list(_below(call, folder, is_deep=False)),
+        "walk": lambda call, folder, *rest: stream([folder, *_below(call, folder, is_deep=True)]),
+        "walkFileTree": _visit,
     },
 )
-define("java/nio/channels/FileChannel", {"open": _write})
+define("java/nio/channels/FileChannel", {"open": write})
 define(
     "java/io/FileOutputStream java/io/RandomAccessFile",
-    {"<init>": lambda call, this, file, *mode: set_state(this, _write(call, file))},
+    {"<init>": lambda call, this, file, *mode: set_state(this, write(call, file))},
 )
 define(
     "java/io/FileInputStream java/io/FileReader",
     {"<init>": lambda call, this, file, *charset: set_state(this, _read(call, file).state)},
 )
-FIELDS[FILE, "separator"] = lambda world: "/"
-FIELDS[FILE, "separatorChar"] = lambda world: ord("/")
-FIELDS[FILE, "pathSeparator"] = lambda world: ":"
-FIELDS[FILE, "pathSeparatorChar"] = lambda world: ord(":")

@@ -1,24 +1,47 @@
-"""Boxes, parsing, characters and atomics."""
+"""Boxes, parsing and characters."""
 
 import re
+import string
 
-from mac_artifact_check._evaluators.jvm.jdk.table import (
+from mac_artifact_check._evaluators.jvm.arithmetic import convert
+from mac_artifact_check._evaluators.jvm.models import (
     FIELDS,
     Call,
     define,
-    identity,
     in_package,
-    set_state,
 )
-from mac_artifact_check._evaluators.jvm.values import Instance, ThrownError, Value, known, wrap
+from mac_artifact_check._evaluators.jvm.values import (
+    ThrownError,
+    UndecidedError,
+    Value,
+    known,
+)
+
+_BAD_NUMBER = "java/lang/NumberFormatException"
 
 
-def _integer(call: Call, value: Value) -> Value:
+def _integer(call: Call, value: Value, radix: int = 10) -> Value:
+    if call.kinds[0] != "Ljava/lang/String;":
+        return value
+    digits = (string.digits + string.ascii_lowercase)[:radix]
+    if known(value) is None or not re.fullmatch(rf"(?i)[-+]?[{digits}]{{1,18}}", value):
+        raise ThrownError(_BAD_NUMBER)
+    return int(value, radix)
+
+
+def _decimal(call: Call, value: Value, kind: str) -> Value:
     if call.kinds != ("Ljava/lang/String;",):
         return value
-    if known(value) is None or not re.fullmatch(r"[-+]?[0-9]{1,18}", value):
-        raise ThrownError("java/lang/NumberFormatException")
-    return int(value)
+    if not re.fullmatch(r"[-+]?[0-9]{1,18}(?:\.[0-9]{0,18})?", known(value).strip()):
+        # Java also reads exponents, hexadecimal and `NaN`.
+        raise UndecidedError if re.search("[a-zA-Z]", value) else ThrownError(_BAD_NUMBER)
+    return convert(float(value), kind)
+
+
+def _to_text(call: Call, value: Value, radix: int = 10) -> str:
+    if radix != 10:
+        raise UndecidedError
+    return call.machine.text(value, *call.kinds[:1])
 
 
 def _boolean(call: Call, value: Value) -> bool:
@@ -26,8 +49,8 @@ def _boolean(call: Call, value: Value) -> bool:
 
 
 def _integer_property(call: Call, name: str, default: Value = None) -> Value:
-    value = call.world.properties.get(known(name))
-    return default if value is None else wrap(int(value), 64)
+    value = known(call.world.properties.get(known(name)))
+    return int(value) if value and re.fullmatch("-?[0-9]{1,18}", value) else default
 
 
 define(
@@ -35,10 +58,18 @@ define(
     {
         "valueOf parseInt parseLong": _integer,
         "intValue longValue shortValue booleanValue charValue": lambda call, this: this + 0,
-        "toString": lambda call, value: call.machine.text(value, *call.kinds),
+        "toString": _to_text,
         "getInteger getLong": _integer_property,
         "compare compareTo": lambda call, left, right: (left > right) - (left < right),
     },
+)
+define(
+    "java/lang/Float",
+    {"valueOf parseFloat floatValue": lambda call, value: _decimal(call, value, "F")},
+)
+define(
+    "java/lang/Double",
+    {"valueOf parseDouble doubleValue": lambda call, value: _decimal(call, value, "D")},
 )
 define(
     "java/lang/Boolean",
@@ -54,6 +85,8 @@ define(
     {
         "valueOf": lambda call, code: chr(code),  # so that it is formatted as a letter
         "toString": lambda call, code: chr(code),
+        "isUpperCase": lambda call, code: chr(code).isupper(),
+        "isLowerCase": lambda call, code: chr(code).islower(),
         "isDigit": lambda call, code: chr(code).isdigit(),
         "isLetter isAlphabetic": lambda call, code: chr(code).isalpha(),
         "isLetterOrDigit": lambda call, code: chr(code).isalnum(),
@@ -68,39 +101,6 @@ define(
     {
         "min": lambda call, left, right: min(left + 0, right + 0),
         "max": lambda call, left, right: max(left + 0, right + 0),
-        "abs": lambda call, value: abs(value),
+        "abs": lambda call, value: abs(value + 0),
     },
 )
-
-
-def _exchange(call: Call, this: Instance, value: Value) -> Value:
-    old, this.state = this.state, value
-    return old
-
-
-def _compare_and_set(call: Call, this: Instance, expected: Value, value: Value) -> bool:
-    if matched := bool(known(this.state) == known(expected)):
-        this.state = value
-    return matched
-
-
-def _count(call: Call, this: Instance) -> Value:
-    old = _exchange(call, this, this.state + 1)
-    return old if call.name == "getAndIncrement" else this.state
-
-
-define(
-    in_package(
-        "java/util/concurrent/atomic", "AtomicBoolean AtomicInteger AtomicLong AtomicReference"
-    ),
-    {
-        "<init>": lambda call, this, value=0: set_state(
-            this, None if not call.kinds and this.type.endswith("Reference") else value
-        ),
-        "get": lambda call, this: this.state,
-        "set lazySet getAndSet": _exchange,
-        "compareAndSet": _compare_and_set,
-        "incrementAndGet getAndIncrement": _count,
-    },
-)
-define("java/util/Objects", {"requireNonNull": identity})

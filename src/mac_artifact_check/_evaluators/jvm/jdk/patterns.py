@@ -3,7 +3,7 @@
 import re
 import warnings
 
-from mac_artifact_check._evaluators.jvm.jdk.table import Call, define
+from mac_artifact_check._evaluators.jvm.models import Call, define
 from mac_artifact_check._evaluators.jvm.values import (
     Instance,
     UndecidedError,
@@ -52,7 +52,7 @@ def _split(call: Call, subject: str, pattern: Value, limit: int = 0) -> Instance
     return array(parts)
 
 
-def _replace(call: Call, subject: str, pattern: Value, replacement: str) -> str:
+def replace(call: Call, subject: str, pattern: Value, replacement: str) -> str:
     pieces, text, position = re.split(r"(\\.|\$\d)", replacement), "", 0
     for match in _compile(call, pattern, subject).finditer(subject):
         call.machine.budget.spend(len(pieces))
@@ -66,8 +66,14 @@ def _replace(call: Call, subject: str, pattern: Value, replacement: str) -> str:
     return concat([text, subject[position:]])
 
 
-def _matches(call: Call, subject: str, pattern: Value) -> bool:
+def matches(call: Call, subject: str, pattern: Value) -> bool:
     return bool(_compile(call, pattern, subject).fullmatch(subject))
+
+
+def _match(matcher: Instance) -> re.Match[str]:
+    if not isinstance(match := matcher.fields.get("match"), re.Match):
+        raise UndecidedError  # the search was not followed, and a guess led here
+    return match
 
 
 def _advance(call: Call, this: Instance) -> bool:
@@ -84,24 +90,29 @@ def _advance(call: Call, this: Instance) -> bool:
 
 define(
     "java/lang/String",
-    {"matches": _matches, "split": _split, "replaceAll replaceFirst": _replace},
+    {"matches": matches, "split": _split, "replaceAll replaceFirst": replace},
 )
 define(
     "java/util/regex/Pattern",
     {
         "compile": lambda call, text, flags=0: Instance("java/util/regex/Pattern", (text, flags)),
         "quote": lambda call, text: concat([r"\Q", text, r"\E"]),
-        "matches": lambda call, pattern, subject: _matches(call, subject, pattern),
+        "matches": lambda call, pattern, subject: matches(call, subject, pattern),
         "split": lambda call, this, subject, *limit: _split(call, subject, this, *limit),
-        "matcher": lambda call, this, subject: Instance("java/util/regex/Matcher", (this, subject)),
+        "matcher": lambda call, this, subject: Instance(
+            "java/util/regex/Matcher", (this, call.machine.text(subject))
+        ),
     },
 )
 define(
     "java/util/regex/Matcher",
     {
         "matches find lookingAt": _advance,
-        "group": lambda call, this, group=0: this.fields["match"][group],
-        "replaceAll replaceFirst": lambda call, this, text: _replace(
+        "group": lambda call, this, group=0: _match(this)[group],
+        "groupCount": lambda call, this: _match(this).re.groups,
+        "start": lambda call, this, group=0: _match(this).start(group),
+        "end": lambda call, this, group=0: _match(this).end(group),
+        "replaceAll replaceFirst": lambda call, this, text: replace(
             call, this.state[1], this.state[0], text
         ),
     },

@@ -2,20 +2,21 @@
 
 import re
 from dataclasses import dataclass
-from posixpath import normpath
 
 from mac_artifact_check._classfile.reader import ClassName
 from mac_artifact_check._evaluators.jvm.bounds import ARRAY_LENGTH
+from mac_artifact_check._evaluators.jvm.hosts import JAR
 from mac_artifact_check._evaluators.jvm.jdk.containers import new_iterator
-from mac_artifact_check._evaluators.jvm.jdk.table import (
+from mac_artifact_check._evaluators.jvm.jdk.pipelines import stream as new_stream
+from mac_artifact_check._evaluators.jvm.models import (
     Call,
     define,
     in_package,
     returns,
-    set_state,
 )
 from mac_artifact_check._evaluators.jvm.values import (
     HOLE,
+    NULL_POINTER,
     UNKNOWN,
     Instance,
     ThrownError,
@@ -23,12 +24,14 @@ from mac_artifact_check._evaluators.jvm.values import (
     Value,
     array,
     concat,
+    known,
     wrap,
 )
 
 CLASS_LOADER, URL = "java/lang/ClassLoader", "java/net/URL"
-_STREAM, _CONNECTION = "java/io/InputStream", "java/net/JarURLConnection"
-_JAR = "file:/app.jar!/"
+STREAM = "java/io/InputStream"
+IN_JAR = f"{JAR}!/"  # starts the path of a file inside the jar
+_BUNDLE = "java/util/ResourceBundle"
 _PROPERTY = re.compile(r"([^\s=:#!][^\s=:]*+)\s*+[=:]?\s*+(.*)")
 
 
@@ -41,7 +44,7 @@ class Source:
 
 
 def text_stream(text: str, resource: str | None = None) -> Instance:
-    return Instance(_STREAM, Source(resource, text))
+    return Instance(STREAM, Source(resource, text))
 
 
 def read_text(call: Call, resource: str) -> str:
@@ -52,35 +55,32 @@ def read_text(call: Call, resource: str) -> str:
     return call.machine.class_path.read(resource).decode("latin-1")
 
 
-def _remaining(call: Call, stream: Instance) -> str:
-    source: Source = stream.state
+def remaining(call: Call, stream: Instance) -> str:
+    if not isinstance(source := stream.state, Source):
+        raise UndecidedError
     if source.text is None:
         source.text = read_text(call, str(source.resource))
     call.machine.budget.spend(len(source.text) // 256)
     return source.text
 
 
-def _open(call: Call, resource: str) -> Instance:
+def open_resource(call: Call, resource: str) -> Instance:
     call.world.open(resource)
-    return Instance(
-        _STREAM, Source(resource, "" if resource in call.machine.class_path.natives else None)
-    )
-
-
-def _open_located(call: Call, *arguments: Value) -> Instance:
-    """The last argument is a URL, a connection or a jar entry: each keeps its resource's name."""
-    return _open(call, normpath(arguments[-1].state))
+    is_native = resource in call.machine.class_path.natives
+    is_readable = resource in call.machine.class_path.resources
+    return Instance(STREAM, Source(resource, "" if is_native else None) if is_readable else UNKNOWN)
 
 
 def _answer(call: Call, name: str) -> Value:
     found = call.world.request(name)
     if found is UNKNOWN:
         return UNKNOWN
+    url = Instance(URL, concat(["jar:file:", IN_JAR, name]))
     if call.name.endswith("Resources"):
-        return new_iterator([Instance(URL, name)] if found else [])
+        return new_iterator([url] if found else [])
     if not found:
         return None
-    return _open(call, name) if call.name.endswith("AsStream") else Instance(URL, name)
+    return open_resource(call, name) if call.name.endswith("AsStream") else url
 
 
 def _from_loader(call: Call, *arguments: Value) -> Value:
@@ -99,7 +99,7 @@ def _from_class(call: Call, this: Value, name: Value) -> Value:
 def _read(
     call: Call, this: Instance, buffer: Value = None, start: int = 0, length: Value = None
 ) -> int:
-    text = _remaining(call, this)
+    text = remaining(call, this)
     if not text:
         return -1
     if buffer is None:
@@ -114,30 +114,38 @@ def _read(
     return len(chunk)
 
 
+def _wrap(call: Call, this: Instance, inner: Value, *ignored: Value) -> None:
+    this.state = UNKNOWN if inner is None else inner.state
+
+
 def _read_line(call: Call, this: Instance) -> str | None:
-    text = _remaining(call, this)
+    text = remaining(call, this)
     line, _, this.state.text = text.partition("\n")
     return concat([line.removesuffix("\r")]) if text else None
 
 
 def _read_all(call: Call, this: Instance) -> Value:
-    text = _remaining(call, this)
+    text = remaining(call, this)
     this.state.text = ""
     return array(wrap(ord(c), 8) for c in text) if text else UNKNOWN
 
 
 def _load_properties(call: Call, this: Instance, stream: Value) -> None:
     if stream is None:
-        raise ThrownError("java/lang/NullPointerException")
-    for line in _remaining(call, stream).replace("\\\n", "").splitlines():
+        raise ThrownError(NULL_POINTER)
+    for line in remaining(call, stream).replace("\\\n", "").splitlines():
         call.machine.budget.spend(1)
         if entry := _PROPERTY.fullmatch(line.lstrip()):
             this.state[entry[1]] = concat([re.sub(r"\\(.)", r"\1", entry[2])])
 
 
-def _lists_a_jar(call: Call, *ignored: Value) -> Value:
-    call.world.request(HOLE)
-    return UNKNOWN
+def _bundle(call: Call, name: str, *locale: Value) -> Instance:
+    resource = known(name).replace(".", "/") + ".properties"
+    if resource not in call.machine.class_path.resources:
+        raise UndecidedError  # it may be a class, or be there for one locale only
+    bundle = Instance(_BUNDLE, {})
+    _load_properties(call, bundle, open_resource(call, resource))
+    return bundle
 
 
 define("java/lang/Class", {"getResource getResourceAsStream": _from_class})
@@ -157,16 +165,6 @@ define(
     },
 )
 define(
-    f"{URL} {_CONNECTION}",
-    {
-        "openStream getInputStream": _open_located,
-        "openConnection": lambda call, this: Instance(_CONNECTION, this.state),
-        "getProtocol": lambda call, this: "jar" if isinstance(this.state, str) else UNKNOWN,
-        "getPath getFile": lambda call, this: concat([_JAR, this.state]),
-        "toString toExternalForm": lambda call, this: concat(["jar:", _JAR, this.state]),
-    },
-)
-define(
     in_package(
         "java/io",
         "InputStream BufferedInputStream DataInputStream FileInputStream "
@@ -174,22 +172,17 @@ define(
     )
     + " java/security/DigestInputStream",
     {
-        "<init>": lambda call, this, inner, *rest: set_state(this, inner.state),
+        "<init>": _wrap,
         "read": _read,
         "readLine": _read_line,
+        "lines": lambda call, this: new_stream(remaining(call, this).splitlines()),
         "readAllBytes": _read_all,
-        "available": lambda call, this: len(_remaining(call, this)),
+        "available": lambda call, this: len(remaining(call, this)),
         "close": returns(None),
     },
 )
 define("java/util/Properties", {"load": _load_properties})
 define(
-    "java/util/jar/JarFile java/util/zip/ZipFile",
-    {
-        "entries stream": _lists_a_jar,
-        # A loader that opens a jar is taken to open its own.
-        "getEntry getJarEntry": _from_loader,
-        "getInputStream": _open_located,
-    },
+    _BUNDLE,
+    {"getBundle": _bundle, "getString": lambda call, this, key: this.state.get(key, UNKNOWN)},
 )
-define("java/nio/file/FileSystems", {"newFileSystem": _lists_a_jar})

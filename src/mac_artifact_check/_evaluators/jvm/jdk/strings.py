@@ -1,11 +1,20 @@
-"""String, StringBuilder and StringJoiner."""
+"""String, and the classes that build and split strings."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
+from itertools import count
 
 from mac_artifact_check._evaluators.jvm.bounds import STRING_LENGTH
-from mac_artifact_check._evaluators.jvm.jdk.table import Call, Model, define, identity, set_state
+from mac_artifact_check._evaluators.jvm.jdk.containers import ITERATOR, items_of, new_iterator
+from mac_artifact_check._evaluators.jvm.models import (
+    MODELS,
+    Call,
+    Model,
+    define,
+    identity,
+    set_state,
+)
 from mac_artifact_check._evaluators.jvm.values import (
     HOLE,
     UNKNOWN,
@@ -14,6 +23,7 @@ from mac_artifact_check._evaluators.jvm.values import (
     Value,
     array,
     concat,
+    fits,
     known,
     wrap,
 )
@@ -74,22 +84,28 @@ def _region_matches(this: str, *arguments: Value) -> bool:
     )
 
 
+def _compare(this: str, other: str) -> int:
+    differences = (ord(a) - ord(b) for a, b in zip(this, other, strict=False) if a != b)
+    return next(differences, len(this) - len(other))
+
+
 def _equals(call: Call, this: str, other: Value) -> bool:
     other = text_of(call, other) if call.name == "contentEquals" else other
+    if isinstance(other, str) and HOLE not in other and not fits(this, other):
+        return False
     return bool(known(this) == known(other))
 
 
-def _replace(call: Call, this: str, old: Value, new: Value) -> str:
-    old, new = known(text_of(call, old)), text_of(call, new)
-    fits = len(this) + this.count(old) * len(new) <= STRING_LENGTH
-    return this.replace(old, new) if fits else HOLE
+def replace(text: str, old: str, new: str) -> str:
+    is_short = len(text) + text.count(known(old)) * len(new) <= STRING_LENGTH
+    return text.replace(old, new) if is_short else HOLE
 
 
 def _format(call: Call, *arguments: Value) -> str:
-    template, values = arguments[-2], arguments[-1].state
+    template, values = arguments[-2], items_of(arguments[-1])
 
     def parts() -> Iterator[str]:
-        position, following = 0, iter(values)
+        position, following = 0, count()
         for match in _FORMAT.finditer(template):
             index, flags, conversion = match.groups()
             yield template[position : match.start()]
@@ -97,14 +113,14 @@ def _format(call: Call, *arguments: Value) -> str:
             if conversion in "%n":
                 yield "%" if conversion == "%" else "\n"
                 continue
-            text = call.machine.text(values[int(index) - 1] if index else next(following, UNKNOWN))
-            yield (
-                HOLE
-                if flags or conversion not in "sSdb"
-                else text.upper()
-                if conversion == "S"
-                else text
-            )
+            if (number := int(index) - 1 if index else next(following)) not in range(len(values)):
+                raise ThrownError("java/util/MissingFormatArgumentException")
+            if conversion == "d" and isinstance(values[number], str):
+                raise ThrownError("java/util/IllegalFormatConversionException")
+            text = call.machine.text(values[number])
+            if flags or conversion not in "sSdb":
+                text = HOLE
+            yield text.upper() if conversion == "S" else text
         yield template[position:]
 
     return concat(parts())
@@ -121,7 +137,11 @@ def _message_format(call: Call, template: str, values: Instance) -> str:
 
 def _construct(call: Call, this: Instance, source: Value = "", *rest: Value) -> str:
     if call.kinds[:1] == ("[B",):
-        return HOLE if len(rest) > 1 else concat([bytes(b & 0xFF for b in source.state).decode()])
+        return (
+            HOLE
+            if len(rest) > 1
+            else concat([bytes(b & 0xFF for b in source.state).decode(errors="replace")])
+        )
     text = text_of(call, source, 0) if call.kinds else ""
     return substring(known(text), rest[0], sum(rest)) if rest else text
 
@@ -137,11 +157,13 @@ define(
         "isBlank": _exact(lambda this: not this.strip()),
         "charAt codePointAt": _exact(lambda this, index: ord(substring(this, index, index + 1))),
         "toCharArray": _exact(lambda this: array(map(ord, this))),
-        "getBytes": lambda call, this, *charset: array(wrap(b, 8) for b in known(this).encode()),
+        "getBytes": lambda call, this, *charset: array(
+            wrap(b, 8) for b in known(this).encode(errors="replace")
+        ),
         "hashCode": _exact(lambda this: reduce(lambda h, c: wrap(31 * h + ord(c), 32), this, 0)),
         "equals contentEquals": _equals,
         "equalsIgnoreCase": _exact(lambda a, b: b is not None and a.lower() == b.lower()),
-        "compareTo": _exact(lambda this, other: (this > other) - (this < other)),
+        "compareTo": _exact(_compare),
         "contains": lambda call, this, part: (
             known(text_of(call, part)) in this or not known(this + " ")
         ),
@@ -155,9 +177,9 @@ define(
         "concat": lambda call, this, other: concat(map(call.machine.text, (this, other))),
         "repeat": lambda call, this, times: concat([this] * min(times, STRING_LENGTH + 1)),
         "regionMatches": _exact(_region_matches),
-        "replace": _replace,
+        "replace": lambda call, this, *pair: replace(this, *(text_of(call, s) for s in pair)),
         "format formatted": _format,
-        "join": lambda call, separator, items: join(call, separator, list(items.state)),
+        "join": lambda call, separator, items: join(call, separator, items_of(items)),
     },
 )
 define("java/text/MessageFormat", {"format": _message_format})
@@ -197,6 +219,7 @@ define(
         ),
         "reverse appendCodePoint": _forget,
         "toString": lambda call, this: this.state,
+        "isEmpty": lambda call, this: not known(this.state),
         "length": lambda call, this: len(known(this.state)),
         "charAt": lambda call, this, at: ord(substring(known(this.state), at, at + 1)),
         "substring": lambda call, this, *span: _substring(call, this.state, *span),
@@ -223,5 +246,21 @@ define(
                 this.fields["suffix"],
             ]
         ),
+    },
+)
+
+
+def _tokenize(call: Call, this: Instance, text: str, separators: str = " \t\n\r\f") -> None:
+    parts = known(text).translate(dict.fromkeys(map(ord, known(separators)), HOLE)).split(HOLE)
+    this.state = new_iterator(filter(None, parts)).state
+
+
+define(
+    "java/util/StringTokenizer",
+    {
+        "<init>": _tokenize,
+        "hasMoreTokens hasMoreElements": MODELS[ITERATOR, "hasNext"],
+        "nextToken nextElement": MODELS[ITERATOR, "next"],
+        "countTokens": lambda call, this: len(this.state),
     },
 )

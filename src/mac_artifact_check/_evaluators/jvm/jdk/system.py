@@ -3,12 +3,20 @@
 from mac_artifact_check._evaluators.jvm.hosts import JAVA_RELEASE
 from mac_artifact_check._evaluators.jvm.jdk.containers import items_of
 from mac_artifact_check._evaluators.jvm.jdk.resources import text_stream
-from mac_artifact_check._evaluators.jvm.jdk.table import Call, define, identity, returns, set_state
+from mac_artifact_check._evaluators.jvm.models import (
+    LOADS,
+    Call,
+    define,
+    identity,
+    returns,
+    set_state,
+)
 from mac_artifact_check._evaluators.jvm.values import (
     HOLE,
     UNKNOWN,
     Instance,
     Static,
+    ThrownError,
     Value,
     concat,
     known,
@@ -23,7 +31,6 @@ def _get_property(call: Call, name: Value, default: Value = None) -> Value:
 
 
 def _all_properties(call: Call) -> Instance:
-    call.world.properties_read.update(("os.name", "os.arch"))
     return Instance("java/util/Properties", call.world.properties)
 
 
@@ -43,7 +50,13 @@ def _load_library(call: Call, *arguments: Value) -> None:
 
 
 def _lookup(call: Call, library: Value, arena: Value) -> Value:
-    _load(call, library)
+    """A bare name may be one of the system's libraries. A failure is no UnsatisfiedLinkError."""
+    name = call.machine.text(library)
+    try:
+        (call.world.load if "/" in name or HOLE in name else call.world.open_library)(name)
+    except ThrownError:
+        message = concat(["Cannot open library: ", name])
+        raise ThrownError(Instance("java/lang/IllegalArgumentException", message)) from None
     return UNKNOWN
 
 
@@ -53,7 +66,7 @@ def _start(call: Call, command: Value) -> Value:
     host = call.world.host
     kernel = "Darwin" if host.is_mac else "Linux"
     answers = {"": kernel, "-s": kernel, "-o": kernel, "-m": host.machine}
-    if not words[0].endswith("uname") or len(words) > 2:
+    if not (words and words[0].endswith("uname") and "".join(map(known, words[1:])) in answers):
         return UNKNOWN
     call.world.properties_read.add("os.arch")
     return Instance(_PROCESS, answers["".join(words[1:])] + "\n")
@@ -76,6 +89,8 @@ define(
 )
 define(f"java/lang/System {_RUNTIME}", {"load": _load, "loadLibrary": _load_library})
 define("java/lang/foreign/SymbolLookup", {"libraryLookup": _lookup})
+LOADS["java/lang/System"] = LOADS[_RUNTIME] = ("load", "loadLibrary")
+LOADS["java/lang/foreign/SymbolLookup"] = ("libraryLookup",)
 define(
     _RUNTIME,
     {

@@ -2,16 +2,14 @@
 
 from mac_artifact_check._classfile.reader import ClassName, MemberRef
 from mac_artifact_check._evaluators.jvm.hosts import TEMPORARY
-from mac_artifact_check._evaluators.jvm.jdk.table import FIELDS, Call, define, returns
+from mac_artifact_check._evaluators.jvm.models import FIELDS, LOADS, Call, define, returns
 from mac_artifact_check._evaluators.jvm.values import UNKNOWN, Instance, ThrownError, Value, concat
 from mac_artifact_check._evaluators.jvm.world import LINK_ERROR, Binding, World
 
 _PACKAGE = "com/sun/jna/"
 _NATIVE, _LIBRARY, _PLATFORM = (_PACKAGE + name for name in ("Native", "NativeLibrary", "Platform"))
-LOADS = {
-    _NATIVE: ("load", "loadLibrary", "register", "extractFromResourcePath"),
-    _LIBRARY: ("getInstance",),
-}
+LOADS[_NATIVE] = ("load", "loadLibrary", "register", "extractFromResourcePath")
+LOADS[_LIBRARY] = ("getInstance",)
 
 
 def unshaded(name: str) -> str:
@@ -38,9 +36,10 @@ def _prefix(world: World) -> str:
     return f"{'darwin' if world.host.is_mac else 'linux'}-{_architecture(world)}"
 
 
-def _is_mac(call: Call) -> bool:
+def _system(call: Call) -> int:
+    """Return the number that JNA gives the system."""
     call.world.properties_read.add("os.name")
-    return call.world.host.is_mac
+    return ("Mac", "Lin", "Win").index(call.world.host.os_name[:3])
 
 
 def _extract(call: Call, name: Value, *loader: Value) -> Instance:
@@ -68,10 +67,8 @@ def _extract(call: Call, name: Value, *loader: Value) -> Instance:
 
 def _open(call: Call, name: Value) -> str | None:
     world, path = call.world, call.machine.text(name)
-    leaves = (path, world.host.library_name(path))
-    on_disk = (p for p in world.extracted if p == path or p.rpartition("/")[2] in leaves)
     try:
-        return world.load(next(on_disk, None) or _extract(call, name).state)
+        return world.open_library(path) or world.load(_extract(call, name).state)
     except ThrownError:
         # Unless some platform has it on the class path, it is one of the system's libraries.
         leaf = path.rpartition("/")[2]
@@ -106,15 +103,14 @@ define(_LIBRARY, {"getInstance": _load})
 define(
     _PLATFORM,
     {
-        "isMac": _is_mac,
-        "isLinux": lambda call: not _is_mac(call),
+        "isMac": lambda call: _system(call) == 0,
+        "isLinux": lambda call: _system(call) == 1,
+        "isWindows": lambda call: _system(call) == 2,
         "isARM": lambda call: _architecture(call.world) == "aarch64",
         "isIntel": lambda call: _architecture(call.world) != "aarch64",
-        "getOSType": lambda call: 0 if _is_mac(call) else 1,
+        "getOSType": _system,
         "is64Bit": returns(True),
-        "isWindows isWindowsCE isAndroid isSolaris isAIX isFreeBSD isOpenBSD isNetBSD": returns(
-            False
-        ),
+        "isWindowsCE isAndroid isSolaris isAIX isFreeBSD isOpenBSD isNetBSD": returns(False),
         "isPPC isSPARC isMIPS isLoongArch isGNU iskFreeBSD": returns(False),
     },
 )

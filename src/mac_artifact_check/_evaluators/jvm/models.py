@@ -1,7 +1,7 @@
-"""The table of modelled methods, which the files beside this one fill by topic.
+"""The table of modelled methods, which the files in `jdk` and `libraries` fill by topic.
 
-A model takes the call, then the receiver if there is one, then the arguments. It may assume
-that they are known and well typed: whatever it raises otherwise makes its result unknown.
+A model takes the call, then the receiver if there is one, then the arguments. It is written for
+known values: any use of an unknown one raises UndecidedError, which makes the result unknown.
 """
 
 from collections.abc import Callable
@@ -27,10 +27,12 @@ class Call(NamedTuple):
 Model = Callable[..., Value]
 MODELS: dict[tuple[str, str], Model] = {}  # by class and method name
 FIELDS: dict[tuple[str, str], Callable[["World"], Value]] = {}
+REPLACED: set[str] = set()  # classes whose own code is never followed, even where it is given
+LOADS: dict[str, tuple[str, ...]] = {}  # by class: the methods that load a native library
 
 
 def define(classes: str, methods: dict[str, Model]) -> None:
-    """Class and method names are separated by spaces."""
+    """Add models to the table. Class and method names are separated by spaces."""
     for names, model in methods.items():
         MODELS.update({(c, name): model for c in classes.split() for name in names.split()})
 

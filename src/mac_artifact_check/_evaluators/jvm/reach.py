@@ -1,0 +1,93 @@
+"""Whether a fat jar's own code can reach a loader on a Mac.
+
+The search goes backwards from the loader, along calls that the bytecode names. Reflection and
+service files are not followed, so "no" means that no way was found.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+
+from mac_artifact_check._classfile.reader import Access, Method
+from mac_artifact_check._evaluators.jvm.bounds import REACH_STEPS, Budget, ExhaustedError
+from mac_artifact_check._evaluators.jvm.callers import CallGraph
+from mac_artifact_check._evaluators.jvm.hosts import APPLE_SILICON, LINUX, WINDOWS, JvmHost
+from mac_artifact_check._evaluators.jvm.trace import Trace, trace_entry
+
+
+def is_reached(graph: CallGraph, entries: Sequence[Method], is_own: Callable[[str], bool]) -> bool:
+    """Whether a class that `is_own` accepts leads to one of a loader's entries."""
+    graph.budget = Budget(REACH_STEPS)
+    if any(is_own(entry.member.owner) for entry in entries):
+        return True
+    barred: set[tuple[Method, Method]] = set()
+    try:
+        while way := _shortest_way(graph, entries, is_own, barred):
+            step = next((each for each in way if _is_for_other_systems(graph, *each)), None)
+            if step is None:
+                return True
+            barred.add(step)
+    except ExhaustedError:
+        pass
+    return False
+
+
+def _shortest_way(
+    graph: CallGraph,
+    entries: Sequence[Method],
+    is_own: Callable[[str], bool],
+    barred: set[tuple[Method, Method]],
+) -> list[tuple[Method, Method]]:
+    """Return the steps from own code to an entry, each as a method and the one that it uses."""
+    leads_to: dict[Method, Method | None] = dict.fromkeys(entries)
+    pending = deque(entries)
+    while pending:
+        used = pending.popleft()
+        for user in _users(graph, used):
+            if user in leads_to or (user, used) in barred:
+                continue
+            leads_to[user] = used
+            if is_own(user.member.owner):
+                way = [user]
+                while following := leads_to[way[-1]]:
+                    way.append(following)
+                return list(pairwise(way))
+            pending.append(user)
+    return []
+
+
+def _users(graph: CallGraph, method: Method) -> Iterator[Method]:
+    owner, name, _ = method.member
+    if name == "<clinit>":
+        yield from graph.initialisers_of(owner)
+        return
+    yield from graph.direct_callers(method.member)
+    # Whoever makes an object is taken to call what it inherits a declaration of.
+    is_virtual = not method.access & (Access.STATIC | Access.PRIVATE) and name != "<init>"
+    if is_virtual and _may_override(graph, method):
+        yield from graph.constructors(owner)
+
+
+def _may_override(graph: CallGraph, method: Method) -> bool:
+    owner, name, descriptor = method.member
+    return any(
+        (name, descriptor) in found.methods
+        if (found := graph.parse(ancestor))
+        else ancestor != "java/lang/Object"
+        for ancestor in graph.class_path.lineage(owner)[1:]
+    )
+
+
+def _is_for_other_systems(graph: CallGraph, user: Method, used: Method) -> bool:
+    """Whether the use is seen to happen on Linux or Windows, and not on a Mac."""
+
+    def traced(host: JvmHost) -> Trace:
+        return trace_entry(graph.class_path, user, host, graph.budget, {user.member})
+
+    def happens(trace: Trace) -> bool:
+        return used.member in trace.called or used.member in trace.entered
+
+    here = traced(APPLE_SILICON)
+    if happens(here) or here.doubtful or "os.name" not in here.properties_read:
+        return False
+    return any(happens(traced(host)) for host in (WINDOWS, LINUX))

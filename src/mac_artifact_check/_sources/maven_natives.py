@@ -1,0 +1,42 @@
+"""Whether a Maven artifact keeps its Mac code in other jars, and what those are usually called."""
+
+import re
+import zipfile
+import zlib
+from pathlib import Path
+
+# As LWJGL, JogAmp, libGDX, os-maven-plugin, JavaCPP, JavaFX and jffi spell them.
+USUAL_CLASSIFIERS = (
+    *("natives-macos", "natives-macos-arm64", "natives-osx", "natives-macosx-universal"),
+    *("natives-desktop", "native", "osx", "osx-x86_64", "osx-aarch_64", "osx-universal"),
+    *("macosx-x86_64", "macosx-arm64", "mac", "mac-aarch64", "darwin-x86_64", "darwin-aarch64"),
+)
+_LOADS_NATIVE_CODE = re.compile(rb"load(?:Library|Native|System)|NativeLib|javacpp/Loader")
+_MOST_BYTES = 64 << 20
+
+
+def may_lack_mac_code(jar: Path) -> bool:
+    """Whether a jar has no Mac library, though it has no classes or they speak of loading one.
+
+    This spares the repository a request for each spelling when a jar is plain Java.
+    """
+    try:
+        with zipfile.ZipFile(jar) as archive:
+            members = archive.infolist()
+            classes = [each for each in members if each.filename.endswith(".class")]
+            if any(each.filename.endswith((".dylib", ".jnilib")) for each in members):
+                return False
+            classes = [each for each in classes if not each.filename.endswith("-info.class")]
+            if sum(each.file_size for each in classes) > _MOST_BYTES:
+                return False
+            return not classes or any(_LOADS_NATIVE_CODE.search(archive.read(c)) for c in classes)
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        NotImplementedError,
+        RuntimeError,
+        ValueError,
+        EOFError,
+        OSError,
+    ):
+        return False  # opening it will say what is wrong

@@ -1,0 +1,76 @@
+"""Whose fault it is in a fat jar, and whether the project's own code reaches it."""
+
+import pytest
+
+from mac_artifact_check._doubts.jars import JarDoubt
+from mac_artifact_check._loaders.jvm.authorship import Authorship
+from tests.jvm.jars import ARM, OTHERS, RIGHT, WRONG, classes, open_jar
+from tests.support.builders import check, faults
+
+BROKEN = classes("Plain", "Facade") | OTHERS | {WRONG: ARM}
+
+
+def pom(group, artifact):
+    return {f"META-INF/maven/{group}/{artifact}/pom.properties": "version=1.0\n"}
+
+
+@pytest.mark.parametrize(
+    ("application", "is_reached"),
+    [("Main", True), ("Indirect", True), ("Guarded", False), ("Aside", False), ("Idle", False)],
+)
+def test_a_dependency_is_an_error_only_if_own_code_reaches_it_on_a_mac(
+    jar, application, is_reached
+):
+    members = BROKEN | classes(application) | pom("org.demo", "demo") | pom("com.acme", "tool")
+    report = check(jar(members, "tool-1.0-all.jar"))
+    (finding,) = report.findings
+    assert finding.component == "org.demo:demo:1.0"
+    assert finding.severity == ("error" if is_reached else "warning")
+    assert (JarDoubt.BUNDLED.why in finding.severity_reason) != is_reached
+
+
+def test_a_module_of_the_same_group_is_own_code(jar):
+    own = (
+        classes("Idle") | pom("com.acme", "tool") | {"META-INF/MANIFEST.MF": "Main-Class: app.Idle"}
+    )
+    shaded = BROKEN | pom("com.acme", "demo")
+    assert faults(check(jar(own | shaded, "tool-1.0.jar"))) == ["error:loader-path"]
+    nested = {"BOOT-INF/lib/demo-1.0.jar": jar(shaded).read_bytes()}
+    assert faults(check(jar(own | nested, "tool-1.0.jar"))) == ["error:loader-path"]
+
+
+@pytest.mark.parametrize("own", [{}, pom("com.acme", "bundle")])
+def test_a_jar_with_no_code_of_its_own_exports_what_it_shades(jar, own):
+    members = BROKEN | classes("Idle") | pom("org.demo", "demo") | pom("app", "other") | own
+    (finding,) = check(jar(members, "bundle-1.0.jar")).findings
+    assert (finding.severity, finding.component) == ("error", "org.demo:demo:1.0")
+
+
+@pytest.mark.parametrize(
+    ("name", "is_own"),
+    [
+        ("com/acme/tool/io/Reader", True),
+        ("com/acme/core/Engine", True),
+        ("com/acme/shaded/netty/Loader", False),
+        ("com/acme/tool/internal/org/conscrypt/Loader", False),
+        ("com/acme/tool/internal/grpc/Loader", False),
+        ("com/acme/jline/Terminal", False),
+        ("org/sqlite/Loader", False),
+    ],
+)
+def test_relocated_code_is_a_dependency_even_under_the_projects_prefix(jar, name, is_own):
+    names = (name, "com/acme/tool/Main", "com/acme/tool/internal/org/conscrypt/Native")
+    members = (
+        {f"{each}.class": b"" for each in names} | pom("com.acme", "tool") | pom("jline", "jline")
+    )
+    assert Authorship(open_jar(jar(members, "tool-1.0.jar"))).is_own(name) == is_own
+
+
+def test_a_shaded_jar_is_judged_apart_from_the_modules_that_it_shades(jar):
+    natives = jar({RIGHT: ARM} | pom("com.acme", "natives"), "natives-1.0-osx-aarch_64.jar")
+    members = (
+        classes("Plain", "Main") | OTHERS | pom("com.acme", "tool") | pom("com.acme", "natives")
+    )
+    shaded = jar(members, "tool-1.0.jar")
+    assert faults(check(shaded, natives)) == ["error:missing-artifact"]
+    assert faults(check(shaded, companions=[natives])) == []
