@@ -1,6 +1,7 @@
 """Judges a package beside the oldest and the newest version of the requirements that it links."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, lru_cache
 
 from mac_artifact_check._ecosystems.ecosystem import NoSpecError
@@ -145,7 +146,7 @@ class Fetcher:
 
     def _download(self, spec: str) -> list[Package]:
         resolve(spec, self._settings)  # raises for a version that was never published
-        intake = take_in([spec], self._settings, self._context)
+        intake = take_in([spec], replace(self._settings, exclude=()), self._context)
         if intake.failures:
             raise SourceError(f"{intake.failures[0].artifact}: {intake.failures[0].reason}")
         return [file.package for file in intake.judged]
