@@ -36,6 +36,8 @@ inputs:
     description: >-
       What fails the step: error (unless set), warning, new (errors that the baseline lacks) or
       never.
+  signing:
+    description: How apps and programs are meant to be signed. any (unless set), ad-hoc or notarized.
   ignore:
     description: Rules whose findings are set aside.
   config:
@@ -161,6 +163,7 @@ runs:
         MAC_CHECK_MAX_MACOS: ${{ inputs.max-macos }}
         MAC_CHECK_PYTHON: ${{ inputs.python }}
         MAC_CHECK_FAIL_ON: ${{ inputs.fail-on }}
+        MAC_CHECK_SIGNING: ${{ inputs.signing }}
         MAC_CHECK_IGNORE: ${{ inputs.ignore }}
         MAC_CHECK_CONFIG: ${{ inputs.config }}
         MAC_CHECK_RUNTIME: ${{ inputs.runtime }}

@@ -13,7 +13,6 @@ class Unchecked(Enum):
         "It holds no native code that macOS loads. Static libraries, and anything that it "
         "downloads or builds later, were not checked."
     )
-    GATEKEEPER = "Gatekeeper and notarization, which apply when a browser downloads a program."
     HOST_SYMBOLS = "The symbols that its libraries expect from the program that loads them."
     SYSTEM_LIBRARY = "Whether every macOS has {names}."
     LINKS_INTO = "Its links into {packages}, and their symbols. Pass {packages} with --with."
@@ -36,6 +35,12 @@ class Unchecked(Enum):
         "Whether its Python code finds {names}: the path that it loads could not be worked out, "
         "so only the bytes were checked."
     )
+
+    SEALED_FILES = "Whether the app's signature still matches {names}, which could not be verified."
+    INFO_PLIST = "The Info.plist of {names}, which is neither an XML nor a binary property list."
+    CERTIFICATE = "Who signed {names}: the certificate or its signature could not be read."
+    TICKET = "Whether {names} is notarized: the stapled ticket is in an unknown format."
+    NOTARY_ARCHIVES = "Whether Apple's notary would accept {names}, which could not be opened."
 
     PLATFORM_PACKAGE = "The code in {packages}, which it installs on a Mac. Check that too."
     INSTALL_SCRIPT = "Whatever its install script builds or downloads."

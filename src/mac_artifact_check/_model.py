@@ -15,6 +15,7 @@ from mac_artifact_check._versions import (
 Severity = Literal["error", "warning", "note"]
 Verdict = Literal["pass", "fail", "incomplete"]
 Evidence = Literal["predicted", "confirmed", "contradicted", "observed"]
+SignedKind = Literal["app", "program", "disk-image", "installer"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")  # worst first
 
 
@@ -87,6 +88,18 @@ class Run(NamedTuple):
     detail: str = ""
 
 
+class Signing(NamedTuple):
+    """Who signed one app, program, disk image or installer of a release asset."""
+
+    path: str  # empty where it is the artifact itself
+    kind: SignedKind
+    signature: str  # such as "unsigned", "ad-hoc" or "developer-id"
+    signer: str = ""  # the certificate's name
+    team: str = ""  # only where a certificate from Apple proves it
+    hardened_runtime: bool = False
+    stapled: bool = False  # Apple's ticket lists it: its own, or that of the dmg or pkg around it
+
+
 @dataclass(frozen=True, kw_only=True)
 class Artifact:
     id: str  # the file name, with a suffix where two different files share one
@@ -105,6 +118,7 @@ class Artifact:
     toolchains: tuple[str, ...] = ()  # such as "ld 1115.7.3, SDK 14.5"
     carrier: str = ""  # the name of the zip of packages that it came out of, if any
     runs: tuple[Run, ...] = ()
+    signing: tuple[Signing, ...] = ()
     dependency: Dependency | None = None  # for a package that a project installs
 
 

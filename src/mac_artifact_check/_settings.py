@@ -10,6 +10,7 @@ from mac_artifact_check._limits import Limits
 from mac_artifact_check._versions import DEFAULT_GATE_START, NEWEST_KNOWN, MacOS, MacOSRange
 
 FailOn = Literal["error", "warning", "new", "never"]
+SigningIntent = Literal["any", "ad-hoc", "notarized"]
 RuntimeMode = Literal["off", "auto", "require", "host"]
 
 
@@ -47,6 +48,7 @@ class Settings:
     max_macos: MacOS | None = None
     python: tuple[str, ...] = ()  # such as "3.12"; none means those that the project declares
     fail_on: FailOn = "error"
+    signing: SigningIntent = "any"  # how release assets are meant to be signed
 
     ignore: tuple[Ignore, ...] = ()
     external_libraries: tuple[str, ...] = ()  # globs of libraries that users are told to install

@@ -12,7 +12,7 @@ from mac_artifact_check._rules.registry import RULES
 from tests.github.runner import ACTION
 
 SETTINGS = """with fetch-dependencies baseline partial expect min-macos max-macos fail-on ignore
-    test-command runtime-timeout exclude python"""
+    test-command runtime-timeout signing exclude python"""
 OUTPUT = "format output verbose"
 CHECK = f"""{SETTINGS} {OUTPUT} config runtime pypi-url maven-url npm-url conda-url cache-dir jobs
     limit"""
@@ -31,7 +31,8 @@ PINNED = {
     "rules": """wrong-arch wrong-platform wrong-python-abi bad-tag external-library
         unresolved-library missing-symbol bad-signature malformed-binary not-executable min-os
         duplicate-runtime name-collision loader-path missing-artifact version-mismatch regression
-        runtime-failure not-opened bad-checksum missing-dependency""",
+        runtime-failure broken-seal hardened-runtime bad-bundle gatekeeper
+        not-opened bad-checksum missing-dependency""",
     "api": "Artifact Finding NotChecked Report UsageError check fix load_report render",
     "report keys": """schema verdict artifacts findings not_checked ignored notices gate strict
         partial expect ignored_rules config baseline mended changes repairs stale_settings
@@ -41,7 +42,7 @@ PINNED = {
         advice commands prevention fix fingerprint history evidence severity_reason""",
     "artifact keys": """id name sha256 format skipped skip_reason project version targets
         claimed_macos built_for_macos arm64_files outside_links toolchains carrier runs
-        dependency""",
+        dependency signing""",
 }
 
 

@@ -146,21 +146,27 @@ def xar(members, *, signature=b"", ticket=b"", encoding=("x-gzip", zlib.compress
     """`members` maps a name to bytes, or to such a dict for a folder. Payloads are stored."""
     heap = bytearray(20) + signature
 
+    ids = itertools.count(1)
+
     def listed(name, content):
+        start = f'<file id="{next(ids)}"><name>{escape(name)}</name>'
         if isinstance(content, dict):
             inside = "".join(listed(*member) for member in content.items())
-            return f"<file><name>{escape(name)}</name><type>directory</type>{inside}</file>"
+            return f"{start}<type>directory</type>{inside}</file>"
         style, compress = ("octet-stream", bytes) if name == "Payload" else encoding
         offset, packed = len(heap), compress(content)
         heap.extend(packed)
         return (
-            f"<file><name>{escape(name)}</name><type>file</type><data><offset>{offset}</offset>"
+            f"{start}<type>file</type><data><offset>{offset}</offset>"
             f"<length>{len(packed)}</length><size>{len(content)}</size>"
             f'<encoding style="application/{style}"/><archived-checksum style="sha1">'
-            f"{hashlib.sha1(packed).hexdigest()}</archived-checksum></data></file>"
+            f"{hashlib.sha1(packed).hexdigest()}</archived-checksum>"
+            f'<extracted-checksum style="sha1">{hashlib.sha1(content).hexdigest()}'
+            "</extracted-checksum></data></file>"
         )
 
-    table = '<checksum style="sha1"><offset>0</offset><size>20</size></checksum>'
+    table = "<creation-time>2020-01-01T00:00:00</creation-time>"
+    table += '<checksum style="sha1"><offset>0</offset><size>20</size></checksum>'
     if signature:
         table += (
             f'<x-signature style="CMS"><offset>20</offset><size>{len(signature)}</size>'

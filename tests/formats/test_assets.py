@@ -42,7 +42,7 @@ def pack(folder, program, suffix, stem=STEM):
 def test_a_program_is_held_to_the_name_in_any_wrapping(tmp_path, suffix, program, expected):
     report = check(pack(tmp_path, fixture(program), suffix))
     assert faults(report) == expected
-    assert ("Gatekeeper" in gaps(report)) == program.startswith("tool")
+    assert bool(report.artifacts[0].signing) == (program in ("tool", "tool-homebrew"))
 
 
 @pytest.mark.published
@@ -99,7 +99,8 @@ def test_an_app_is_judged_and_its_litter_and_foreign_parts_are_not(tmp_path):
         "Tool.app/Contents/Resources/x64/helper": fixture("tool-x86_64"),
         "__MACOSX/Tool.app/._liba.dylib": "resource fork",
     }
-    assert faults(check(make_zip(tmp_path / f"{STEM}.zip", files))) == ["error:external-library"]
+    report = check(make_zip(tmp_path / f"{STEM}.zip", files))
+    assert faults(report) == ["error:broken-seal", "error:external-library"]
 
 
 def test_a_mixed_release_is_checked_whole(tmp_path):

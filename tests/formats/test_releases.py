@@ -60,7 +60,4 @@ def test_mixed_assets_are_checked_whole(tmp_path):
         (tmp_path / name).write_text(name)
     report = check(tmp_path)
     assert (report.verdict, faults(report)) == ("pass", ["warning:not-opened"])
-    assert {gap.artifact for gap in report.not_checked if gap.artifact} == {
-        "Tool-1.0-arm64.xip",
-        "tool-1.0-aarch64-apple-darwin.tar.gz",
-    }
+    assert {gap.artifact for gap in report.not_checked if gap.artifact} == {"Tool-1.0-arm64.xip"}

@@ -107,6 +107,11 @@ def _check(parser: ArgumentParser) -> None:
         metavar="error|warning|new|never",
         help="what gives exit code 1 (default: error)",
     )
+    add(
+        "--signing",
+        metavar="any|ad-hoc|notarized",
+        help="how apps and programs are meant to be signed (default: any)",
+    )
     add("--ignore", action="append", metavar="RULE", help="set a rule's findings aside")
     add("--config", metavar="FILE", help=f"default: {PROGRAM}.toml, then pyproject.toml")
 

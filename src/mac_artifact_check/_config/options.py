@@ -10,7 +10,7 @@ from mac_artifact_check._config import values
 from mac_artifact_check._config.file import ConfigFile, find_config
 from mac_artifact_check._errors import UsageError
 from mac_artifact_check._limits import Limits
-from mac_artifact_check._settings import FailOn, RuntimeMode, Settings
+from mac_artifact_check._settings import FailOn, RuntimeMode, Settings, SigningIntent
 
 
 class Option(NamedTuple):
@@ -29,6 +29,7 @@ _ANYWHERE = {
     "max-macos": Option(partial(values.macos, upper=True)),
     "python": Option(values.pythons),
     "fail-on": Option(partial(values.choice, choices=get_args(FailOn))),
+    "signing": Option(partial(values.choice, choices=get_args(SigningIntent))),
     "ignore": Option(values.ignores),
     "test-command": Option(values.text),
     "runtime-timeout": Option(values.seconds),

@@ -13,6 +13,10 @@ if TYPE_CHECKING:
 
 class Archives(Ecosystem):
     def plan(self, package: Package, companions: Sequence[Package]) -> Plan:
+        if any(".app/contents/" in path.lower() for path in package.files):
+            from mac_artifact_check._loaders.apps.plan import AppPlan
+
+            return AppPlan(package, companions)
         from mac_artifact_check._loaders.assets import AssetPlan
 
         return AssetPlan(package, companions, is_one_file=self.is_one_file)

@@ -15,16 +15,20 @@ from mac_artifact_check._macho.facts import EXECUTABLE_ORDINAL, FLAT_ORDINAL
 
 
 class AssetPlan(ShippedPlan):
+    is_downloaded = True
+
     def __init__(
         self, package: Package, companions: Sequence[Package], *, is_one_file: bool = False
     ) -> None:
         self.is_one_file = is_one_file
         super().__init__(package, companions)
-        if any(entry.role is Role.EXECUTABLE and entry.file.macho for entry in self.entries):
-            self.gaps.append(Gap(Unchecked.GATEKEEPER))
         self._host_unknown = any(e.role is Role.LIBRARY and _looks_up(e.file) for e in self.entries)
         if self._host_unknown:
             self.gaps.append(Gap(Unchecked.HOST_SYMBOLS))
+
+    def programs(self) -> list[File]:
+        files = (entry.file for entry in self.entries if entry.role is Role.EXECUTABLE)
+        return [file for file in files if file.arm64 and self.is_main(file)]
 
     def is_module(self, file: File) -> bool:
         return file.path.endswith(".node")
@@ -32,7 +36,8 @@ class AssetPlan(ShippedPlan):
     def place(self, file: File) -> str:
         if self.is_one_file:
             return "file"  # its name is the claim, and no excuse
-        return file.name.removeprefix(self._top_folder)
+        # A disk image or an installer inside the asset is a place of its own.
+        return file.name.removeprefix(self._top_folder).rpartition("!/")[2]
 
     @cached_property
     def _top_folder(self) -> str:
@@ -45,9 +50,8 @@ class AssetPlan(ShippedPlan):
         if claims.arm64 or self.has_mac_code:
             return super().stray_opening(entry)
         if any(c.claims.arm64 and c.claims.project == claims.project for c in self.companions):
-            return (
-                Unneeded.INTEL_DOWNLOAD
-            )  # `tool-macos` beside `tool-macos-arm64` is the Intel build
+            # `tool-macos` beside `tool-macos-arm64` is the Intel build.
+            return Unneeded.INTEL_DOWNLOAD
         for_mac = any(target.apple_silicon for target in claims.targets) and not self.package.nested
         if for_mac and not entry.file.macho and self.is_main(entry.file):
             return Usage.CERTAIN

@@ -10,6 +10,7 @@ from mac_artifact_check._formats.package import File, Package
 from mac_artifact_check._gaps import Gap
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._loaders.tree import Tree
+from mac_artifact_check._model import Signing
 
 
 class Role(Enum):
@@ -72,6 +73,7 @@ class Absence(NamedTuple):
 class Plan:
     binds_lazily = True  # a missing lazy symbol fails at its first call, not at load
     reads_code = False  # `Usage.NAMED` and `UNMENTIONED` come from the package's own code
+    is_downloaded = False  # users fetch it with a browser, so Gatekeeper judges it
     shares_a_prefix = False  # other packages put libraries where even its programs look
 
     def __init__(self, package: Package, tree: Tree, entries: Sequence[EntryPoint]) -> None:
@@ -80,6 +82,7 @@ class Plan:
         self.entries = entries  # a LIBRARY that another entry's links reach is passed over
         self.gaps: list[Gap] = []
         self.absences: list[Absence] = []
+        self.signing: tuple[Signing, ...] = ()  # who signed it, once it has been examined
         self.limits = Limits()
         self._steps = 0
 
@@ -98,6 +101,10 @@ class Plan:
 
     def usage(self, entry: EntryPoint) -> Usage:
         return usage_of(self.opening(entry))
+
+    def programs(self) -> list[File]:
+        """The programs that users take out of a download and start by themselves."""
+        return []
 
     def already_loaded(self, install_name: str, entry: EntryPoint) -> File | None:
         """The library with this install name that is in the process before `entry` is opened."""

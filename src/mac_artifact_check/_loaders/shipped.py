@@ -20,6 +20,10 @@ _LIBRARY = re.compile(r"\.(?:dylib|jnilib|node|dll|pyd|so(?:\.\d+)*)$")
 _MAIN_PLACE = re.compile(r"(?:(?:[^/]+/)?(?:s?bin|lib)/|[^/]+\.app/Contents/MacOS/)?[^/]+")
 
 
+def is_sample(path: str) -> bool:
+    return bool(_SAMPLE.search(path))
+
+
 class ShippedPlan(Plan):
     is_one_file = False  # the artifact is a bare binary, and not an archive
 
@@ -56,7 +60,7 @@ class ShippedPlan(Plan):
                 yield entry
 
     def _role(self, file: File) -> Role | None:
-        if file.macho and not file.macho.loadable:
+        if file.content is Content.UNKNOWN or (file.macho and not file.macho.loadable):
             return None
         if self.is_module(file):
             return Role.MODULE
@@ -71,7 +75,7 @@ class ShippedPlan(Plan):
 
     def opening(self, entry: EntryPoint) -> Opening:
         file, place = entry.file, self.place(entry.file)
-        if _SAMPLE.search(place):
+        if is_sample(place):
             return Unneeded.TEST_DATA
         if not runs_on_mac(file) and not (file.macho and file.macho.damage):
             return self.stray_opening(entry)

@@ -14,6 +14,7 @@ from mac_artifact_check._locks.kinds import split_projects
 from mac_artifact_check._model import NotChecked, Report
 from mac_artifact_check._pipeline.assessment import Assessment
 from mac_artifact_check._pipeline.coverage import NOTHING_FOR_MAC, with_coverage
+from mac_artifact_check._pipeline.describe import with_plan
 from mac_artifact_check._pipeline.earned import nothing_to_check, with_unjudged
 from mac_artifact_check._pipeline.failure import contained
 from mac_artifact_check._pipeline.intake import Intake, take_in
@@ -61,6 +62,7 @@ def assess(inputs: Intake, beside: Intake, settings: Settings, context: Context)
     result = with_unjudged(judge(inputs, beside, settings, context), inputs, settings, context)
     report = replace(
         result.report,
+        artifacts=tuple(with_plan(a, result.plans.get(a.id)) for a in result.report.artifacts),
         not_checked=(*inputs.failures, *beside.failures, *result.report.not_checked),
         notices=(*inputs.notices, *beside.notices, *result.report.notices),
     )

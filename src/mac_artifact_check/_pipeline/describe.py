@@ -1,8 +1,10 @@
 """What a report records of each file, so that it can be merged and compared without the file."""
 
+from dataclasses import replace
 from posixpath import basename
 
 from mac_artifact_check._loaders.dyld import runs_on_mac
+from mac_artifact_check._loaders.plan import Plan
 from mac_artifact_check._model import Artifact
 from mac_artifact_check._pipeline.intake import Opened
 from mac_artifact_check._rules.releases.products import natives_of
@@ -37,3 +39,10 @@ def describe(opened: Opened) -> Artifact:
         toolchains=tuple(sorted(toolchains)),
         carrier=opened.carrier,
     )
+
+
+def with_plan(artifact: Artifact, plan: Plan | None) -> Artifact:
+    """Add what only judging it shows: who signed it, and the macOS that its apps claim."""
+    if plan is None:
+        return artifact
+    return replace(artifact, claimed_macos=plan.package.claims.min_macos, signing=plan.signing)

@@ -46,6 +46,8 @@ def examine(
         reasons = (*plan.package.not_checked, *map(str, gaps(result)))
         prefix = f"{packed_as.name}: " if packed_as else ""
         result.not_checked.extend(NotChecked(artifact, prefix + reason) for reason in reasons)
+        if plan.is_downloaded:
+            plan.signing = tuple(each.summary() for each in inspection.signed_code.downloads)
     result.not_checked.extend(failures[:1])
     return result
 
@@ -53,6 +55,8 @@ def examine(
 def gaps(result: Examination) -> Iterator[Gap]:
     inspection = result.inspection
     yield from inspection.plan.gaps
+    if inspection.plan.is_downloaded:
+        yield from inspection.signed_code.gaps()
     awaited = [name for fault in result.failing() if fault.libraries for name in fault.awaits or ()]
     if awaited:
         yield Gap(Unchecked.LINKS_INTO, packages=tuple(awaited))

@@ -10,6 +10,7 @@ from mac_artifact_check._report.coverage import coverage, natural
 from mac_artifact_check._report.fix_hint import fix_command
 from mac_artifact_check._report.packages import other_packages, package_rows
 from mac_artifact_check._report.shown import ShownFinding, gather
+from mac_artifact_check._report.signing import signing_lines
 from mac_artifact_check._report.verdict import (
     checked_artifacts,
     gap_line,
@@ -68,6 +69,7 @@ class View:
             [(text, row.artifact.id) for row in self.rows for text in row.disagreements]
         )
         self.toolchains = _toolchains(release, verbose)
+        self.signing = _shared([(s, a.id) for a in release.artifacts for s in signing_lines(a)])
         self.runs = _shared(_runs(report))
         self.skipped = _skipped(release)
         self.unread = [gap_line(gap) for gap in report.not_checked if gap.fatal]

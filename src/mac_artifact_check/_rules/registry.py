@@ -3,11 +3,15 @@
 from collections.abc import Mapping
 
 from mac_artifact_check._rules import (
+    bad_bundle,
     bad_checksum,
     bad_signature,
     bad_tag,
+    broken_seal,
     duplicate_runtime,
     external_library,
+    gatekeeper,
+    hardened_runtime,
     loader_path,
     malformed_binary,
     min_os,
@@ -44,6 +48,10 @@ RULES: Mapping[str, Rule] = {
         duplicate_runtime.RULE,
         name_collision.RULE,
         loader_path.RULE,
+        broken_seal.RULE,
+        hardened_runtime.RULE,
+        bad_bundle.RULE,
+        gatekeeper.RULE,
         missing_artifact.RULE,
         missing_dependency.RULE,
         not_opened.RULE,

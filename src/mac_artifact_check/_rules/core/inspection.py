@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from mac_artifact_check._doubts import Doubt
 from mac_artifact_check._doubts.links import LinkDoubt
@@ -17,6 +17,9 @@ from mac_artifact_check._loaders.symbols import Binder, Unbound
 from mac_artifact_check._remedy.edits import Container, Sign
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._versions import FIRST_ARM64, MacOS, MacOSRange
+
+if TYPE_CHECKING:
+    from mac_artifact_check._loaders.apps.signed_code import SignedCode
 
 _Data = TypeVar("_Data")
 _INSIDE = "!/"  # between an archive's path and its member's
@@ -50,6 +53,13 @@ class Inspection:
     @property
     def gate(self) -> MacOSRange:
         return self.settings.gate(self.package.claims.min_macos)
+
+    @cached_property
+    def signed_code(self) -> "SignedCode":
+        """Its apps and signatures. Most packages have no need of this, and never import it."""
+        from mac_artifact_check._loaders.apps.signed_code import SignedCode
+
+        return SignedCode(self.package, self.plan.programs(), self.settings)
 
     def opening(self, entry: EntryPoint) -> Opening:
         if entry.file.path not in self._openings:

@@ -1,0 +1,1 @@
+"""The words of the findings about apps, and the advice for each packaging tool."""

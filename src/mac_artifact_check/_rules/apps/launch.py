@@ -1,0 +1,91 @@
+"""Turns what a program's signature forbids it into faults."""
+
+from collections.abc import Iterator, Sequence
+from posixpath import basename
+from typing import NamedTuple
+
+from mac_artifact_check._doubts import Doubt
+from mac_artifact_check._doubts.apps import LaunchDoubt
+from mac_artifact_check._faults import Explanation, Fault
+from mac_artifact_check._formats.package import File
+from mac_artifact_check._loaders.apps.launch import ALLOW_JIT, NO_LIBRARY_VALIDATION
+from mac_artifact_check._loaders.apps.obstacles import Blocked, Obstacle
+from mac_artifact_check._loaders.apps.toolchain import Toolchain
+from mac_artifact_check._loaders.dyld import Load
+from mac_artifact_check._model import Detail
+from mac_artifact_check._rules.apps import advice
+from mac_artifact_check._rules.core.inspection import Inspection
+from mac_artifact_check._text import listing
+
+_DOUBTS: dict[Obstacle, Doubt] = {
+    Obstacle.PLUG_IN: LaunchDoubt.PLUG_IN,
+    Obstacle.LIKELY_JIT: LaunchDoubt.MAY_NOT_COMPILE,
+    Obstacle.UNGRANTED_IDENTIFIER: LaunchDoubt.NOT_KNOWN_TO_STOP,
+    Obstacle.PROFILE_UNREADABLE: LaunchDoubt.NOT_KNOWN_TO_STOP,
+    Obstacle.PROFILE_EXPIRED: LaunchDoubt.NOT_KNOWN_TO_STOP,
+    Obstacle.PROFILE_FOR_OTHERS: LaunchDoubt.NOT_KNOWN_TO_STOP,
+}
+_PROFILE_FAULTS = {
+    Obstacle.PROFILE_UNREADABLE: "cannot be read",
+    Obstacle.PROFILE_EXPIRED: "has expired",
+    Obstacle.PROFILE_FOR_OTHERS: "is for a different signing certificate",
+}
+
+
+class _Stopped(NamedTuple):
+    program: File
+    blocked: Blocked
+    toolchain: Toolchain
+
+
+def launch_faults(rule: str, inspection: Inspection, load: Load) -> Iterator[Fault[_Stopped]]:
+    program = load.entry.file
+    for blocked in inspection.signed_code.obstacles(load):
+        doubt = _DOUBTS.get(blocked.obstacle)
+        yield inspection.fault(
+            rule,
+            program,
+            _explain,
+            _Stopped(program, blocked, inspection.signed_code.toolchain(program.path)),
+            (blocked.obstacle.name, *blocked.teams),
+            doubts=(doubt,) if doubt else (),
+        )
+
+
+def _explain(group: Sequence[Fault[_Stopped]]) -> Explanation:
+    program, blocked, toolchain = group[0].data
+    programs = listing(each.data.program.name for each in group)
+    subjects = listing(name for each in group for name in each.data.blocked.subjects)
+    how = advice.ENTITLEMENTS[toolchain]
+    if blocked.obstacle in (Obstacle.LINKED_LIBRARY, Obstacle.PLUG_IN):
+        own, other = (team or "none" for team in blocked.teams)
+        sign = "Sign the program and its libraries with one certificate from Apple"
+        return Explanation(
+            f"{programs} may load only libraries of the same team, and so cannot load {subjects}",
+            f"{sign}, or add the entitlement {NO_LIBRARY_VALIDATION}. {how}"
+            + ("" if blocked.teams[0] else " If you sign ad hoc, turn the hardened runtime off."),
+            (Detail("Team IDs", f"{own} in the program, and {other} in the library"),),
+            users_see="mapping process and mapped file (non-platform) have different Team IDs",
+        )
+    if blocked.obstacle in (Obstacle.JIT, Obstacle.LIKELY_JIT):
+        is_v8 = toolchain is Toolchain.ELECTRON
+        return Explanation(
+            f"The hardened runtime does not let {programs} compile {subjects} code",
+            f"Add the entitlement {ALLOW_JIT}. {how}",
+            users_see="Failed to reserve virtual memory for CodeRange" if is_v8 else "",
+            users_get="" if is_v8 else "a crash as soon as it starts",
+        )
+    if blocked.obstacle in _PROFILE_FAULTS:
+        what = f"The provisioning profile {subjects} {_PROFILE_FAULTS[blocked.obstacle]}"
+        mend = "Make a new Developer ID profile for your certificate."
+    else:
+        what = f"No provisioning profile grants {subjects} to {programs}"
+        mend = "Remove the entitlement, or ship a Developer ID profile that grants it."
+    if "/Contents/" not in program.path:
+        mend += " Only an app can carry a profile."
+        return Explanation(what, mend, users_see="Killed: 9")
+    return Explanation(
+        what,
+        f"{mend} {advice.PROFILE[toolchain]}",
+        users_see=f"The application “{basename(program.path)}” can’t be opened.",  # noqa: RUF001
+    )

@@ -1,0 +1,77 @@
+"""Turns the breaks in a release asset's seals into faults."""
+
+from collections.abc import Iterator, Sequence
+from posixpath import basename
+from typing import NamedTuple
+
+from mac_artifact_check._doubts import Doubt
+from mac_artifact_check._doubts.apps import SealDoubt
+from mac_artifact_check._faults import Explanation, Fault
+from mac_artifact_check._loaders.apps.breaks import Break, Damage
+from mac_artifact_check._loaders.apps.downloads import Download
+from mac_artifact_check._loaders.apps.places import Arrival
+from mac_artifact_check._loaders.apps.toolchain import Toolchain
+from mac_artifact_check._model import Detail
+from mac_artifact_check._rules.apps import advice
+from mac_artifact_check._rules.apps.names import dialog_name, title
+from mac_artifact_check._rules.apps.seal_words import WORDS
+from mac_artifact_check._rules.core.inspection import Inspection
+from mac_artifact_check._text import listing, shell_path
+
+
+class _Broken(NamedTuple):
+    download: Download
+    found: Break
+    toolchain: Toolchain
+    name: str  # as macOS shows it
+
+
+def seal_faults(rule: str, inspection: Inspection) -> Iterator[Fault[_Broken]]:
+    must_be_notarized = inspection.settings.signing == "notarized"
+    for download in inspection.signed_code.downloads:
+        for found in dict.fromkeys(download.breaks):
+            toolchain = inspection.signed_code.toolchain(download.path)
+            yield Fault(
+                rule,
+                (found.damage.name, download.path),
+                _Broken(download, found, toolchain, dialog_name(download, inspection)),
+                _explain,
+                inspection.artifact,
+                paths=(found.path,) if found.path else (),
+                doubts=tuple(_doubts(download, found.damage, must_be_notarized)),
+            )
+
+
+def _doubts(download: Download, damage: Damage, must_be_notarized: bool) -> Iterator[Doubt]:
+    if damage is Damage.INLINE_ATTRIBUTES:
+        yield SealDoubt.ONLY_UNZIP
+    if must_be_notarized:  # the notary refuses a broken seal wherever it lies
+        return
+    if download.arrival is not Arrival.DOWNLOADED:
+        yield SealDoubt.INSTALLED if download.arrival is Arrival.INSTALLED else SealDoubt.BURIED
+    if damage is Damage.PARTLY_LINKER_SIGNED:
+        yield SealDoubt.COUNTS_AS_UNSIGNED
+
+
+def _explain(group: Sequence[Fault[_Broken]]) -> Explanation:
+    download, found, toolchain, name = group[0].data
+    words, is_app = WORDS[found.damage], download.kind == "app"
+    damaged = f"“{name}” is damaged and can’t be opened."  # noqa: RUF001
+    if not is_app:
+        return Explanation(
+            f"The signature of {title(download)} does not match its contents",
+            "Sign it last, and change nothing in it afterwards.",
+            users_get="macOS refuses to open it once a browser has downloaded it",
+        )
+    inside = (each.data.found.path.removeprefix(f"{download.path}/") for each in group)
+    files = "it" if found.path == download.path else listing(inside)
+    sign = advice.SEAL[toolchain].replace("{app}", shell_path(basename(download.path)))
+    refusal = "macOS refuses to open it once a browser has downloaded it"
+    is_downloaded = download.arrival is not Arrival.INSTALLED
+    return Explanation(
+        f"{download.path} has a broken signature: {words.what.format(files=files)}",
+        " ".join(filter(None, (words.first_step, sign if words.needs_signing else ""))),
+        (Detail("codesign says", words.codesign_says),),
+        users_see=damaged if is_downloaded and words.is_invalid else "",
+        users_get=refusal if is_downloaded and not words.is_invalid else "",
+    )

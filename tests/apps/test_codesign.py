@@ -1,0 +1,126 @@
+"""The readers of signatures, requirements and tickets, and what they refuse to believe."""
+
+import hashlib
+import importlib.util
+import io
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mac_artifact_check._codesign.bundles import sealed_bundle_of
+from mac_artifact_check._codesign.certificates import apples_certificates, build_chain
+from mac_artifact_check._codesign.code import read_code
+from mac_artifact_check._codesign.identity import SignerKind, kind_of
+from mac_artifact_check._codesign.requirement import meets
+from mac_artifact_check._codesign.signer import has_developer_id, signer_of
+from mac_artifact_check._codesign.ticket import read_ticket
+from mac_artifact_check._limits import Limits
+from tests.apps.support import CONTENTS, KIT, MAIN, Zipped
+from tests.fixtures.apps import authority
+from tests.support.builders import fixture
+
+
+def signature_of(name):
+    data = Zipped(name)[MAIN]
+    return read_code(lambda: io.BytesIO(data), len(data), Limits())[0].signature
+
+
+def test_the_pinned_roots_are_apples_and_issue_the_pinned_authorities():
+    first, second, *authorities = apples_certificates()
+    assert [hashlib.sha256(root).hexdigest() for root in (first, second)] == [
+        "b0b1730ecbc7ff4505142c49f1295e6eda6bcaed7e2c68c5be91b5a11001f024",
+        "63343abfb89a6a03ebb57e9b3f5fa7be7c4f5c756f3017b3a8c488c3653e9179",
+    ]
+    assert [build_chain(each, ()).certificates[-1].der for each in authorities] == [first, first]
+
+
+def test_names_and_extensions_prove_nothing_without_apples_root():
+    signer = signer_of(signature_of("developer-id"))
+    assert signer.name.startswith("Developer ID Application")
+    assert (signer.kind, signer.team) == (SignerKind.OTHER, "")
+    assert not read_ticket(Zipped("stapled")[f"{CONTENTS}/CodeResources"]).from_apple
+
+
+def test_a_developer_cannot_issue_certificates(monkeypatch):
+    root = authority.issue("Root")
+    monkeypatch.setattr(
+        "mac_artifact_check._codesign.certificates.apples_certificates", lambda: (root.der(),)
+    )
+    kinds = []
+    for usage, marker in ((None, "2.6"), (authority.CODE_SIGNING, "2.6"), (None, "2.1")):
+        issuer = authority.issue("Issuer", root, marker, usage=usage, key=root.key)
+        leaf = authority.issue("Leaf", issuer, "1.13", "T", authority.CODE_SIGNING, root.key)
+        kinds.append(kind_of(build_chain(leaf.der(), (issuer.der(),))))
+    assert kinds == [SignerKind.DEVELOPER_ID, SignerKind.OTHER, SignerKind.OTHER]
+
+
+@pytest.mark.usefixtures("test_root_is_apples")
+def test_a_ticket_holds_only_as_it_was_signed():
+    data, cdhash = (
+        Zipped("stapled")[f"{CONTENTS}/CodeResources"],
+        signature_of("stapled").best.cdhash,
+    )
+    assert read_ticket(data) == ({cdhash}, True)
+    assert read_ticket(data.replace(cdhash, bytes(20))) == ({bytes(20)}, False)
+
+
+@pytest.mark.usefixtures("test_root_is_apples")
+@pytest.mark.parametrize(
+    ("requirement", "expected"),
+    [
+        (
+            'identifier "org.example.Tiny" and anchor apple generic and '
+            "certificate 1[field.1.2.840.113635.100.6.2.6] /* exists */ and "
+            "certificate leaf[field.1.2.840.113635.100.6.1.13] /* exists */ and "
+            "certificate leaf[subject.OU] = AAAAAAAAAA",
+            True,
+        ),
+        ('certificate leaf[subject.OU] = "BBBBBBBBBB"', False),
+        ('certificate leaf[subject.CN] = "Developer ID Application: Test (AAAAAAAAAA)"', True),
+        ("certificate leaf[field.1.2.840.113635.100.6.1.9] exists", False),
+        ("anchor apple generic or identifier a and identifier b", True),
+        ("(anchor apple generic or identifier a) and identifier b", False),
+        ("!identifier a", True),
+        ("identifier 0x" + b"org.example.Tiny".hex(), True),
+        ('cdhash H"00"', False),
+        ('certificate 7 = H"00"', False),
+        ("anchor trusted", None),
+        ("identifier a and", None),
+        ("(" * 4000 + "identifier a" + ")" * 4000, None),
+    ],
+    ids=lambda value: str(value)[:40],
+)
+def test_requirements(requirement, expected):
+    signature = signature_of("developer-id")
+    assert meets(requirement, signature.best, signer_of(signature).chain) is expected
+
+
+@pytest.mark.usefixtures("test_root_is_apples")
+def test_has_developer_id():
+    binaries = (Zipped("developer-id")[MAIN], Zipped("self-signed")[MAIN], fixture("tool"), b"")
+    assert list(map(has_developer_id, binaries)) == [True, False, False, False]
+
+
+def test_sealed_bundle_of():
+    app = Zipped("ad-hoc")
+    assert sealed_bundle_of(f"{KIT}/Versions/A/Kit", app) == "Tiny.app"
+    assert sealed_bundle_of(f"{KIT}/Versions/A/Kit", app.remove(f"{CONTENTS}/_Code")) == KIT
+    assert sealed_bundle_of(MAIN, app) is None
+
+
+@pytest.fixture(scope="module")
+def fuzzer():
+    path = Path(__file__).parents[2] / "fuzz/fuzz_codesign.py"
+    spec = importlib.util.spec_from_file_location(path.stem, path)
+    spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+    return list(module.seeds())
+
+
+@settings(max_examples=300)
+@given(st.integers(0, 1 << 16), st.integers(0, 1 << 16), st.binary(min_size=1, max_size=4))
+def test_no_damage_makes_a_reader_crash(fuzzer, choice, offset, noise):
+    reader, data = fuzzer[choice % len(fuzzer)]
+    offset %= len(data) + 1
+    reader(data[:offset] + noise + data[offset + len(noise) :])
