@@ -72,11 +72,13 @@ def test_errors_that_remain_give_1_and_an_unreadable_input_2(cli, broken):
         ("dist --dry-run --library absent.dylib", "no file absent.dylib"),
         ("dist --dry-run --library notes.txt", "not a macOS library"),
         ("dist --dry-run --library intel.dylib", "built for x86_64"),
+        ("requirements.txt --dry-run", "requirements.txt lists"),
         ("dist other --out-dir fixed", "two different files"),
     ],
 )
 def test_bad_usage_is_named_and_loses_nothing(arguments, message, cli, broken):
     Path("notes.txt").write_text("some notes")
+    Path("requirements.txt").write_text("demo==1.0")
     Path("link").symlink_to("dist")
     shutil.copy(FIXTURES / "liba-x86_64.dylib", "intel.dylib")
     make_wheel(Path("other"), {})

@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from posixpath import basename
 
+from mac_artifact_check._errors import UsageError
+from mac_artifact_check._locks.kinds import split_projects
 from mac_artifact_check._model import Detail, Finding, NotChecked, Report
 from mac_artifact_check._pipeline.assessment import Assessment
 from mac_artifact_check._pipeline.check import assess, workspace
@@ -25,6 +27,11 @@ _MOST_ROUNDS = 16  # each link in a chain of libraries that has to be copied tak
 
 def mend(specs: Sequence[str], settings: Settings, choices: FixSettings) -> Report:
     """Write the mended release, and return the report on it with the list of changes."""
+    if projects := split_projects(specs)[0]:
+        raise UsageError(
+            f"{projects[0]} lists other people's packages, and `fix` mends only the files that it "
+            "is given; name those"
+        )
     libraries = Libraries()
     for path in choices.libraries:
         libraries.add(path, settings.limits)
