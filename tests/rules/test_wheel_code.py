@@ -109,6 +109,10 @@ MODULES = {
     "an extension may supply it": ("", CORE | {INIT: "from .core import ext\nfrom . import made"}),
     "the package extends its path": ("", {INIT: "__path__ += ['/x']\nimport demo.made"}),
     "a finder may supply it": ("", {INIT: "import sys\nsys.meta_path.append(1)\nimport demo.made"}),
+    "a file that is no module is not imported": (
+        "",
+        {INIT: "", "demo/hook-a.b.py": "import demo.x"},
+    ),
     "its absence is caught": ("", {INIT: caught("from . import ext")}),
     "mypyc's shared module is absent": (
         "error:missing-artifact",

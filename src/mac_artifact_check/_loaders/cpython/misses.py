@@ -117,6 +117,8 @@ class LoaderSurvey:
 
     def _judge(self, case: _Case) -> CodeMiss | None:
         record = case.record
+        if record.crash and not record.crash.chain:
+            return None  # the module cannot be imported under its name
         if any(event.failed and event.found for event in record.events):
             return None  # dyld refuses a file that is there, which the other rules report
         miss = (

@@ -11,6 +11,7 @@ from mac_artifact_check._evaluators.python import bounds
 from mac_artifact_check._formats.package import File, Package, Requirement
 
 _TEST_PATH = re.compile(r"(?:^|/)(?:_?tests?|test_?data|test_[^/]*\.py$|conftest\.py$)(?:/|$)")
+_IMPORTABLE = re.compile(r"(?:\w+/)*(?!__main__)\w+\.py")
 _COST_OF_OPENING = 4096  # a small file takes as long to read as this many bytes more
 
 
@@ -61,7 +62,7 @@ class SourceSearch:
             file
             for path, file in self._wheel.files.items()
             if path.endswith(".py") and "/site-packages/" in path and not is_test(file.name)
-            if file.size <= bounds.SOURCE_BYTES and not path.endswith("/__main__.py")
+            if file.size <= bounds.SOURCE_BYTES and _IMPORTABLE.fullmatch(file.name)
         ]
         return sorted(files, key=lambda f: (f.name.count("/"), "__init__" not in f.name, f.size))
 
