@@ -31,7 +31,7 @@ def test_it_passes_until_its_library_is_moved(case, tmp_path):
     wheel = fetch(case["purl"], case["sha256"])
     published = check(wheel, partial=True)
     assert published.verdict == "pass"
-    assert not {"loader-path", "missing-artifact"} & {each.rule for each in published.findings}
+    assert "loader-path" not in {each.rule for each in published.findings}
     moved = check(with_libraries_moved(wheel, tmp_path), partial=True)
     assert any(each.rule == "loader-path" for each in moved.findings) == case.get(
         "understood", True

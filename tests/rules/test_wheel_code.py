@@ -132,6 +132,11 @@ OPENED = {
         code(HANDS_OVER) | INTEL_ONLY,
         AS_ANY,
     ),
+    "a folder of Python code is no evidence": (
+        "warning:wrong-arch",
+        code(HANDS_OVER) | INTEL_ONLY | {"demo/mac/attach.py": ""},
+        AS_ANY,
+    ),
     "the failure is caught": (
         "warning:wrong-arch",
         code(caught("ctypes.CDLL(here / 'mac/liba.dylib')")) | INTEL_ONLY,

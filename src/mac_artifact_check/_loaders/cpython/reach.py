@@ -31,7 +31,8 @@ from mac_artifact_check._loaders.cpython.suspects import LOAD_WORDS, name_words,
 
 Records = dict[Start, RunRecord]
 OPENING_ACTS = (Act.IMPORTS, Act.LOADS, Act.STARTS)
-_IMPORT_LEVELS = 6
+_IMPORT_LEVELS = 6  # importers of importers that are followed towards the top of the package
+_IMPORTERS = 8  # at each of those levels
 # A name in an import statement, on a line of imported names, or in a string for importlib.
 _IMPORTED = (
     rb"(?m)(?:\b(?:from|import)\b[^\n]{0,400}\b|^[ \t]{1,32}|[\"'.])%b\b"
@@ -144,16 +145,16 @@ class CodeReach:
         self, file: File, sources: list[File], patterns: tuple[str, ...], levels: int
     ) -> Reach:
         worst = Reach.UNSEEN
-        sources = list(dict.fromkeys(sources))[: bounds.MODULES]
-        for with_functions in (False, True):
-            for source in sources:
-                if worst >= Reach.MODULE and (with_functions or source.name.count("/") > 1):
-                    continue
-                functions = self.functions(source, patterns) if with_functions else ()
-                if functions or not with_functions:
-                    worst = max(worst, self._through(file, source, functions, levels))
-                if worst is Reach.START:
-                    return worst
+        most = bounds.MODULES if levels == _IMPORT_LEVELS else _IMPORTERS
+        sources = list(dict.fromkeys(sources))[:most]
+        for source in sources:
+            # Once an import is known to fail, only the package's top can make matters worse.
+            if worst < Reach.MODULE or (worst < Reach.START and source.name.count("/") <= 1):
+                worst = max(worst, self._through(file, source, (), levels))
+        enough = Reach.POSSIBLE if file.path.endswith(".py") else Reach.CALL
+        for source in sources:
+            if worst < enough and (functions := self.functions(source, patterns)):
+                worst = max(worst, self._through(file, source, functions, levels))
         if worst is Reach.UNSEEN and self._opened_elsewhere(file, sources, patterns):
             return Reach.ELSEWHERE
         return worst
@@ -163,8 +164,9 @@ class CodeReach:
         target, fails = place_of(file), self.environment.really_fails
         if not _may_be_module(file):
             records = self._as_is(APPLE_SILICON, source, functions).values()
+            places = self._places(file)
             events = [event for record in records for event in record.events]
-            if not any((e.failed and e.found) or _is_or_holds(e.subject, target) for e in events):
+            if not any((e.failed and e.found) or shown(e.subject) in places for e in events):
                 self.seen.setdefault(file.path, []).extend(records)
                 return Reach.UNSEEN
         alone = self._compare(file, source, functions, lambda path: False)
@@ -192,7 +194,19 @@ class CodeReach:
         def control() -> Records:
             return self.run(computer(lambda p: p != target and fails(p)), source, functions)
 
-        return {start: _judge(target, start, record, control) for start, record in failing.items()}
+        return {
+            start: _harm(target, start, record, control)
+            or _handing(self._places(file), start, record)
+            for start, record in failing.items()
+        }
+
+    def _places(self, file: File) -> set[str]:
+        """Returns the file's path, and its folder's unless that is one of Python code."""
+        folder = dirname(place_of(file))
+        names = self.environment.computer().disk.children(folder) or ()
+        holds_code = any(name.endswith(".py") and name != "__init__.py" for name in names)
+        is_inner = "/" in shown(folder)
+        return {shown(place_of(file)), *([shown(folder)] if is_inner and not holds_code else [])}
 
     def _computer(self, file: File, host: PythonHost, fails: Callable[[str], bool]) -> Computer:
         """A module is offered under the name that Python prefers, so that its import is seen."""
@@ -228,13 +242,18 @@ def _events_on(target: str, record: RunRecord) -> Iterator[Event]:
     return (event for event in record.of(*OPENING_ACTS) if event.subject == target)
 
 
-def _judge(target: str, start: Start, record: RunRecord, control: Callable[[], Records]) -> Reach:
+def _handing(places: set[str], start: Start, record: RunRecord) -> Reach:
+    handed = [each for each in record.of(Act.HANDS_OVER) if shown(each.subject) in places]
+    if any(not event.guarded for event in handed):
+        return Reach.HANDED if is_public(start.function) else Reach.POSSIBLE
+    return Reach.CAUGHT if handed else Reach.UNSEEN
+
+
+def _harm(target: str, start: Start, record: RunRecord, control: Callable[[], Records]) -> Reach:
+    """Returns what the target's failure does to this run."""
     public = is_public(start.function)
     if not (opened := list(_events_on(target, record))):
-        handed = [e for e in record.of(Act.HANDS_OVER) if _is_or_holds(e.subject, target)]
-        if any(not event.guarded for event in handed):
-            return Reach.HANDED if public else Reach.POSSIBLE
-        return Reach.CAUGHT if handed else Reach.UNSEEN
+        return Reach.UNSEEN
     if record.crash:
         direct = any(event.chain == record.crash.chain for event in opened)
         if direct or (
@@ -244,14 +263,6 @@ def _judge(target: str, start: Start, record: RunRecord, control: Callable[[], R
     if record.risks and (not (other := control().get(start)) or record.risks - other.risks):
         return Reach.POSSIBLE
     return Reach.CAUGHT if record.complete else Reach.POSSIBLE
-
-
-def _is_or_holds(path: str, target: str) -> bool:
-    """A folder counts if it holds the file and is not a top-level package, which holds them all."""
-    folder = shown(dirname(target))
-    return path == target or (
-        "/" in folder and f"{folder}/".startswith(f"{shown(path)}/") and "/" in shown(path)
-    )
 
 
 def _nearest(file: File, sources: Sequence[File]) -> list[File]:

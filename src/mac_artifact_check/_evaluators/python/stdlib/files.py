@@ -232,6 +232,7 @@ define(
         "read_text": read_text,
         "open": _open,
         "__enter__": lambda state, path: path,  # what importlib.resources gives is its own manager
+        "__exit__": lambda state, path, *exception: None,
         "__str__ __fspath__": _pure(str),
     },
 )

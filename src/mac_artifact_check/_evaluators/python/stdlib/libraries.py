@@ -5,10 +5,15 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from mac_artifact_check._evaluators.python.computer import PREFIX, Loading
-from mac_artifact_check._evaluators.python.operations import iterate, sure_item
+from mac_artifact_check._evaluators.python.operations import is_plain, iterate, sure_item
 from mac_artifact_check._evaluators.python.record import Act
 from mac_artifact_check._evaluators.python.state import Raised, RunState
-from mac_artifact_check._evaluators.python.stdlib.files import absolute, as_text, is_absent
+from mac_artifact_check._evaluators.python.stdlib.files import (
+    absolute,
+    as_text,
+    hand_over,
+    is_absent,
+)
 from mac_artifact_check._evaluators.python.stdlib.table import CONSTANTS, Model, define
 from mac_artifact_check._evaluators.python.values import (
     UNBOUND,
@@ -119,7 +124,11 @@ def _start(state: RunState, args: PyValue, *rest: PyValue, **options: PyValue) -
         if failed:
             raise state.error(OSError if file else FileNotFoundError)
         return UNKNOWN
-    state.written.append(PREFIX)  # it may build or download what is missing
+    # It may build or download what is missing, if it is Python or is told where to work.
+    if not is_path or program == f"{PREFIX}/bin/python" or not is_plain(state, args, *rest):
+        state.written.append(PREFIX)
+    for given in (args, options.get("cwd")):
+        hand_over(state, given)
     return UNKNOWN
 
 
