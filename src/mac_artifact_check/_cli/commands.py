@@ -46,7 +46,8 @@ def _check(parsed: Namespace) -> int:
     settings = _settings(parsed)
     from mac_artifact_check._pipeline.check import run
 
-    return _conclude(run(parsed.specs, settings), parsed, settings)
+    renderer = ["mac_artifact_check._report.text"] if parsed.format in (None, "text") else []
+    return _conclude(run(parsed.specs, settings, renderer), parsed, settings)
 
 
 def _fix(parsed: Namespace) -> int:

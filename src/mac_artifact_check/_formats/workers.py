@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from importlib import import_module
 from typing import TYPE_CHECKING, TypeVar
 
 from mac_artifact_check._errors import UnreadableError
@@ -24,8 +25,12 @@ def _set_signals() -> None:
 
 
 class Workers:
-    def __init__(self, count: int) -> None:
-        self._count = count
+    def __init__(self, count: int, needed_later: Sequence[str] = ()) -> None:
+        """`needed_later` names modules to import while the workers are busy.
+
+        One large library often keeps a single worker going, which leaves a core free for that.
+        """
+        self._count, self._needed_later = count, needed_later
         self._pool: ProcessPoolExecutor | None = None
 
     def start(self) -> None:
@@ -49,7 +54,10 @@ class Workers:
         self.start()
         assert self._pool
         try:
-            return list(self._pool.map(work, tasks))
+            results = self._pool.map(work, tasks)
+            for module in self._needed_later:
+                import_module(module)
+            return list(results)
         except BrokenExecutor:
             self._pool, self._count = None, 1
             raise UnreadableError(

@@ -1,31 +1,25 @@
-"""The order of a check's stages."""
+"""Runs a check: opens the inputs, then has them assessed."""
 
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from pathlib import Path
 
-from mac_artifact_check._ecosystems.table import ecosystem_of
 from mac_artifact_check._errors import UsageError
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.workers import Workers
 from mac_artifact_check._locks.kinds import split_projects
-from mac_artifact_check._model import NotChecked, Report
-from mac_artifact_check._pipeline.assessment import Assessment
-from mac_artifact_check._pipeline.coverage import NOTHING_FOR_MAC, with_coverage
-from mac_artifact_check._pipeline.describe import with_plan
-from mac_artifact_check._pipeline.earned import nothing_to_check, with_unjudged
-from mac_artifact_check._pipeline.failure import contained
-from mac_artifact_check._pipeline.intake import Intake, take_in
-from mac_artifact_check._pipeline.judge import judge
-from mac_artifact_check._policy.ignores import apply_ignores, stale_settings
+from mac_artifact_check._model import Report
+from mac_artifact_check._pipeline.intake import take_in
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.cache import trim_cache
 
+_ASSESS = f"{__package__}.assess"
 
-def run(specs: Sequence[str], settings: Settings) -> Report:
-    with workspace(specs, settings) as context:
+
+def run(specs: Sequence[str], settings: Settings, needed_later: Sequence[str] = ()) -> Report:
+    """`needed_later` names the caller's modules that may be imported while files are read."""
+    with workspace(specs, settings, (_ASSESS, *needed_later)) as context:
         beside = take_in(settings.companions, settings, context)
         projects, artifacts = split_projects(specs)
         reports = []
@@ -35,6 +29,8 @@ def run(specs: Sequence[str], settings: Settings) -> Report:
             reports += check_projects(projects, beside, settings, context)
         if artifacts:
             inputs = take_in(artifacts, settings, context)
+            from mac_artifact_check._pipeline.assess import assess
+
             reports.append(assess(inputs, beside, settings, context).report)
     if len(reports) == 1:
         return reports[0]
@@ -44,7 +40,9 @@ def run(specs: Sequence[str], settings: Settings) -> Report:
 
 
 @contextmanager
-def workspace(specs: Sequence[str], settings: Settings) -> Iterator[Context]:
+def workspace(
+    specs: Sequence[str], settings: Settings, needed_later: Sequence[str] = ()
+) -> Iterator[Context]:
     """Refuse a check that cannot start, or else give it a scratch folder and workers."""
     if not specs:
         raise UsageError("there is nothing to check: name a file, folder, glob or package")
@@ -52,67 +50,7 @@ def workspace(specs: Sequence[str], settings: Settings) -> Iterator[Context]:
         from mac_artifact_check._pipeline.confirm import preflight
 
         preflight(settings)
-    with tempfile.TemporaryDirectory() as scratch, closing(Workers(settings.jobs)) as workers:
+    workers = Workers(settings.jobs, needed_later)
+    with tempfile.TemporaryDirectory() as scratch, closing(workers):
         yield Context(settings.limits, Path(scratch), workers)
     trim_cache(settings)
-
-
-def assess(inputs: Intake, beside: Intake, settings: Settings, context: Context) -> Assessment:
-    """Everything that follows once the inputs and their companions are open."""
-    result = with_unjudged(judge(inputs, beside, settings, context), inputs, settings, context)
-    report = replace(
-        result.report,
-        artifacts=tuple(with_plan(a, result.plans.get(a.id)) for a in result.report.artifacts),
-        not_checked=(*inputs.failures, *beside.failures, *result.report.not_checked),
-        notices=(*inputs.notices, *beside.notices, *result.report.notices),
-    )
-    result = result._replace(report=report).with_gaps(_unused_options(inputs, beside, settings))
-    failures: list[NotChecked] = []
-    if settings.runtime != "off":
-        from mac_artifact_check._pipeline.confirm import confirm
-
-        packages = {file.id: file.package for file in inputs.files if file.readable}
-        companions = [file.package for file in beside.files if file.readable]
-        with contained("", failures):
-            result = confirm(result, packages, companions, settings)
-    result = with_coverage(result, settings)
-    if settings.baseline:
-        from mac_artifact_check._pipeline.baseline import compare
-
-        with contained("", failures):
-            result = compare(result, inputs, beside, settings, context)
-    if any(ruling.edits for ruling in result.rulings):
-        from mac_artifact_check._pipeline.fix.offer import with_fix_arguments
-
-        result = with_fix_arguments(result, inputs, settings)
-    report = apply_ignores(result.with_gaps(failures).report, settings.ignore)
-    stale = tuple(stale_settings(report, [file.package for file in inputs.files], settings))
-    report = replace(report, notices=(*report.notices, *stale), stale_settings=stale)
-    return result._replace(report=report)
-
-
-def _unused_options(inputs: Intake, beside: Intake, settings: Settings) -> Iterator[NotChecked]:
-    yield from nothing_to_check(inputs, settings)
-    if settings.runtime == "off":
-        if settings.test_command:
-            yield NotChecked("", "The test command was not run, since --runtime is off.")
-        if inputs.files and all(file.package.skip_reason for file in inputs.files):
-            yield NOTHING_FOR_MAC
-    if settings.runtime != "host" and inputs.judged:
-        yield from (NotChecked("", gap) for gap in _idle_companions(inputs, beside))
-
-
-def _idle_companions(inputs: Intake, beside: Intake) -> Iterator[str]:
-    """A spec's files for other platforms are no loss while one of its files is of use."""
-    nested = [jar for file in inputs.judged for jar in file.package.nested]
-    wanted = {ecosystem_of(p).family for p in (*nested, *(f.package for f in inputs.judged))}
-    useful = {file.spec for file in beside.files if not file.package.skip_reason}
-    for file in beside.files:
-        package = file.package
-        name = f"{package.claims.project} {package.claims.version}".strip() or file.id
-        if package.skip_reason and file.spec not in useful:
-            yield f"The companion {name} was not used: it is not for Apple Silicon."
-        elif (
-            file.readable and not package.skip_reason and ecosystem_of(package).family not in wanted
-        ):
-            yield f"The companion {name} was not used: no artifact is of its kind."

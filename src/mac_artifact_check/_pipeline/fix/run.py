@@ -10,8 +10,9 @@ from posixpath import basename
 from mac_artifact_check._errors import UsageError
 from mac_artifact_check._locks.kinds import split_projects
 from mac_artifact_check._model import Detail, Finding, NotChecked, Report
+from mac_artifact_check._pipeline.assess import assess
 from mac_artifact_check._pipeline.assessment import Assessment
-from mac_artifact_check._pipeline.check import assess, workspace
+from mac_artifact_check._pipeline.check import workspace
 from mac_artifact_check._pipeline.failure import contained
 from mac_artifact_check._pipeline.fix.libraries import Libraries
 from mac_artifact_check._pipeline.fix.mender import Mender, Remedy
