@@ -1,6 +1,7 @@
 """Reads the members of an HFS+ or APFS partition, by running `lister.py` on it."""
 
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from mac_artifact_check._formats.extent import Extent
 from mac_artifact_check._formats.stored import StoredMember
 from mac_artifact_check._formats.unsupported import UnsupportedError
 
+_NEEDED_TO_START = ("LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONDONTWRITEBYTECODE")
 _LEAST_SECONDS = 20
 _SLOWEST_BYTES_A_SECOND = 500_000  # of the image as packed; real ones are read 100 times faster
 
@@ -40,11 +42,18 @@ def list_partition(
 
 
 def _run(request: lister.ListingRequest, seconds: float) -> list[bytes]:
-    command = [sys.executable, "-I" if sys.flags.isolated else "-P", "-m", lister.__name__]
+    command = [sys.executable, "-s", "-P", "-m", lister.__name__]
+    # It finds the modules that this process does, and inherits none of its tokens.
+    environment = {name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ}
+    environment["PYTHONPATH"] = os.pathsep.join(sys.path)
     damaged = f"it is damaged: its {request.file_system} file system cannot be read"
     try:
         done = subprocess.run(
-            command, input=json.dumps(request).encode(), capture_output=True, timeout=seconds
+            command,
+            input=json.dumps(request).encode(),
+            capture_output=True,
+            timeout=seconds,
+            env=environment,
         )
     except subprocess.TimeoutExpired:
         raise UnreadableError(f"{damaged} in {seconds:.0f} seconds") from None
