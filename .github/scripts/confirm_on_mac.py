@@ -1,9 +1,11 @@
-"""Runs published artifacts on this Mac, and fails wherever prediction and reality differ."""
+"""Runs published artifacts and small apps on this Mac, and fails where a prediction is wrong."""
 
+import shutil
 import subprocess
 import sys
 import tempfile
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,6 +56,36 @@ MENDED = (
     Case(wheel("lief-0.12.3-cp39-cp39-macosx_10_14_arm64")),
     Case("pkg:maven/com.microsoft.onnxruntime/onnxruntime@1.12.0"),
 )
+APPS = Path(__file__).parents[2] / "tests" / "fixtures" / "apps"
+IMAGE_FORMATS = ("UDZO", "UDBZ", "ULFO", "ULMO", "UDCO", "UDRO", "UDRW")
+
+
+def app_cases(folder: Path) -> Iterator[Case]:
+    """The small apps, and one of them as Apple's own tools pack it.
+
+    Its seal holds only if every file is read back exactly, so this tests the readers too.
+    """
+    yield from (Case(str(APPS / f"{name}.zip")) for name in ("ad-hoc", "universal", "self-signed"))
+    yield Case(str(APPS / "odd-links.zip"), ("broken-seal",))
+    sound, changed = folder / "sound", folder / "changed"
+    run("ditto", "-x", "-k", APPS / "ad-hoc.zip", sound)
+    yield Case(str(sound / "Tiny.app"))
+    shutil.copytree(sound, changed, symlinks=True)
+    (changed / "Tiny.app/Contents/Resources/added.txt").write_text("after signing")
+    yield Case(str(changed / "Tiny.app"), ("broken-seal",))
+    for system, form in [("APFS", "ULFO"), *(("HFS+", form) for form in IMAGE_FORMATS)]:
+        image = folder / f"Tiny-{system}-{form}.dmg"
+        run("hdiutil", "create", "-srcfolder", sound, "-fs", system, "-format", form, image)
+        yield Case(str(image))
+    for compression in ("legacy", "latest"):  # gzip and pbzx
+        installer = folder / f"Tiny-{compression}.pkg"
+        options = ("--compression", compression, "--min-os-version", "12.0")
+        run("pkgbuild", "--root", sound, "--identifier", "org.example.Tiny", *options, installer)
+        yield Case(str(installer))
+
+
+def run(*command: str | Path) -> None:
+    subprocess.run(command, check=True)
 
 
 def differences(case: Case, report: api.Report) -> list[str]:
@@ -63,6 +95,11 @@ def differences(case: Case, report: api.Report) -> list[str]:
         f"{finding.evidence} {finding.rule}: {finding.message}"
         for finding in errors
         if finding.evidence in ("observed", "contradicted") or not case.faults
+    ]
+    found += [
+        f"contradicted {finding.rule}: {finding.message}"
+        for finding in report.findings
+        if finding.evidence == "contradicted" and finding.severity != "error"
     ]
     if case.faults and not any(f.rule in case.faults and f.evidence == "confirmed" for f in errors):
         found.append(f"no {' or '.join(case.faults)} was confirmed")
@@ -93,10 +130,10 @@ def differs(label: str, found: list[str], report: api.Report) -> bool:
     return bool(found)
 
 
-def main() -> int:
-    differing = 0
+def main(folder: Path) -> int:
+    cases, differing = (*CASES, *app_cases(folder)), 0
     protected = b": enabled" in subprocess.check_output(["/usr/bin/csrutil", "status"])
-    for case in CASES:
+    for case in cases:
         if "bad-signature" in case.faults and not protected:
             print("skipped", case.spec, "(System Integrity Protection is off)", flush=True)
             continue
@@ -108,9 +145,10 @@ def main() -> int:
             report = api.fix(case.spec, out_dir=folder, drop_signature=True, **run)
             found = differences(case, report) + refused_signatures(report, Path(folder))
         differing += differs(f"{case.spec}, mended", found, report)
-    print(f"{differing} of {len(CASES) + len(MENDED)} differ")
+    print(f"{differing} of {len(cases) + len(MENDED)} differ")
     return 1 if differing else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.exit(main(Path(scratch)))

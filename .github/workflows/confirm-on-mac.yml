@@ -31,5 +31,5 @@ jobs:
         with:
           python-version: "3.12"
       - run: python -m pip install .
-      - name: Set each prediction against a real load
+      - name: Set each prediction against a real load, codesign and spctl
         run: python .github/scripts/confirm_on_mac.py

@@ -18,6 +18,11 @@ class RunDoubt(Doubt):
         "its install script, which was not run, may build or fetch what is missing", _TEST_IT
     )
     IS_A_PROGRAM = warning("its main file may be a program, which nobody requires", _TEST_IT)
+    NOT_YET_NOTARIZED = warning(
+        "nothing says that this build is meant to be notarized already",
+        "Pass --signing notarized to make this an error.",
+        is_fact=True,
+    )
     PLUG_IN = warning("it may be a plug-in whose host program supplies the symbol", _TEST_IT)
     PROGRAM_MAY_FIND_IT = warning(
         "the program beside it may find that library through its own search paths", _TEST_IT

@@ -49,6 +49,11 @@ def in_app(path: str) -> bool:
     return ".app/" in path
 
 
+def in_asar(path: str) -> bool:
+    """Whether the member is packed in an Electron archive, and so never lies on the disk."""
+    return ".asar!/" in path
+
+
 def is_container(path: str) -> bool:
     """Whether the name is that of a disk image, an installer or an Electron archive."""
     return path.lower().endswith((".dmg", ".pkg", ".mpkg", ".asar"))

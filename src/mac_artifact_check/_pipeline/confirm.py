@@ -10,7 +10,7 @@ from mac_artifact_check._clients.github_event import PRIVILEGED_EVENTS
 from mac_artifact_check._ecosystems.table import ecosystem_of
 from mac_artifact_check._errors import UsageError
 from mac_artifact_check._formats.package import Package
-from mac_artifact_check._model import NotChecked, Report, Run
+from mac_artifact_check._model import NotChecked, Report, Run, Signing
 from mac_artifact_check._pipeline.assessment import Assessment
 from mac_artifact_check._pipeline.run_outcome import settle
 from mac_artifact_check._rules.runs.faults import ArtifactRun
@@ -61,7 +61,8 @@ def confirm(
             run = ArtifactRun(name, str(host), macos, plan, settings)
             if name in fitting:
                 beside, siblings = _akin(package, companions), _akin(package, fitting.values())
-                job = Job(package, plan, beside, siblings, ecosystem.is_one_file)
+                signed = _signed(result.report, name) if macos else ()
+                job = Job(package, plan, beside, siblings, ecosystem.is_one_file, signed)
                 result = _try(result, job, run, host, Path(cache))
             elif not package.skip_reason and ecosystem.holds_code:
                 result = _not_run(result, run, CannotRunError("it is not meant for this machine"))
@@ -70,6 +71,11 @@ def confirm(
         reason = f"nothing was run{nor_test}: no artifact is meant for {host}"
         result = result.with_gaps([NotChecked("", reason)])
     return result.with_gaps(_untested(result.report, settings))
+
+
+def _signed(report: Report, name: str) -> tuple[Signing, ...]:
+    rows = (row for each in report.artifacts if each.id == name for row in each.signing)
+    return tuple(row for row in rows if row.kind != "program")
 
 
 def _akin(package: Package, others: Iterable[Package]) -> list[Package]:

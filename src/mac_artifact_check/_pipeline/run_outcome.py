@@ -8,11 +8,12 @@ from mac_artifact_check._doubts.runs import RunDoubt
 from mac_artifact_check._faults import Fault
 from mac_artifact_check._model import Run
 from mac_artifact_check._pipeline import run_evidence as evidence
+from mac_artifact_check._pipeline.run_opinions import compare
 from mac_artifact_check._policy.findings import Ruling, rule_on
 from mac_artifact_check._policy.grade import grade
 from mac_artifact_check._rules.runs.faults import ArtifactRun
 from mac_artifact_check._runtime.declared import is_declared
-from mac_artifact_check._runtime.observation import Kind, Observation, Trial
+from mac_artifact_check._runtime.observation import Kind, Observation, Tool, Trial
 from mac_artifact_check._text import count
 from mac_artifact_check._versions import MacOSRange
 
@@ -39,17 +40,19 @@ def settle(trial: Trial, run: ArtifactRun, static: Sequence[Ruling], *, is_jar: 
             each.finding, trial.observations, is_jar=is_jar
         ):
             changes[each] = {"evidence": "contradicted"}
+    asked = compare(trial.opinions, run, here)
+    changes |= {each: {"evidence": seen} for each, seen in asked.evidence.items()}
     revised = {
         each: rule_on((replace(fault, **change) for fault in each.faults), run.settings)
         for each, change in changes.items()
     }
-    observed = rule_on(matching.observed, run.settings)
+    observed = rule_on([*matching.observed, *asked.unforeseen], run.settings)
 
     record = Run(run.host, run.macos, "passed", _summary(trial))
     shown = (each.finding for rulings in (*revised.values(), observed) for each in rulings)
     if any(each.severity == "error" and each.evidence != "contradicted" for each in shown):
         record = record._replace(outcome="failed")
-    elif all(seen.failure for seen in trial.observations):
+    elif not trial.opinions and all(seen.failure for seen in trial.observations):
         record = record._replace(outcome="not-run", detail=f"{record.detail}; nothing loaded")
     elif any(each not in revised for each in errors):
         # To call this a pass would say that the prediction was wrong.
@@ -143,6 +146,9 @@ def _summary(trial: Trial) -> str:
         if steps := [seen for seen in trial.observations if seen.step.action == action]:
             passed = sum(not seen.failure for seen in steps)
             parts.append(f"{passed} of {count(len(steps), noun)} passed")
+    for tool in Tool:
+        if answers := [each.accepts for each in trial.opinions if each.tool is tool]:
+            parts.append(f"{tool.value} accepted {sum(answers)} of {len(answers)}")
     for seen in trial.observations:
         if seen.step.action == "test":
             parts.append(f"the test command {'failed' if seen.failure else 'passed'}")

@@ -14,7 +14,7 @@ _MOST_SYMBOLS_DEMANGLED = 200  # of one finding
 _EVIDENCE = {
     "confirmed": "confirmed on a Mac",
     "observed": "seen on a Mac",
-    "contradicted": "yet it loaded on a Mac",
+    "contradicted": "yet a Mac accepted it",
 }
 _ELSEWHERE = "from a run that is no evidence for Apple Silicon"
 

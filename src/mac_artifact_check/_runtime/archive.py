@@ -7,8 +7,11 @@ from pathlib import Path
 from posixpath import basename
 
 from mac_artifact_check._doubts.runs import RunDoubt
+from mac_artifact_check._formats.members import in_asar
+from mac_artifact_check._loaders.apps.places import is_installed
 from mac_artifact_check._loaders.plan import Usage
 from mac_artifact_check._macho.facts import FileType
+from mac_artifact_check._runtime.apple_tools import ask_apple_tools
 from mac_artifact_check._runtime.job import Job
 from mac_artifact_check._runtime.observation import Kind, Observation, Step, Trial
 from mac_artifact_check._runtime.probe import PROBES, probe
@@ -17,10 +20,13 @@ from mac_artifact_check._runtime.unpack import bare_name, unpack
 
 _LIBRARY = re.compile(r"\.(?:dylib|jnilib|so(?:\.\d+)*)$", re.IGNORECASE)
 _HEAD_BYTES = 20
+# An app's libraries expect its program, and an installer's expect to be in their place.
+_NOT_LOADED = "no app or installer was started, and the libraries in them were not loaded"
 
 
 def try_archive(job: Job, box: Sandbox) -> Trial:
     unpack(job.package, box.work, box.settings.limits, is_one_file=job.is_one_file)
+    asked = ask_apple_tools(job.package, job.signed, box)  # before any code can change the copy
     own = _binaries(box)
     for companion in job.companions:
         unpack(companion, box.work, box.settings.limits, is_one_file=job.is_one_file)
@@ -31,7 +37,8 @@ def try_archive(job: Job, box: Sandbox) -> Trial:
         python = [sys.executable, "-I", "-S", str(PROBES / "load.py")]
         seen = probe(box, step, python, "dlopen", str(box.work / step.target)).observation
         observations.append(seen._replace(doubt=_doubt(seen, job, own, has_program=bool(programs))))
-    return Trial((*observations, *box.test()))
+    unloaded = (_NOT_LOADED,) * any(each.kind != "disk-image" for each in job.signed)
+    return Trial((*observations, *box.test()), "", (*asked.gaps, *unloaded), asked.opinions)
 
 
 def _binaries(box: Sandbox) -> list[str]:
@@ -49,9 +56,12 @@ def _steps(job: Job, binaries: list[str]) -> list[Step]:
     if not job.plan:
         return [Step("dlopen", path, path, main=True) for path in binaries if _LIBRARY.search(path)]
     entries = {entry.file.path: entry for entry in job.plan.entries}
+    apps = tuple(f"{each.path}/" for each in job.signed if each.kind == "app")
     steps = []
     for file in job.package.files.values():
         if not file.image or file.image.file_type not in (FileType.DYLIB, FileType.BUNDLE):
+            continue
+        if file.path.startswith(apps) or in_asar(file.path) or is_installed(file.path, job.package):
             continue
         entry = entries.get(file.path)
         if file.arm64 or (entry and job.plan.usage(entry) is not Usage.FOREIGN):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mac_artifact_check._formats.package import Package
 from mac_artifact_check._loaders.plan import Plan
+from mac_artifact_check._model import Signing
 
 
 class Job(NamedTuple):
@@ -13,3 +14,4 @@ class Job(NamedTuple):
     companions: Sequence[Package]  # of the same format, and meant for this machine
     siblings: Sequence[Package]  # the other artifacts, likewise
     is_one_file: bool = False  # they are bare binaries, and not archives
+    signed: tuple[Signing, ...] = ()  # its apps, disk images and installers, for a Mac to judge

@@ -4,6 +4,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from mac_artifact_check._doubts.runs import RunDoubt
+from mac_artifact_check._model import Signing
 
 
 class Kind(Enum):
@@ -56,10 +57,25 @@ class Observation(NamedTuple):
     hosts_own: tuple[str, ...] = ()  # from elsewhere too, but the interpreter needs them itself
 
 
+class Tool(Enum):
+    CODESIGN = "codesign"
+    SPCTL = "spctl"
+
+
+class Opinion(NamedTuple):
+    """What one of Apple's tools says of an app, a disk image or an installer."""
+
+    tool: Tool
+    subject: Signing
+    accepts: bool
+    output: str
+
+
 class Trial(NamedTuple):
     observations: tuple[Observation, ...] = ()
     program: str = ""  # such as "Python 3.12.4"
     gaps: tuple[str, ...] = ()
+    opinions: tuple[Opinion, ...] = ()
 
 
 class CannotRunError(Exception):

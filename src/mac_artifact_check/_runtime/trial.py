@@ -42,7 +42,7 @@ def run_trial(
             trial = try_out(job, box)
         except (*_DAMAGE, UnreadableError) as failure:
             raise OutageError(box.shorten(f"it could not be opened: {failure}")) from None
-    if not trial.observations:
+    if not (trial.observations or trial.opinions):
         nothing = "it has nothing to load, and programs are started only by --test-command"
         raise CannotRunError("; ".join(trial.gaps) or nothing)
     return trial

@@ -13,7 +13,8 @@ from typing import IO, NamedTuple, cast
 
 from mac_artifact_check._formats.compression import Unpacked, unpacked
 from mac_artifact_check._formats.context import Context
-from mac_artifact_check._formats.package import Package
+from mac_artifact_check._formats.members import in_app, in_asar
+from mac_artifact_check._formats.package import Content, Package
 from mac_artifact_check._formats.zip_directory import Unzipper
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._runtime.observation import CannotRunError
@@ -37,6 +38,9 @@ class _Member(NamedTuple):
 
 
 def unpack(package: Package, root: Path, limits: Limits, *, is_one_file: bool = False) -> None:
+    if package.member_opener and (package.envelopes or any(map(in_app, package.files))):
+        _copy_as_read(package, root)
+        return
     subject, total = package.origin.name, 0
     with unpacked(package.origin.path, Context(limits, root)) as stream:
         for number, member in enumerate(_members(package, stream, is_one_file), 1):
@@ -44,6 +48,21 @@ def unpack(package: Package, root: Path, limits: Limits, *, is_one_file: bool = 
             limits.enforce("members", number, subject)
             limits.enforce("unpacked_bytes", total, subject)
             _write(member, root)
+
+
+def _copy_as_read(package: Package, root: Path) -> None:
+    """Writes the files that the static checks saw, and so no `._` file that would break a seal."""
+    for folder in package.folders:
+        if not in_asar(f"{folder}/"):
+            _inside(root, Path(folder)).mkdir(parents=True, exist_ok=True)
+    for path, file in package.files.items():
+        mode = file.mode if file.mode and package.origin.has_modes else 0o755
+        member = _Member(path, mode, file.size, symlink=file.symlink or "")
+        if file.symlink:
+            _write(member, root)
+        elif file.content is not Content.UNKNOWN and not in_asar(path):
+            with package.opener(path)() as content:
+                _write(member._replace(content=content), root)
 
 
 def _write(member: _Member, root: Path) -> None:

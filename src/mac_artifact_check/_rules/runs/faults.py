@@ -71,8 +71,8 @@ class ArtifactRun(NamedTuple):
         details = (
             Detail("on", self.host),
             Detail("command", step.target if step.action == "test" else ""),
-            Detail("error", _ending(failure.message)),
-            Detail("output", _ending(failure.output)),
+            Detail("error", ending(failure.message)),
+            Detail("output", ending(failure.output)),
         )
         # A missing library or symbol is one cause, however many modules meet it.
         shared = subject and kind not in UNCATCHABLE
@@ -139,7 +139,7 @@ def _doing(step: Step) -> str:
     return "the test command" if step.action == "test" else f"{_ACTIONS[step.action]} {step.target}"
 
 
-def _ending(text: str) -> str:
+def ending(text: str) -> str:
     ending = "\n".join([line for line in text.splitlines() if line.strip()][-_SHOWN_LINES:])
     if len(ending) <= _SHOWN_CHARACTERS:
         return ending
