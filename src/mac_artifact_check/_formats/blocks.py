@@ -2,6 +2,7 @@
 
 import bz2
 import lzma
+import sys
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
@@ -12,6 +13,7 @@ from isal import isal_zlib
 from mac_artifact_check._errors import UnreadableError
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.extent import Extent
+from mac_artifact_check._formats.unsupported import UnsupportedError
 
 _BATCH_BYTES = 8 << 20
 _XZ_MEMORY_BYTES = 256 << 20  # a header can ask for a dictionary of 4 GiB
@@ -96,6 +98,8 @@ def _lzfse(packed: bytes, most: int) -> bytes:
 @cache
 def _lzfse_decoder() -> Any:
     """Apple's own function in the lzfse module, whose `decompress` has no bound on its output."""
+    if sys.platform == "win32":  # where the module does not export it
+        raise UnsupportedError("LZFSE images cannot be read on Windows")
     from ctypes import CDLL, c_char_p, c_size_t, c_void_p
 
     import lzfse

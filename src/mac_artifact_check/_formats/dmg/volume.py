@@ -13,7 +13,7 @@ from mac_artifact_check._formats.extent import Extent
 from mac_artifact_check._formats.stored import StoredMember
 from mac_artifact_check._formats.unsupported import UnsupportedError
 
-_NEEDED_TO_START = ("LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONDONTWRITEBYTECODE")
+_NEEDED_TO_START = ("LD_LIBRARY_PATH", "SYSTEMROOT", "PYTHONHOME", "PYTHONDONTWRITEBYTECODE")
 _LEAST_SECONDS = 20
 _SLOWEST_BYTES_A_SECOND = 500_000  # of the image as packed; real ones are read 100 times faster
 
