@@ -57,6 +57,7 @@ class Fault(Generic[_Data]):
     where_to_run: str = ""  # a sentence for the advice, if the edits are printed as commands
     symbols: tuple[str, ...] = ()
     libraries: tuple[str, ...] = ()  # the links or resources that are not found
+    builds: tuple[str, ...] = ()  # those that a release lacks, for rules that both report one
     # Set if a package that was not given may supply what it lacks, to the names that are known.
     awaits: tuple[str, ...] | None = None
     chain: tuple[str, ...] = ()

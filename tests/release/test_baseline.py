@@ -1,6 +1,8 @@
 import pytest
 
 from mac_artifact_check import api
+from mac_artifact_check._pipeline.merge import merge
+from mac_artifact_check._settings import Ignore
 from mac_artifact_check._versions import MacOS
 from tests.jvm.jars import ELF, OTHERS, RIGHT, WRONG, classes
 from tests.release.support import (
@@ -289,3 +291,13 @@ def test_the_baseline_is_never_run(old, new, compare, monkeypatch):
     wheels(new, version="2.0")
     compare(runtime="auto")
     assert ran == [f"demo-2.0-{tag()}.whl"]
+
+
+def test_one_lost_wheel_is_one_finding(old, new, compare):
+    wheels(old, tag(), ON_LINUX)
+    wheels(new, ON_LINUX, version="1.1")
+    report = compare()
+    assert faults(report) == faults(merge([report, report])) == ["error:regression"]
+    assert faults(compare(ignore=(Ignore("regression"),))) == ["error:missing-artifact"]
+    wheels(new, tag("cp313", LINUX), version="1.1")  # which never had one
+    assert faults(compare()) == ["error:missing-artifact", "error:regression"]

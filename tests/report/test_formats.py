@@ -29,7 +29,7 @@ def read(request):
 def test_every_part_of_a_report_is_shown(read):
     words = read(full_report())
     for expected in (
-        "2 errors and 1 warning; 1 finding ignored; 2 artifacts checked for macOS 14.0 to 26.x",
+        "1 error and 1 warning; 1 finding ignored; 2 artifacts checked for macOS 14.0 to 26.x",
         "predicted to fail, but loaded on macOS 26.0 arm64",
         "Library not loaded: /opt/homebrew/lib/libz.dylib",
         "demo/libcore.dylib",
@@ -71,7 +71,8 @@ def test_unrelated_packages_keep_their_own_faults_though_their_fingerprints_agre
 def test_a_fold_counts_warnings_as_the_verdict_does(format):
     wheels = (wheel("cp311"), wheel("cp312"))
     findings = tuple(finding(artifact=each.id, severity="warning") for each in wheels)
-    assert "2 warnings, 1 distinct" in render(Report(artifacts=wheels, findings=findings), format)
+    rendered = render(Report(artifacts=wheels, findings=findings), format)
+    assert rendered.count("1 warning") == 2 and "2 warnings" not in rendered
 
 
 def test_two_faults_of_one_artifact_stay_apart_though_their_fingerprints_agree(read):
@@ -103,7 +104,7 @@ def test_a_run_on_linux_confirms_nothing(read):
     ran = artifact(runs=(Run("Linux x86_64", None, "failed"),))
     words = read(Report(artifacts=(ran,), findings=(finding(evidence="confirmed"),)))
     assert "failed on Linux x86_64 (no evidence for Apple Silicon)" in words
-    assert words.count("confirmed") == words.count("none confirmed on a Mac") == 1
+    assert "confirmed" not in words and "nothing was run on a Mac" in words
 
 
 def test_a_run_of_a_linux_wheel_is_neither_skipped_nor_about_macos(read):
@@ -126,7 +127,7 @@ def test_other_platforms_files_share_one_line(read):
 
 
 def test_a_partial_report_says_so(read):
-    assert "a missing arm64 build is no finding" in read(Report(partial=True))
+    assert "a missing arm64 build is not reported" in read(Report(partial=True))
     assert "a missing arm64 build" not in read(Report())
 
 

@@ -41,7 +41,7 @@ def test_a_long_report_fits_and_says_what_it_left_out(limit):
 def test_even_a_tiny_limit_is_kept(limit):
     markdown = render_markdown(full_report(), max_bytes=limit)
     assert len(markdown.encode()) <= limit
-    assert markdown.startswith("FAIL: 2 errors"[:limit])
+    assert markdown.startswith("FAIL: 1 error"[:limit])
 
 
 def test_a_report_that_fits_is_left_whole():

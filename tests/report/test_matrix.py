@@ -2,7 +2,7 @@ import pytest
 
 from mac_artifact_check._model import IgnoredFinding, NotChecked, Report, Run, Target
 from mac_artifact_check._report.coverage import coverage
-from mac_artifact_check._report.matrix import HEADINGS, rows
+from mac_artifact_check._report.matrix import headings, rows
 from mac_artifact_check._versions import MacOS, MacOSRange
 from tests.report.samples import artifact, finding, wheel
 
@@ -25,7 +25,7 @@ def on_26(outcome):
 
 
 def test_each_column_has_the_worst_finding_of_its_versions():
-    assert HEADINGS == ("11", "12", "13", "14", "15.0-15.3", "15.4+", "26", "27")
+    assert " ".join(headings(Report())) == "(11) (12) (13) (14) (15.0-15.3) 15.4+ 26 27"
     old = finding(severity="warning", macos=(MacOSRange(MacOS(11), MacOS(13, 2)),))
     findings = (finding(macos=SINCE_15_4), old, finding(severity="note"))
     assert states(*findings, claimed_macos=MacOS(12, 3)) == "n/a warn warn ok ok fail fail fail"

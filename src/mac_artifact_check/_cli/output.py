@@ -25,12 +25,21 @@ def write_report(
     asked = not files or "-" in (outputs or ())
     if asked or failures:  # a file that cannot be written does not lose the check's work
         colour = sys.stdout.isatty() and not os.getenv("NO_COLOR") and os.getenv("TERM") != "dumb"
-        show(render(report, (asked and format) or "text", verbose=verbose, colour=colour))
+        style = {"verbose": verbose, "colour": colour}
+        show(render(report, (asked and format) or "text", columns=_columns(), **style))
     else:
         places = printable(", ".join(files))
         show(log_safe(f"{verdict_line(report)}\nThe report is in {places}\n"))
     if failures:
         raise UsageError("; ".join(failures))
+
+
+def _columns() -> int | None:
+    """A log or a pipe has no width, and is easier to search with its lines whole."""
+    import shutil
+
+    has_width = sys.stdout.isatty() or os.getenv("COLUMNS")
+    return max(shutil.get_terminal_size().columns, 40) if has_width else None
 
 
 def show(text: str) -> None:

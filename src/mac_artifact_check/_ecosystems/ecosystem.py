@@ -45,14 +45,8 @@ class Ecosystem:
     host = "the program"  # what opens its native files, as findings name it
     where_to_run_commands = ""
     why_not_rewritten = ""  # a clause, if `fix` leaves such a package alone
-    link_prevention = (
-        "To prevent it, link statically, or ship the library and set CMAKE_INSTALL_RPATH to a path "
-        "that starts with @loader_path."
-    )
-    arch_prevention = (
-        "To prevent it, set CMAKE_OSX_ARCHITECTURES=arm64 (Rust and maturin: "
-        "`--target aarch64-apple-darwin`), for vendored libraries too."
-    )
+    link_prevention = ""  # its own repair tool, advised in place of the compiler's settings
+    arch_check = ""  # how its tools catch a wrong architecture during the build
 
     def plan(self, package: Package, companions: Sequence[Package]) -> Plan:
         """What would be opened in the package, with these installed beside it."""

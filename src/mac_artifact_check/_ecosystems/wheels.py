@@ -30,10 +30,7 @@ class Wheels(Ecosystem):
         "To prevent it, repair the wheel with delocate-wheel (cibuildwheel's repair-wheel-command "
         "does by default), or with maturin's `--auditwheel repair`."
     )
-    arch_prevention = (
-        f"{Ecosystem.arch_prevention} `delocate-wheel --require-archs arm64` then fails a build "
-        "that ignores it."
-    )
+    arch_check = "`delocate-wheel --require-archs arm64` then fails a build that ignores it."
 
     def plan(self, package: Package, companions: Sequence[Package]) -> Plan:
         from mac_artifact_check._loaders.cpython.plan import WheelPlan

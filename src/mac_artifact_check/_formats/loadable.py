@@ -7,6 +7,7 @@ from mac_artifact_check._formats.asset_name import stem_of
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.members import sniff
 from mac_artifact_check._formats.package import Content, File, Origin, Package
+from mac_artifact_check._macho.facts import METAL_ARCHITECTURE
 
 _NATIVE = (Content.MACHO, Content.ELF, Content.PE)
 # ELF files that only a linker or a debugger reads.
@@ -28,12 +29,13 @@ def is_plain(head: bytes) -> bool:
 
 
 def loadable_among(files: Iterable[File]) -> list[str]:
-    return [
-        file.name
-        for file in files
-        if (file.macho.loadable if file.macho else file.content in _NATIVE)
-        and not _NEVER_LOADED.search(file.name)
-    ]
+    return [file.name for file in files if _is_code(file) and not _NEVER_LOADED.search(file.name)]
+
+
+def _is_code(file: File) -> bool:
+    if not file.macho:
+        return file.content in _NATIVE
+    return file.macho.loadable or METAL_ARCHITECTURE in file.macho.architectures
 
 
 def packed_among(files: Iterable[File]) -> list[str]:

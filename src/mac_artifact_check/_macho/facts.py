@@ -73,6 +73,7 @@ class Image(NamedTuple):
     listed_exports: frozenset[str] = frozenset()  # from the symbol table, when there is no trie
     signature: Signature = Signature(SignatureState.ABSENT)
     defects: tuple[Defect, ...] = ()
+    is_go: bool = False
 
 
 class MachO(NamedTuple):

@@ -14,6 +14,7 @@ from mac_artifact_check._macho import imports, metal, signature, slices
 from mac_artifact_check._macho.commands import Commands, Span
 from mac_artifact_check._macho.encoding import MalformedError
 from mac_artifact_check._macho.facts import WEAK_ORDINAL, Defect, FileType, Image, MachO
+from mac_artifact_check._macho.language import has_go_sections
 from mac_artifact_check._macho.signature import Hashing
 from mac_artifact_check._macho.structure import find_defects
 from mac_artifact_check._macho.trie import Trie
@@ -98,6 +99,7 @@ class _SliceReader:
             links=tuple(commands.links),
             rpaths=tuple(commands.rpaths),
             defects=tuple(dict.fromkeys(defects)),
+            is_go=has_go_sections(s.name for each in commands.segments for s in each.sections),
         )
         image, tables = self._read_tables(image, commands, chain([head], chunks))
         return self._add_symbols(image, tables, two_level=bool(flags & mach_o.MH_TWOLEVEL))

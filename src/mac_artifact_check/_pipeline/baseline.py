@@ -140,7 +140,11 @@ def _with_differences(new: Assessment, comparison: Comparison, settings: Setting
     changes = dict.fromkeys(each for each in differences if isinstance(each, Change))
     regressions = rule_on((each for each in differences if not isinstance(each, Change)), settings)
     new = new._replace(report=replace(new.report, changes=tuple(changes)))
-    return new.with_rulings((*new.rulings, *regressions))
+    # A lost build is one finding. If regressions may be ignored, its plain absence has to stay.
+    told = () if any(each.rule == "regression" for each in settings.ignore) else regressions
+    lost = {build for ruling in told for fault in ruling.faults for build in fault.builds}
+    kept = (r for r in new.rulings if not all(f.builds and lost >= set(f.builds) for f in r.faults))
+    return new.with_rulings((*kept, *regressions))
 
 
 def _with_history(

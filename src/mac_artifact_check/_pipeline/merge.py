@@ -79,6 +79,9 @@ def _standing(report: Report, merged: Report) -> Iterator[Finding]:
 def _coverage(reports: Sequence[Report], merged: Report, partial: bool) -> Iterator[Finding]:
     stored = {f.fingerprint: f for f in merged.findings if _is_coverage(f)}
     waived = {_identity(each.finding) for each in merged.ignored if _is_coverage(each.finding)}
+    # What a report left out of its own gaps, it told as a regression.
+    regressed = (r for r in reports if any(f.rule == "regression" for f in r.findings))
+    waived |= {_identity(gap) for report in regressed for gap in _gaps_in(report)}
     judged_whole = {a.sha256 for report in reports if not report.partial for a in report.artifacts}
     recheck = {a.id for a in merged.artifacts if a.sha256 not in judged_whole}
     expected = set(_gaps_in(replace(merged, partial=True)))

@@ -8,8 +8,8 @@ from pathlib import Path
 from mac_artifact_check._model import Finding, Report
 from mac_artifact_check._project import Location
 from mac_artifact_check._report.escape import log_safe
+from mac_artifact_check._report.groups import same_faults
 from mac_artifact_check._report.packages import dependencies_in
-from mac_artifact_check._report.shown import same_faults
 from mac_artifact_check._report.verdict import gap_line
 from mac_artifact_check._text import count, printable
 

@@ -23,9 +23,9 @@ class _Allowance(NamedTuple):
 
     left_out: tuple[str, ...] = ()
     background: bool = True  # notes and the coverage table
-    full_warnings: int = _ALL
-    full_errors: int = _ALL
-    lines: int = _ALL  # of each table and list
+    full_warnings: int = 100
+    full_errors: int = 100
+    lines: int = 500  # of each table and list
     script_length: int = _ALL
     text_length: int = 2000
     body: bool = True

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from mac_artifact_check._model import Artifact, Finding, NotChecked, Report, Run
+from mac_artifact_check._report.coverage import natural
 from mac_artifact_check._report.verdict import is_unopened
 from mac_artifact_check._versions import ERAS, FIRST_ARM64, MacOS, MacOSRange
 
@@ -15,10 +16,10 @@ MEANINGS: dict[State, str] = {
     "fail": "fails",
     "warn": "has warnings",
     "ignored": "has an ignored error",
-    "partly": "no fault in what could be checked",
+    "partly": "no fault found, but part of it was not checked",
     "ok": "no fault found",
     "unchecked": "not checked",
-    "n/a": "older than the artifact claims",
+    "n/a": "the artifact does not claim to support this macOS",
 }
 
 
@@ -31,6 +32,7 @@ class Row(NamedTuple):
     artifact: Artifact
     cells: tuple[Cell, ...]
     disagreements: tuple[str, ...]
+    others: int = 0  # how many more artifacts that pass alike it stands for
 
 
 def _heading(era: MacOSRange) -> str:
@@ -40,7 +42,9 @@ def _heading(era: MacOSRange) -> str:
     return f"{era.first}-{last}" if "." in last else last
 
 
-HEADINGS = tuple(map(_heading, ERAS))
+def headings(report: Report) -> list[str]:
+    """A version that does not count toward the verdict is in parentheses."""
+    return [_heading(era) if era.intersect(report.gate) else f"({_heading(era)})" for era in ERAS]
 
 
 def rows(report: Report) -> list[Row]:
@@ -54,7 +58,21 @@ def rows(report: Report) -> list[Row]:
         subjects[gap.artifact].gaps.append(gap)
     table = [subjects[a.id].row(a) for a in report.artifacts if not a.skipped]
     order = ["fail", "unchecked", "warn"]
+    table.sort(key=lambda row: natural(row.artifact.id))
     return sorted(table, key=lambda row: [all(c.state != s for c in row.cells) for s in order])
+
+
+def folded(table: Sequence[Row]) -> list[Row]:
+    """The same, with one row for three or more artifacts that pass alike."""
+    alike: dict[object, list[Row]] = defaultdict(list)
+    for row in table:
+        passes = all(cell.state in ("ok", "partly", "n/a") for cell in row.cells)
+        alike[row.cells if passes and not row.disagreements else row.artifact.id].append(row)
+    return [
+        row
+        for same in alike.values()
+        for row in ([same[0]._replace(others=len(same) - 1)] if same[2:] else same)
+    ]
 
 
 class _Subject(NamedTuple):

@@ -10,13 +10,20 @@ FORMATS = ("text", "json", "markdown", "html", "sarif")
 _FORMAT_OF_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html", ".sarif": "sarif"}
 
 
-def render(report: Report, format: str, *, verbose: bool = False, colour: bool = False) -> str:
-    """`verbose` and `colour` apply to the text format."""
+def render(
+    report: Report,
+    format: str,
+    *,
+    verbose: bool = False,
+    colour: bool = False,
+    columns: int | None = None,
+) -> str:
+    """`verbose`, `colour` and the terminal's width in `columns` apply to the text format."""
     match format:
         case "text":
             from mac_artifact_check._report.text import render_text
 
-            return render_text(report, verbose=verbose, colour=colour)
+            return render_text(report, verbose=verbose, colour=colour, columns=columns)
         case "json":
             from mac_artifact_check._report.stored import to_json
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mac_artifact_check._model import SEVERITIES, Artifact, Detail, Finding
 from mac_artifact_check._report.demangle import demangle_all, with_readable_names
-from mac_artifact_check._text import count
+from mac_artifact_check._report.groups import same_faults
 from mac_artifact_check._versions import union
 
 _MOST_SYMBOLS_DEMANGLED = 200  # of one finding
@@ -42,30 +42,9 @@ def gather(
     return [_fault(group, names, ran_on_mac) for group in groups]
 
 
-def tally(faults: Sequence[ShownFinding], noun: str) -> str:
-    """Counts as the verdict does: once for each artifact that has the fault."""
-    total = sum(len(fault.artifacts) or 1 for fault in faults)
-    return count(total, noun) + (f", {len(faults)} distinct" if len(faults) < total else "")
-
-
 def is_quotation(label: str) -> bool:
     """Whether a detail is a command or an error message, rather than a description of one."""
     return label in ("command", "users see")
-
-
-def same_faults(findings: Iterable[Finding], artifacts: Sequence[Artifact]) -> list[list[Finding]]:
-    """Group the findings that are one fault in several artifacts."""
-    projects = {artifact.id: artifact.project for artifact in artifacts}
-    groups: dict[object, list[Finding]] = {}
-    seen: Counter[object] = Counter()
-    for finding in findings:
-        # A fingerprint need not name a file, so unrelated packages can have the same one.
-        owner = projects.get(finding.artifact, "unknown") or finding.paths
-        cause = (finding.rule, finding.severity, finding.fingerprint, finding.component, owner)
-        # Two findings of one artifact are two faults, even where their fingerprints agree.
-        seen[cause, finding.artifact] += 1
-        groups.setdefault((cause, seen[cause, finding.artifact]), []).append(finding)
-    return list(groups.values())
 
 
 def _texts(finding: Finding) -> Iterator[str]:

@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, Stric
 
 from mac_artifact_check import __version__
 from mac_artifact_check._report.fix_hint import advice, fix_line
-from mac_artifact_check._report.shown import is_quotation, tally
+from mac_artifact_check._report.shown import is_quotation
 from mac_artifact_check._text import count, upper_first
 
 _TEMPLATES = Path(__file__).parents[1] / "_templates"
@@ -46,9 +46,7 @@ def _load(
         keep_trailing_newline=True,
         optimized=False,  # a template is rendered once, so compiling it is most of its cost
     )
-    environment.filters.update(
-        filters, counted=count, tally=tally, clip=clip, upper_first=upper_first
-    )
+    environment.filters.update(filters, counted=count, clip=clip, upper_first=upper_first)
     shared = {"version": __version__, "is_quotation": is_quotation}
     shared |= {"advice": advice, "fix_line": fix_line}
     return environment.get_template(name, globals=shared)

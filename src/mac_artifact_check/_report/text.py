@@ -9,6 +9,7 @@ from mac_artifact_check._model import Report
 from mac_artifact_check._report.escape import shell_line, without_log_commands
 from mac_artifact_check._report.templating import load_template
 from mac_artifact_check._report.view import View
+from mac_artifact_check._report.wrapping import HANG, KEEP, fit
 from mac_artifact_check._text import printable
 
 _STYLES = {
@@ -25,10 +26,18 @@ class _Painted(str):
     """Text that is escaped already, and whose colour codes are ours."""
 
 
-def render_text(report: Report, *, verbose: bool = False, colour: bool = False) -> str:
-    most = sys.maxsize if verbose else 5
-    text = _template(colour).render(vars(View(report, verbose=verbose)), verbose=verbose, most=most)
-    return without_log_commands(text)
+def render_text(
+    report: Report, *, verbose: bool = False, colour: bool = False, columns: int | None = None
+) -> str:
+    shown = vars(View(report, verbose=verbose)) | {
+        "verbose": verbose,
+        "most": sys.maxsize if verbose else 5,  # of the lists within a finding
+        "longest": sys.maxsize if verbose else 25,  # of the findings, and of other lists
+        "columns": columns or sys.maxsize,
+        "keep": _Painted(KEEP),
+        "hang": _Painted(HANG),
+    }
+    return without_log_commands(fit(_template(colour).render(shown), columns))
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from mac_artifact_check._model import SEVERITIES, Artifact, Finding, NotChecked, Report
 from mac_artifact_check._project import UNCHANGED
+from mac_artifact_check._report.groups import same_faults
 from mac_artifact_check._text import count
 
 
@@ -31,14 +32,10 @@ def verdict_line(report: Report) -> str:
 def verdict_summary(report: Report) -> str:
     checked, unopened = len(checked_artifacts(report)), len(unopened_artifacts(report))
     unread = sum(gap.fatal for gap in report.not_checked)
-    gaps = len(report.not_checked) - unread
+    gaps = len({gap.reason for gap in report.not_checked if not gap.fatal})
     ran = sum(map(only_run, report.artifacts))
     skipped = sum(artifact.skipped for artifact in report.artifacts) - ran
-    faults = " and ".join(count(n, kind) for kind in SEVERITIES[:2] if (n := report.count(kind)))
-    if report.verdict == "fail" and not report.count("error"):
-        faults += " (this gate fails on warnings)"
-    elif report.only_new and report.count("error"):
-        faults += f" ({count(report.count('error') - report.old_errors, 'new error')})"
+    faults = _faults(report)
     noun = "package" if all(each.dependency for each in report.artifacts) else "artifact"
     unchanged = sum(artifact.skip_reason == UNCHANGED for artifact in report.artifacts)
     clauses = (
@@ -55,6 +52,20 @@ def verdict_summary(report: Report) -> str:
         (checked or ran) and gaps and f"{count(gaps, 'thing')} not checked",
     )
     return "; ".join(str(clause) for clause in clauses if clause)
+
+
+def _faults(report: Report) -> str:
+    """Counts a fault that several artifacts share once, as the report shows it."""
+    groups = same_faults(report.findings, report.artifacts)
+    errors, warnings = ([g for g in groups if g[0].severity == kind] for kind in SEVERITIES[:2])
+    shown = {"error": errors, "warning": warnings}
+    text = " and ".join(count(len(found), kind) for kind, found in shown.items() if found)
+    if report.verdict == "fail" and not errors:
+        return f"{text} (this check is set to fail on warnings)"
+    if report.only_new and errors:
+        new = sum(any(finding.history != "old" for finding in group) for group in errors)
+        return f"{text} ({count(new, 'new error')})"
+    return text
 
 
 def gap_line(gap: NotChecked) -> str:

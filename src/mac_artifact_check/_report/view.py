@@ -42,20 +42,23 @@ class View:
         self.other_packages = other_packages(report, self.packages)
         # A project's packages have the table above in place of those that describe a release.
         release = replace(report, artifacts=tuple(a for a in report.artifacts if not a.dependency))
-        self.headings = matrix.HEADINGS
-        self.rows = matrix.rows(release)
+        self.headings, table = matrix.headings(report), matrix.rows(release)
+        self.rows = table if verbose else matrix.folded(table)
         cells = {cell for row in self.rows for cell in row.cells}
         states = {cell.state for cell in cells}
         self.legend = {state: text for state, text in matrix.MEANINGS.items() if state in states}
         self.evidence = {cell.evidence for cell in cells}
         self.basis = (
-            "all predicted, none confirmed on a Mac"
+            "These are predictions: nothing was run on a Mac."
             if self.evidence <= {"predicted"}
-            else "predicted, unless marked as seen on a Mac"
+            else "These are predictions, unless marked as seen on a Mac."
         )
+        if any(heading.startswith("(") for heading in self.headings):
+            self.basis = f"Versions in parentheses do not count toward the verdict. {self.basis}"
         self.coverage = coverage(release.artifacts)
 
-        faults = gather(report.findings, report.artifacts)
+        in_order = sorted(report.findings, key=lambda finding: natural(finding.artifact))
+        faults = gather(in_order, report.artifacts)
         self.errors = _of_severity(faults, "error")
         self.warnings = _of_severity(faults, "warning")
         self.notes = _of_severity(faults, "note")

@@ -5,11 +5,13 @@ from typing import Any, NamedTuple
 from mac_artifact_check._doubts.binaries import BinaryDoubt
 from mac_artifact_check._doubts.links import SymbolDoubt
 from mac_artifact_check._faults import Explanation, Fault
+from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.dyld import runs_on_mac
 from mac_artifact_check._model import Detail
 from mac_artifact_check._rules.binaries.metal import metal_faults
 from mac_artifact_check._rules.binaries.retag import for_later_macos
 from mac_artifact_check._rules.binaries.too_new import NewerUse, newer_uses
+from mac_artifact_check._rules.core.build_advice import build_advice
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.core.rule import Rule
 from mac_artifact_check._rules.core.wording import who
@@ -18,6 +20,7 @@ from mac_artifact_check._versions import MacOS, MacOSRange
 
 
 class _Built(NamedTuple):
+    file: File
     minos: MacOS
     uses: Sequence[NewerUse]
 
@@ -27,7 +30,7 @@ def _check(inspection: Inspection) -> Iterator[Fault[Any]]:
     for file in filter(runs_on_mac, inspection.prediction.files):
         minos = file.arm64 and file.arm64.minos
         if minos and minos > inspection.oldest_claimed:
-            built = _Built(minos, uses.get(file.path, ()))
+            built = _Built(file, minos, uses.get(file.path, ()))
             yield inspection.fault(
                 RULE.id,
                 file,
@@ -74,8 +77,7 @@ def _explain(inspection: Inspection, group: Sequence[Fault[_Built]]) -> Explanat
         f"{who(group, 'is', 'are')} built for macOS {listing(map(str, versions))}, but {against}",
         f"Build every part with a deployment target of macOS {floor}, or raise the claim to cover "
         f"{versions[-1]}.",
-        prevention="To prevent it, set MACOSX_DEPLOYMENT_TARGET (CMake: "
-        "CMAKE_OSX_DEPLOYMENT_TARGET), and bundle no Homebrew builds: they target their host.",
+        prevention=build_advice(group[0].data.file).deployment_target,
     )
     if not (uses := sorted((use for fault in group for use in fault.data.uses), reverse=True)):
         return words._replace(

@@ -7,6 +7,7 @@ from mac_artifact_check._formats.package import File
 from mac_artifact_check._macho.facts import FileType
 from mac_artifact_check._remedy.edits import Copy
 from mac_artifact_check._rules.binaries.unloadable import unloadable_files
+from mac_artifact_check._rules.core.build_advice import build_advice
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.core.rule import Rule
 from mac_artifact_check._rules.core.wording import it, who
@@ -24,7 +25,7 @@ def _architectures(file: File) -> tuple[str, ...]:
 
 
 def _check(inspection: Inspection) -> Iterator[Fault[File]]:
-    explain = partial(_explain, inspection.ecosystem.arch_prevention)
+    explain = partial(_explain, inspection.ecosystem.arch_check)
     for file, routes in unloadable_files(inspection, _lacks_arm64):
         edits = _replacement(inspection, file)
         yield inspection.fault(RULE.id, file, explain, file, routes=routes, edits=edits)
@@ -45,7 +46,7 @@ def _replacement(inspection: Inspection, file: File) -> tuple[Copy, ...]:
     return (Copy(*inspection.locate(file.member), file.name, outside=True),)
 
 
-def _explain(prevention: str, group: Sequence[Fault[File]]) -> Explanation:
+def _explain(arch_check: str, group: Sequence[Fault[File]]) -> Explanation:
     first = group[0].data
     have = listing(name for fault in group for name in _architectures(fault.data))
     message = f"{who(group, 'has', 'have')} {have} code and none for arm64"
@@ -56,6 +57,7 @@ def _explain(prevention: str, group: Sequence[Fault[File]]) -> Explanation:
         advice = f"Use a release of {component} that has an arm64 Mac build."
         return Explanation(message, advice, users_see=seen)
     advice = f"Build {it(group)} for arm64, or for both architectures."
+    prevention = f"{build_advice(first).architecture} {arch_check}".strip()
     return Explanation(message, advice, users_see=seen, prevention=prevention)
 
 

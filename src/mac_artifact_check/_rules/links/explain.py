@@ -11,6 +11,7 @@ from mac_artifact_check._loaders.tree import ROOT
 from mac_artifact_check._macos.libraries import is_system_path, status
 from mac_artifact_check._model import Detail
 from mac_artifact_check._rules.binaries.too_new import added_in
+from mac_artifact_check._rules.core.build_advice import build_advice
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.core.wording import who
 from mac_artifact_check._rules.links.broken import BrokenLink, is_fixed
@@ -21,6 +22,13 @@ from mac_artifact_check._text import listing
 Faults = Sequence[Fault[BrokenLink]]
 
 _DATA_SCHEME = re.compile(r"[^/]+(\.data/\w+/)")
+_OWNERS = {
+    "/opt/homebrew/": "Homebrew",
+    "/usr/local/opt/": "Homebrew",
+    "/usr/local/Cellar/": "Homebrew",
+    "/opt/local/": "MacPorts",
+    "/nix/": "Nix",
+}
 _SHIP_IT = "Ship the library in the artifact, so that nothing else has to supply it."
 _MOST_LISTED = 20  # further links of one finding
 
@@ -66,7 +74,8 @@ class LinkWording:
 
     def _remedy(self, broken: BrokenLink, *, several: bool) -> tuple[str, str]:
         """The advice, and how to keep the fault from coming back."""
-        importer, prevention = broken.miss.importer, self._ecosystem.link_prevention
+        importer = broken.miss.importer
+        prevention = self._ecosystem.link_prevention or build_advice(importer).linking
         if links_its_host(self._ecosystem, broken):
             return (
                 "Do not link Python itself: build with `-undefined dynamic_lookup`.",
@@ -149,30 +158,43 @@ def _details(faults: Faults) -> tuple[Detail, ...]:
     unlisted = len(others[_MOST_LISTED:])
     return (
         Detail("links", first.name),
-        Detail("which is", _whereabouts(first)),
+        _whereabouts(first),
         Detail("shipped as", first.shipped.name if first.shipped else ""),
         *(Detail("also links", name) for name in others[:_MOST_LISTED]),
         Detail("also links", f"{unlisted} more" if unlisted else ""),
     )
 
 
-def _whereabouts(broken: BrokenLink) -> str:
-    miss, name = broken.miss, broken.miss.link.name
+def _whereabouts(broken: BrokenLink) -> Detail:
+    miss, name = broken.miss, broken.name
+    if is_system_path(name):
+        return Detail("library", status(name).reason)
     if name.startswith("/"):
-        return status(name).reason if is_system_path(name) else "a path on the build machine"
+        return Detail("looked in", _with_owner([dirname(name)]))
     if name.startswith("@rpath/"):
-        folders = listing(_shown(dirname(path)) for path in miss.tried)
-        return f"not in {folders}" if folders else "sought nowhere: there is no LC_RPATH"
+        folders = [_shown(dirname(path)) for path in miss.tried]
+        nowhere = "no folder, because the file has no rpath (its list of folders to search)"
+        return Detail("looked in", _with_owner(folders) if folders else nowhere)
     if not miss.tried[0].startswith(ROOT):
-        anchor = (
-            "the host program" if name.startswith("@executable_path") else "the working directory"
-        )
-        return f"relative to {anchor}, not to the artifact"
-    place = _shown(miss.tried[0])
+        from_program = name.startswith("@executable_path")
+        anchor = "the program that loads it" if from_program else "the user's working directory"
+        return Detail("looked in", f"a folder relative to {anchor}, and not to the artifact")
+    place = _shown(dirname(miss.tried[0]))
     pair = (miss.importer, broken.shipped) if broken.shipped else ()
     if moved := next(filter(None, (_DATA_SCHEME.match(file.member) for file in pair)), None):
-        return f"{place}: pip moves {moved[1]} when it installs, and the link does not allow for it"
-    return f"{place}, where no such file is installed"
+        place += f", because pip moves {moved[1]} when it installs and the link does not follow"
+    return Detail("looked in", place)
+
+
+def _with_owner(folders: Sequence[str]) -> str:
+    """The folders, and who made them if they are all outside the artifact."""
+    if not all(folder.startswith("/") and not is_system_path(f"{folder}/") for folder in folders):
+        return listing(folders)
+    owners = [next((n for start, n in _OWNERS.items() if f.startswith(start)), "") for f in folders]
+    where = f"where {' or '.join(dict.fromkeys(owners))} installed the library"
+    where = where if all(owners) else "on a machine that is set up like the build machine"
+    verb = "exist" if len(set(folders)) > 1 else "exists"
+    return f"{listing(folders)}, which {verb} only {where}"
 
 
 def _shown(path: str) -> str:

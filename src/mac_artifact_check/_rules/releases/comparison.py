@@ -18,6 +18,7 @@ from mac_artifact_check._rules.releases.code_comparison import (
     regression,
 )
 from mac_artifact_check._rules.releases.products import (
+    build_name,
     by_product,
     in_order,
     is_minor_runtime,
@@ -103,7 +104,8 @@ class Comparison:
             )
             cause = ("wheel", after[0].project, "minor" if minor else "major")
             doubts = (ReleaseDoubt.RARE_PYTHON,) * minor
-            yield regression(cause, words, paths=tuple(gone), doubts=doubts)
+            builds = tuple(build_name(after[0], python) for python in pythons)
+            yield regression(cause, words, paths=tuple(gone), doubts=doubts, builds=builds)
 
     def _lost_package(
         self, before: Sequence[Artifact], after: Sequence[Artifact]
@@ -121,7 +123,8 @@ class Comparison:
             "Restore it. If these files are only part of the release, pass --partial.",
         )
         cause = ("package", gone[0].format, gone[0].project.rpartition(":")[2])
-        yield regression(cause, words, paths=tuple(artifact.name for artifact in gone))
+        paths, builds = tuple(artifact.name for artifact in gone), tuple(map(build_name, after))
+        yield regression(cause, words, paths=paths, builds=builds)
 
     def _compare(
         self, earlier: Sequence[Artifact], artifact: Artifact, after: Sequence[Artifact]

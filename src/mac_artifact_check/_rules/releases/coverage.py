@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from mac_artifact_check._doubts import Doubt
@@ -12,6 +13,7 @@ from mac_artifact_check._formats.wheel_tags import installs_on
 from mac_artifact_check._model import Artifact, Detail, Report
 from mac_artifact_check._platforms import names_mac
 from mac_artifact_check._rules.releases.products import (
+    build_name,
     by_product,
     in_order,
     is_minor_runtime,
@@ -98,7 +100,8 @@ def _wheel_gaps(wheels: Sequence[Artifact], mistagged: set[str]) -> Iterator[Fau
         )
         others = (a for a in wheels if any(t.runtime in pythons for t in a.targets))
         cause = (wheels[0].project, "minor" if minor else "major")
-        yield _fault(cause, words, others, *[ReleaseDoubt.RARE_PYTHON] * minor)
+        fault = _fault(cause, words, others, *[ReleaseDoubt.RARE_PYTHON] * minor)
+        yield replace(fault, builds=tuple(build_name(wheels[0], each) for each in pythons))
 
 
 def _platform_gaps(
@@ -133,7 +136,8 @@ def _platform_gaps(
         # Without its loader, nothing says whether a jar needs its Linux natives on a Mac.
         is_open = not (any(artifact.skipped for artifact in rest) or _names_a_mac(rest))
         cause = (ecosystem_of(rest[0]).family, name.rpartition(":")[2])
-        yield _fault(cause, words, rest, *[ReleaseDoubt.LINUX_NATIVES_ONLY] * is_open)
+        fault = _fault(cause, words, rest, *[ReleaseDoubt.LINUX_NATIVES_ONLY] * is_open)
+        yield replace(fault, builds=tuple(map(build_name, rest)))
 
 
 def _names_a_mac(group: Sequence[Artifact]) -> bool:

@@ -30,6 +30,11 @@ def product_of(artifact: Artifact) -> Product:
     return Product(ecosystem.family, frozenset([project]) if is_exact else words(project))
 
 
+def build_name(artifact: Artifact, runtime: str = "") -> str:
+    """Names the Apple Silicon build of this artifact's product, for one Python if it matters."""
+    return " ".join((*sorted(product_of(artifact).words), runtime))
+
+
 def by_product(artifacts: Iterable[Artifact]) -> dict[Product, list[Artifact]]:
     """Checksums, source archives and the like belong to none."""
     products = defaultdict(list)
