@@ -64,6 +64,11 @@ PATHS = {
         AS_ANY,
     ),
     "the library was moved": ("error:loader-path", code(LOAD) | MOVED),
+    "it has another platform word in its name": (
+        "error:loader-path",
+        code("ctypes.CDLL(here / f'liba_{platform.machine()}.dylib')")
+        | {"demo/liba_aarch64.dylib": LIBA},
+    ),
     "a glob finds nothing": (
         "error:loader-path",
         code("ctypes.CDLL(list(here.glob('*.dylib'))[0])") | MOVED,
@@ -130,6 +135,11 @@ OPENED = {
     "its folder goes to another language": (
         "error:wrong-arch",
         code(HANDS_OVER) | INTEL_ONLY,
+        AS_ANY,
+    ),
+    "the package offers its path": (
+        "error:wrong-arch",
+        code("LIBRARY = str(here / 'darwin-x86_64/liba.dylib')") | OTHERS,
         AS_ANY,
     ),
     "a folder of Python code is no evidence": (

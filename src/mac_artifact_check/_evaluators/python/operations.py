@@ -221,7 +221,7 @@ def _equal(state: RunState, left: PyValue, right: PyValue) -> PyValue:
 
 def _contains(state: RunState, container: PyValue, item: PyValue) -> PyValue:
     if isinstance(container, dict):
-        return item in container if is_plain(state, item) else UNKNOWN
+        return really(state, container.__contains__, item)
     if is_sequence(container):
         state.spend(len(container) // 4)
         answers = [_equal(state, item, each) for each in container[: bounds.ITEMS]]

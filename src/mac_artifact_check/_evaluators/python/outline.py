@@ -9,7 +9,7 @@ from mac_artifact_check._evaluators.python import bounds
 from mac_artifact_check._evaluators.python.syntax import ParsedSource
 
 _CALLER_LEVELS = 3
-_FEW = 8
+_FEW = 4  # functions whose callers are sought, at each level
 
 
 def functions_mentioning(source: ParsedSource, patterns: Iterable[str]) -> list[str]:
@@ -25,10 +25,11 @@ def functions_mentioning(source: ParsedSource, patterns: Iterable[str]) -> list[
             search = re.compile(pattern).search
             added = [name for name, text in texts.items() if name not in found and search(text)]
             found |= dict.fromkeys(added[: bounds.FUNCTIONS - len(found)])
-            # A helper that everything calls says nothing about its callers.
-            if not 0 < len(added) <= _FEW:
+            if not added:
                 break
-            pattern = "|".join(rf"\b{name.rpartition('.')[2]}\(" for name in added)
+            # A private function is used only through its callers, so those come first.
+            leaves = sorted((name.rpartition(".")[2] for name in added), key=lambda n: n[0] != "_")
+            pattern = "|".join(rf"\b{leaf}\(" for leaf in leaves[:_FEW])
     return list(found)
 
 

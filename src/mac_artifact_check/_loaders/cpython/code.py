@@ -17,9 +17,9 @@ from mac_artifact_check._loaders.plan import Plan
 
 if TYPE_CHECKING:
     from mac_artifact_check._loaders.cpython.environment import PythonEnvironment
-    from mac_artifact_check._loaders.cpython.misses import LoaderSurvey
     from mac_artifact_check._loaders.cpython.packages import OtherPackages
     from mac_artifact_check._loaders.cpython.reach import CodeReach
+    from mac_artifact_check._loaders.cpython.survey import LoaderSurvey
 
 
 class PythonCode:
@@ -57,7 +57,7 @@ class PythonCode:
         suspects = loader_modules(self._wheel, self._search, spare, has_extensions=has_extensions)
         if not any(suspects):
             return None
-        from mac_artifact_check._loaders.cpython.misses import LoaderSurvey
+        from mac_artifact_check._loaders.cpython.survey import LoaderSurvey
 
         return LoaderSurvey(self._fresh_reach(), suspects, spare)
 

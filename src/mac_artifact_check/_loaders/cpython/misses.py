@@ -7,13 +7,12 @@ file put back, or with a missing module supplied. Our model's own gaps fail the 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 from itertools import islice, product
 from posixpath import basename
-from typing import Any, NamedTuple
+from typing import Any
 
 from mac_artifact_check._doubts.wheels import CodeDoubt
-from mac_artifact_check._evaluators.python import bounds
 from mac_artifact_check._evaluators.python.computer import (
     INTEL_MAC,
     LINUX,
@@ -26,87 +25,28 @@ from mac_artifact_check._evaluators.python.record import Act, Event, RunRecord
 from mac_artifact_check._evaluators.python.runs import Start
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.cpython.environment import place_of, shown
-from mac_artifact_check._loaders.cpython.reach import CodeReach
 from mac_artifact_check._loaders.cpython.results import CodeMiss, Missed, Reach
 from mac_artifact_check._loaders.cpython.sources import is_public
-from mac_artifact_check._loaders.cpython.suspects import Suspects, opening_patterns
+from mac_artifact_check._loaders.cpython.survey import LoaderSurvey, SurveyedRun, bundled_files
+from mac_artifact_check._loaders.cpython.suspects import name_words
 from mac_artifact_check._loaders.dyld import runs_on_mac
 
 _STARTS = 3  # imports or calls that are judged, of those that try the same places
-_MOVES = 12  # pairs of a file and a place that are tried for one failure
+_PAIRS = 4096  # of a spare file and a place, that are looked at for one failure
+_MOVES = 12  # of those, that are tried
 
 
-class _Case(NamedTuple):
-    source: File
-    start: Start
-    record: RunRecord
-
-
-class LoaderSurvey:
-    """Runs the modules that may open files, as an Apple Silicon Mac would."""
-
-    def __init__(self, reach: CodeReach, suspects: Suspects, spare: Sequence[File]) -> None:
-        self._reach, self._suspects, self._spare = reach, suspects, spare
-        self._environment = reach.environment
-        self._mac = self._environment.computer(fails=self._environment.really_fails)
-        self._natives = {place_of(file) for file in spare if runs_on_mac(file)}
+class MissFinder:
+    def __init__(self, survey: LoaderSurvey) -> None:
+        self._survey, self._reach, self._mac = survey, survey.reach, survey.mac
+        self._environment = survey.reach.environment
         self._whole_run = cache(self._run_all_of)
-
-    @cached_property
-    def _cases(self) -> list[_Case]:
-        cases: list[_Case] = []
-        for source in self._suspects.on_their_own[: bounds.MODULES]:
-            cases += self._run(source)
-        for source in self._suspects.loaders[: bounds.MODULES]:
-            opened = {path for case in cases for path in _bundled_files(case.record)}
-            if opened and opened >= self._natives:
-                break
-            cases += self._run(source)
-        return cases
-
-    def _run(self, source: File) -> list[_Case]:
-        def is_enough(record: RunRecord) -> bool:
-            is_only_a_loader = source not in self._suspects.on_their_own
-            return is_only_a_loader and set(_bundled_files(record)) >= self._natives > set()
-
-        records = self._reach.run(self._mac, source, (), is_enough)
-        opens_at_import = any(map(_bundled_files, records.values()))
-        if not opens_at_import and (functions := self._functions(source)):
-            records = self._reach.run(self._mac, source, functions)
-        return [_Case(source, *each) for each in records.items()]
-
-    def _functions(self, source: File) -> tuple[str, ...]:
-        loads, paths = opening_patterns(self._spare)
-        return self._reach.functions(source, (loads, paths) if self._spare else (loads,))
-
-    @cached_property
-    def opened(self) -> set[str]:
-        """The installed libraries and programs that some run opens."""
-        return {path for case in self._cases for path in _bundled_files(case.record)}
-
-    @cached_property
-    def tried(self) -> list[File]:
-        """The same, and those that a run tries to open and dyld refuses."""
-        events = (each for case in self._cases for each in case.record.of(Act.LOADS, Act.STARTS))
-        paths = dict.fromkeys(event.subject for event in events if event.found)
-        return list(filter(None, map(self._environment.file_at, paths)))
-
-    @cached_property
-    def unexplained(self) -> list[File]:
-        """Libraries that no run opens, where some code loads a path that was not worked out."""
-        records = [case.record for case in self._cases]
-        lost = any(not each.complete or each.of(Act.LOADS_UNKNOWN) for each in records)
-        return self._unopened if lost and not self.opened else []
-
-    @cached_property
-    def _unopened(self) -> list[File]:
-        return [f for f in self._spare if runs_on_mac(f) and place_of(f) not in self.opened]
 
     def misses(self) -> list[CodeMiss]:
         """Returns each miss once, by way of the import or call that leaves the least doubt."""
         best: dict[tuple[Missed, str], CodeMiss] = {}
         tries = Counter[tuple[str, ...]]()
-        for case in sorted(self._cases, key=lambda each: not each.record.crash):
+        for case in sorted(self._survey.cases, key=lambda each: not each.record.crash):
             # Many functions meet one fault, and each look at it takes several runs.
             tried = tuple(event.subject for event in _places_tried(case.record))
             tries[tried] += bool(tried)
@@ -115,7 +55,7 @@ class LoaderSurvey:
                 best[key] = min(best.get(key, miss), miss, key=_rank)
         return list(best.values())
 
-    def _judge(self, case: _Case) -> CodeMiss | None:
+    def _judge(self, case: SurveyedRun) -> CodeMiss | None:
         record = case.record
         if record.crash and not record.crash.chain:
             return None  # the module cannot be imported under its name
@@ -132,9 +72,9 @@ class LoaderSurvey:
             return None
         # The module's package is imported first, and may set up what the quick run lacked.
         whole = self._whole_run(case.start)
-        if not whole or (record.crash and not _same_end(whole, record)):
+        if record.crash and not _same_end(whole, record):
             return None
-        if not record.crash and _bundled_files(whole):
+        if not record.crash and bundled_files(whole):
             return None
         reach = self._reach.of_source(case.source)
         is_sure = reach is Reach.START and not miss.function
@@ -142,24 +82,25 @@ class LoaderSurvey:
             return None  # the module or function may be meant for Linux alone
         return None if reach is Reach.ELSEWHERE else _with_doubts(miss, reach)
 
-    def _run_all_of(self, start: Start) -> RunRecord | None:
+    def _run_all_of(self, start: Start) -> RunRecord:
         functions = [start.function] if start.function else []
         records = self._reach.evaluator.run(self._mac, start.module, functions)
         return records.get(start) or records[Start(start.module)]
 
-    def _control(self, case: _Case, computer: Computer) -> RunRecord | None:
+    def _control(self, case: SurveyedRun, computer: Computer) -> RunRecord | None:
         """Returns the same start's run on another computer, if that run gets through."""
         functions = [case.start.function] if case.start.function else []
-        is_enough = bool(case.record.crash) and not (functions or _bundled_files(case.record))
+        # Where the failure is that no file was opened, opening one is as good as finishing.
+        is_enough = bool(case.record.crash) and not (functions or bundled_files(case.record))
         records = self._reach.run(
-            computer, case.source, functions, lambda run: is_enough and bool(_bundled_files(run))
+            computer, case.source, functions, lambda run: is_enough and bool(bundled_files(run))
         )
         record = records.get(case.start)
         return record if record and record.complete and not record.crash else None
 
-    def _misuse(self, case: _Case) -> CodeMiss | None:
+    def _misuse(self, case: SurveyedRun) -> CodeMiss | None:
         crash = case.record.crash
-        for event in case.record.of(Act.LOADS, Act.LACKS_FUNCTION) if crash else ():
+        for event in case.record.of(Act.LOADS, Act.LACKS_FUNCTION):
             if not crash or event.chain != crash.chain:
                 continue
             if event.act is Act.LACKS_FUNCTION and not case.start.function:
@@ -168,7 +109,7 @@ class LoaderSurvey:
                 return _miss(Missed.SYSTEM_LIBRARY, event, case)
         return None
 
-    def _missing_module(self, case: _Case) -> CodeMiss | None:
+    def _missing_module(self, case: SurveyedRun) -> CodeMiss | None:
         lacking = case.record.of(Act.LACKS_MODULE)
         if not (lacking and case.record.crash and self._environment.wheel.claims.arm64):
             return None
@@ -179,20 +120,17 @@ class LoaderSurvey:
         doubts = (CodeDoubt.PINNED_REQUIREMENT,) if shared else ()
         return _miss(Missed.MODULE, lacking[-1], case)._replace(doubts=doubts)
 
-    def _missing_file(self, case: _Case) -> CodeMiss | None:
+    def _missing_file(self, case: SurveyedRun) -> CodeMiss | None:
         tried = _places_tried(case.record)
-        if not tried or _bundled_files(case.record):
+        if not tried or bundled_files(case.record):
             return None
         doubts = () if case.record.crash else (CodeDoubt.CARRIES_ON,)
         control = self._platform_that_opens(case)
-        for file, event in islice(_moves(self._unopened, tried), _MOVES):
-            is_folder = event.act is Act.LISTS or basename(event.subject) != basename(file.path)
-            place = f"{event.subject}/{basename(file.path)}" if is_folder else event.subject
-            for at in dict.fromkeys((place, event.subject) if control else (place,)):
-                moved = self._control(case, replace(self._mac, copies={at: place_of(file)}))
-                if moved and place_of(file) in _bundled_files(moved):
-                    miss = _miss(Missed.PATH, event._replace(subject=at), case)
-                    return miss._replace(doubts=doubts, shipped=file, **_shown_by(control))
+        for file, event in islice(_moves(self._survey.unopened, tried), _MOVES):
+            moved = self._control(case, replace(self._mac, copies={event.subject: place_of(file)}))
+            if moved and place_of(file) in bundled_files(moved):
+                miss = _miss(Missed.PATH, event, case)
+                return miss._replace(doubts=doubts, shipped=file, **_shown_by(control))
         if not control:
             return self._left_out(case, tried)
         if not (case.record.crash or control[0].is_mac):
@@ -201,7 +139,7 @@ class LoaderSurvey:
         event = next((each for each in tried if basename(each.subject) == leaf), tried[0])
         return _miss(Missed.PATH, event, case)._replace(doubts=doubts, **_shown_by(control))
 
-    def _left_out(self, case: _Case, tried: Sequence[Event]) -> CodeMiss | None:
+    def _left_out(self, case: SurveyedRun, tried: Sequence[Event]) -> CodeMiss | None:
         """A wheel for Apple Silicon whose import would succeed if it held one more file."""
         if not case.record.crash or case.start.function or not self._environment.wheel.claims.arm64:
             return None
@@ -210,21 +148,23 @@ class LoaderSurvey:
             supplied = self._control(
                 case, replace(self._mac, copies={event.subject: event.subject})
             )
-            if supplied and event.subject in _bundled_files(supplied):
+            if supplied and event.subject in bundled_files(supplied):
                 return _miss(Missed.PATH, event, case)._replace(doubts=(CodeDoubt.NOT_CONFIRMED,))
         return None
 
-    def _platform_that_opens(self, case: _Case) -> tuple[PythonHost, File] | None:
+    def _platform_that_opens(self, case: SurveyedRun) -> tuple[PythonHost, File] | None:
         for host in (INTEL_MAC, LINUX):
             record = self._control(case, self._environment.computer(host))
-            for path in _bundled_files(record) if record else ():
+            for path in bundled_files(record) if record else ():
                 if file := self._environment.file_at(path):
                     return host, file
         return None
 
-    def _refusal(self, case: _Case) -> CodeMiss | None:
+    def _refusal(self, case: SurveyedRun) -> CodeMiss | None:
         crash = case.record.crash
-        if not crash or not self._control(case, self._environment.computer(INTEL_MAC)):
+        intel = self._control(case, self._environment.computer(INTEL_MAC)) if crash else None
+        # An Intel Mac that cannot load an arm64 file takes another way, and so proves nothing.
+        if not crash or not intel or any(each.failed and each.found for each in intel.events):
             return None
         control = self._platform_that_opens(case)
         if case.start.function and not control:
@@ -233,14 +173,14 @@ class LoaderSurvey:
         miss = CodeMiss(Missed.PLATFORM, source, source, crash.chain[-1].number, *case.start)
         return miss._replace(exception=crash.exception, **_shown_by(control or (INTEL_MAC, None)))
 
-    def _dead_variable(self, case: _Case) -> CodeMiss | None:
+    def _dead_variable(self, case: SurveyedRun) -> CodeMiss | None:
         """A variable that names a bundled binary on an Intel Mac, and nothing here."""
         dead = {
             name: path
             for name, path in case.record.paths.items()
             if not self._mac.find(path) and self._mac.names_in(path) is None
         }
-        if not dead or not any(file.macho and not file.arm64 for file in self._spare):
+        if not dead or not any(file.macho and not file.arm64 for file in self._survey.spare):
             return None
         intel = self._control(case, self._environment.computer(INTEL_MAC))
         for name, path in dead.items():
@@ -253,7 +193,7 @@ class LoaderSurvey:
         return None
 
 
-def _miss(what: Missed, event: Event, case: _Case) -> CodeMiss:
+def _miss(what: Missed, event: Event, case: SurveyedRun) -> CodeMiss:
     exception = case.record.crash.exception if case.record.crash else ""
     file, line = event.chain[-1]
     return CodeMiss(what, shown(event.subject), shown(file), line, *case.start, exception)
@@ -280,12 +220,7 @@ def _rank(miss: CodeMiss) -> tuple[int, bool, int]:
 
 
 def _same_end(whole: RunRecord, quick: RunRecord) -> bool:
-    return bool(whole.crash and quick.crash and whole.crash.chain[-1] == quick.crash.chain[-1])
-
-
-def _bundled_files(record: RunRecord) -> list[str]:
-    opened = record.of(Act.LOADS, Act.STARTS)
-    return [event.subject for event in opened if event.found and not event.failed]
+    return bool(whole.crash and quick.crash and whole.crash.chain[-1:] == quick.crash.chain[-1:])
 
 
 def _places_tried(record: RunRecord) -> list[Event]:
@@ -296,8 +231,14 @@ def _places_tried(record: RunRecord) -> list[Event]:
 
 
 def _moves(files: Sequence[File], tried: Sequence[Event]) -> list[tuple[File, Event]]:
-    """Pairs each spare file with each place, those that ask for its very name first."""
-    pairs = list(islice(product(files, tried), 4096))
-    return sorted(
-        pairs, key=lambda p: basename(p[0].path).lower() != basename(p[1].subject).lower()
-    )
+    """Returns each spare file with each path that it might belong at, the likeliest first."""
+    same, alike, inside = [], [], []
+    for file, event in islice(product(files, tried), _PAIRS):
+        leaf = basename(file.path)
+        if event.act is not Act.LISTS and basename(event.subject).lower() == leaf.lower():
+            same.append((file, event))
+        elif "." not in basename(event.subject) or event.act is Act.LISTS:
+            inside.append((file, event._replace(subject=f"{event.subject}/{leaf}")))
+        elif set(name_words(file)) & set(name_words(file._replace(path=event.subject))):
+            alike.append((file, event))
+    return [*same, *inside, *alike]

@@ -65,7 +65,9 @@ class WheelPlan(Plan):
             {Role.LIBRARY} if has_extensions else {Role.LIBRARY, Role.EXECUTABLE}
         )
         if survey := self._code.survey(spare, has_extensions=has_extensions):
-            self.code_misses += survey.misses()
+            from mac_artifact_check._loaders.cpython.misses import MissFinder
+
+            self.code_misses += MissFinder(survey).misses()
             self._file_openings.tried = survey.tried
             if names := tuple(file.name for file in survey.unexplained):
                 self.gaps.append(Gap(Unchecked.CODE_NOT_UNDERSTOOD, names))

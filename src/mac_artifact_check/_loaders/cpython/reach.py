@@ -5,7 +5,7 @@ loading. Whatever goes wrong only in the first run is put down to the file.
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import product
@@ -21,16 +21,15 @@ from mac_artifact_check._evaluators.python.computer import (
 )
 from mac_artifact_check._evaluators.python.finder import extension_suffixes
 from mac_artifact_check._evaluators.python.outline import functions_mentioning
-from mac_artifact_check._evaluators.python.record import Act, Event, RunRecord
+from mac_artifact_check._evaluators.python.record import Act, RunRecord
 from mac_artifact_check._evaluators.python.runs import Evaluator, Start
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.cpython.environment import PythonEnvironment, place_of, shown
+from mac_artifact_check._loaders.cpython.harm import Records, events_on, handing, harm
 from mac_artifact_check._loaders.cpython.results import Reach
 from mac_artifact_check._loaders.cpython.sources import SourceSearch, is_public, module_name
 from mac_artifact_check._loaders.cpython.suspects import LOAD_WORDS, name_words, opening_patterns
 
-Records = dict[Start, RunRecord]
-OPENING_ACTS = (Act.IMPORTS, Act.LOADS, Act.STARTS)
 _IMPORT_LEVELS = 6  # importers of importers that are followed towards the top of the package
 _IMPORTERS = 8  # at each of those levels
 # A name in an import statement, on a line of imported names, or in a string for importlib.
@@ -78,9 +77,9 @@ class CodeReach:
         sources = [each for word in words for each in self._search.with_word(word)]
         loaders = [each for word in LOAD_WORDS for each in self._search.with_word(word)]
         both = [each for each in sources if each in loaders]
-        sources = [
-            each for group in (both, sources[:12], loaders) for each in _nearest(file, group)
-        ]
+        top = [s for s in self._search.files[:1] if not file.arm64 and file.macho]
+        groups = (both, sources[:12], top, loaders)
+        sources = [each for group in groups for each in _nearest(file, group)]
         return self._worst(file, sources, opening_patterns([file]), _IMPORT_LEVELS)
 
     def _of_module(self, file: File, levels: int) -> Reach:
@@ -166,7 +165,9 @@ class CodeReach:
             records = self._as_is(APPLE_SILICON, source, functions).values()
             places = self._places(file)
             events = [event for record in records for event in record.events]
-            if not any((e.failed and e.found) or shown(e.subject) in places for e in events):
+            paths = [e.subject for e in events] + [p for r in records for p in r.paths.values()]
+            is_met = any(shown(path) in places for path in paths)
+            if not is_met and not any(event.failed and event.found for event in events):
                 self.seen.setdefault(file.path, []).extend(records)
                 return Reach.UNSEEN
         alone = self._compare(file, source, functions, lambda path: False)
@@ -195,18 +196,18 @@ class CodeReach:
             return self.run(computer(lambda p: p != target and fails(p)), source, functions)
 
         return {
-            start: _harm(target, start, record, control)
-            or _handing(self._places(file), start, record)
+            start: harm(target, start, record, control)
+            or handing(self._places(file), start, record)
             for start, record in failing.items()
         }
 
-    def _places(self, file: File) -> set[str]:
+    def _places(self, file: File) -> tuple[str, ...]:
         """Returns the file's path, and its folder's unless that is one of Python code."""
         folder = dirname(place_of(file))
         names = self.environment.computer().disk.children(folder) or ()
         holds_code = any(name.endswith(".py") and name != "__init__.py" for name in names)
         is_inner = "/" in shown(folder)
-        return {shown(place_of(file)), *([shown(folder)] if is_inner and not holds_code else [])}
+        return shown(place_of(file)), *([shown(folder)] if is_inner and not holds_code else [])
 
     def _computer(self, file: File, host: PythonHost, fails: Callable[[str], bool]) -> Computer:
         """A module is offered under the name that Python prefers, so that its import is seen."""
@@ -229,40 +230,13 @@ class CodeReach:
                 )
             else:
                 records = self._as_is(host, source, functions)
-            if any(any(_events_on(place_of(file), record)) for record in records.values()):
+            if any(any(events_on(place_of(file), record)) for record in records.values()):
                 return True
         return False
 
 
 def _may_be_module(file: File) -> bool:
     return file.path.endswith((".so", ".pyd", ".py"))
-
-
-def _events_on(target: str, record: RunRecord) -> Iterator[Event]:
-    return (event for event in record.of(*OPENING_ACTS) if event.subject == target)
-
-
-def _handing(places: set[str], start: Start, record: RunRecord) -> Reach:
-    handed = [each for each in record.of(Act.HANDS_OVER) if shown(each.subject) in places]
-    if any(not event.guarded for event in handed):
-        return Reach.HANDED if is_public(start.function) else Reach.POSSIBLE
-    return Reach.CAUGHT if handed else Reach.UNSEEN
-
-
-def _harm(target: str, start: Start, record: RunRecord, control: Callable[[], Records]) -> Reach:
-    """Returns what the target's failure does to this run."""
-    public = is_public(start.function)
-    if not (opened := list(_events_on(target, record))):
-        return Reach.UNSEEN
-    if record.crash:
-        direct = any(event.chain == record.crash.chain for event in opened)
-        if direct or (
-            (other := control().get(start)) and other.complete and other.crash != record.crash
-        ):
-            return (Reach.CALL if public else Reach.POSSIBLE) if start.function else Reach.MODULE
-    if record.risks and (not (other := control().get(start)) or record.risks - other.risks):
-        return Reach.POSSIBLE
-    return Reach.CAUGHT if record.complete else Reach.POSSIBLE
 
 
 def _nearest(file: File, sources: Sequence[File]) -> list[File]:

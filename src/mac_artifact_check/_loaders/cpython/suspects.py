@@ -45,8 +45,8 @@ def name_words(file: File) -> list[str]:
 def opening_patterns(files: Sequence[File]) -> tuple[str, ...]:
     """Returns patterns for the functions that may open these files, the likeliest first."""
     names = "|".join(re.escape(word) for file in files[:_MOST_NAMES] for word in name_words(file))
-    paths = rf"__file__|resources?[._]|machine\(|chmod|[\"'/](?:{names or '$^'})\b"
-    return "|".join(LOAD_WORDS), paths
+    paths = r"__file__|resources?[._]|machine\(|chmod"
+    return "|".join(LOAD_WORDS), *([paths, rf"[\"'/](?:{names})\b"] if names else [])
 
 
 def loader_modules(

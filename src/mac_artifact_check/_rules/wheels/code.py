@@ -1,7 +1,6 @@
 """Words the failures that the evaluation of a wheel's Python code found."""
 
 from collections.abc import Iterator
-from posixpath import dirname
 
 from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._loaders.cpython.plan import WheelPlan
@@ -82,10 +81,8 @@ def _edits(inspection: Inspection, miss: CodeMiss) -> tuple[Edit, ...]:
     file = miss.shipped
     if not file or miss.what is not Missed.PATH or "/site-packages/" not in file.path:
         return ()
-    if not any(
-        dirname(miss.wanted).partition("/")[0] == each.name.partition("/")[0]
-        for each in inspection.package.files.values()
-    ):
+    top = miss.wanted.partition("/")[0]
+    if not any(each.name.startswith(f"{top}/") for each in inspection.package.files.values()):
         return ()  # the path is outside the wheel's own packages
     container, member = inspection.locate(file.member)
     target = member.removesuffix(file.name) + miss.wanted

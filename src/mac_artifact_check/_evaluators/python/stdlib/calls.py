@@ -14,7 +14,7 @@ from mac_artifact_check._evaluators.python.stdlib import (
     system,
     text,
 )
-from mac_artifact_check._evaluators.python.stdlib.table import CONSTANTS, FUNCTIONS
+from mac_artifact_check._evaluators.python.stdlib.table import FUNCTIONS, PROPERTIES
 from mac_artifact_check._evaluators.python.values import (
     Applied,
     Namespace,
@@ -51,7 +51,7 @@ def member_of_model(state: RunState, value: PyValue, name: str) -> PyValue:
         return getattr(value, name)
     else:
         kind = "Path" if isinstance(value, PurePosixPath) else type(value).__name__
-    if model := CONSTANTS.get(f"{kind}.{name}"):
+    if model := PROPERTIES.get(f"{kind}.{name}"):
         return model(state, value)
     return Applied(Opaque(f"{kind}.{name}"), (value,))
 

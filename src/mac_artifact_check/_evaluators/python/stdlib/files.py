@@ -10,7 +10,7 @@ from mac_artifact_check._evaluators.python.computer import PREFIX
 from mac_artifact_check._evaluators.python.operations import is_plain, over_options, really
 from mac_artifact_check._evaluators.python.record import Act
 from mac_artifact_check._evaluators.python.state import RunState
-from mac_artifact_check._evaluators.python.stdlib.table import CONSTANTS, Model, define
+from mac_artifact_check._evaluators.python.stdlib.table import PROPERTIES, Model, define
 from mac_artifact_check._evaluators.python.stdlib.text import matches_glob
 from mac_artifact_check._evaluators.python.values import (
     UNKNOWN,
@@ -236,5 +236,5 @@ define(
         "__str__ __fspath__": _pure(str),
     },
 )
-define("Path", {n: lambda state, path, n=n: getattr(path, n) for n in _PARTS.split()}, CONSTANTS)
-define("Path", {"parents": lambda state, path: list(path.parents)[:64]}, CONSTANTS)
+define("Path", {n: lambda state, path, n=n: getattr(path, n) for n in _PARTS.split()}, PROPERTIES)
+define("Path", {"parents": lambda state, path: list(path.parents)[:64]}, PROPERTIES)

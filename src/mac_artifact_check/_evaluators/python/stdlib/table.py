@@ -8,6 +8,7 @@ from mac_artifact_check._evaluators.python.values import UNBOUND, Opaque, PyValu
 Model = Callable[..., PyValue]  # takes the state, and then what the real function takes
 FUNCTIONS: dict[str, Model] = {}
 CONSTANTS: dict[str, Model] = {}
+PROPERTIES: dict[str, Model] = {}  # of a modelled class, and so given the instance
 _ALIASES = {"posixpath": "os.path", "os.sys": "sys", "os.path.os": "os", "io.open": "builtins.open"}
 _ABSENT = {
     *("sys.frozen", "sys._MEIPASS", "sys.real_prefix", "sys.pypy_version_info"),
