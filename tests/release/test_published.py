@@ -50,3 +50,10 @@ def test_tensorflow_addons_is_broken_on_two_pythons_of_three(run):
     name = "tensorflow_addons-0.18.0-{0}-{0}-macosx_11_0_arm64.whl".format
     assert (code, broken) == (1, {name("cp38"), name("cp39")})
     assert judged - broken == {name("cp310")}
+
+
+def test_tritondse_requires_a_library_that_no_mac_can_install(run):
+    code, report = run("pkg:pypi/tritondse@0.1.3 --fetch-dependencies")
+    messages = [finding["message"] for finding in errors(report, "missing-dependency")]
+    assert code == 1
+    assert any("triton-library" in message for message in messages)
