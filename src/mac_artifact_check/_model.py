@@ -102,7 +102,7 @@ class Signing(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Artifact:
-    id: str  # the file name, with a suffix where two different files share one
+    id: str  # the file name, with folders or a suffix where different files share one
     name: str
     sha256: str | None  # None for a file known by name only
     format: str  # wheel, jar, npm, conda, archive, binary or other

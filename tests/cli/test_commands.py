@@ -85,7 +85,7 @@ def test_render_judges_coverage_over_the_whole_unless_it_is_partial(cli, tmp_pat
     assert "error[missing-artifact]" in cli("render", *legs).out
     assert cli("render", *legs, "--partial").out.startswith("PASS: nothing was checked")
     alone = cli("render", legs[0]).out
-    assert alone.startswith("PASS") and "Partial: a missing arm64 build is no finding" in alone
+    assert alone.startswith("PASS") and "Partial: these files are only part of a release" in alone
 
 
 @pytest.mark.parametrize("event", ["workflow_run", "pull_request_target"])

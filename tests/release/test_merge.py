@@ -8,7 +8,7 @@ from mac_artifact_check._settings import Ignore
 from mac_artifact_check._versions import MacOS
 from tests.jvm.jars import ELF, OTHERS, classes
 from tests.release.support import BROKEN, LINUX, SOUND, tag, wheels
-from tests.support.builders import check, faults, make_zip
+from tests.support.builders import check, faults, fixture, make_zip
 
 MISSING = ["error:missing-artifact"]
 
@@ -105,3 +105,13 @@ def test_a_fault_that_another_leg_still_has_is_not_mended(tmp_path, leg):
     mended = leg(tag(), baseline=baseline)
     assert len(mended.mended) == 1
     assert merge([mended, leg(tag("cp313"), files=BROKEN, baseline=baseline)]).mended == ()
+
+
+def test_files_of_one_name_are_told_apart_by_their_paths(tmp_path):
+    for folder, name in (("good", "tool"), ("bad", "tool-homebrew")):
+        (tmp_path / folder / "bin").mkdir(parents=True)
+        (tmp_path / folder / "bin" / "tool").write_bytes(fixture(name))
+    whole, part = check(tmp_path), check(tmp_path / "bad")
+    for report in (whole, merge([whole, part])):
+        assert {artifact.id for artifact in report.artifacts} == {"good/bin/tool", "bad/bin/tool"}
+        assert [f.artifact for f in report.findings if f.severity == "error"] == ["bad/bin/tool"]

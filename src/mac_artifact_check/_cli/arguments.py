@@ -18,7 +18,7 @@ SPEC is one of:
   https://...   s3://BUCKET/PREFIX
 
 exit code: 0 passed, 1 failed, 2 bad usage or an input that could not be checked"""
-_PARTIAL = "the files are only part of a release, so a missing arm64 build is no finding"
+_PARTIAL = "these files are only part of a release, so do not report a missing arm64 build"
 
 
 class _Parser(ArgumentParser):
@@ -51,10 +51,10 @@ def build_parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     commands: dict[str, ArgumentParser] = {}
     for name, summary, add_arguments in (
-        ("check", "check wheels, jars and other packages", _check),
+        ("check", "check packages, apps or a lock file", _check),
         ("fix", "write mended copies of the packages, on any system", _fix),
-        ("render", "merge stored JSON reports and write them in any format", _render),
-        ("publish", "merge stored JSON reports and deliver them to GitHub or S3", _publish),
+        ("render", "join saved JSON reports, and write the result in any format", _render),
+        ("publish", "join saved JSON reports, and post the result to GitHub or S3", _publish),
         ("explain", "describe a rule, or say what a pasted error means", _explain),
     ):
         commands[name] = subparsers.add_parser(
@@ -73,7 +73,11 @@ def _fix(parser: ArgumentParser) -> None:
     add("--out-dir", metavar="DIR", help="where to write the release, mended or not")
     add("--library", action="append", metavar="FILE", help="a library to add where it is missing")
     add("--raise-min-macos", action="store_true", help="allow a wheel's tag to name a later macOS")
-    add("--drop-signature", action="store_true", help="allow a Developer ID or jar signature to go")
+    add(
+        "--drop-signature",
+        action="store_true",
+        help="allow an edit that removes a Developer ID signature or a jar's signature",
+    )
     add("--dry-run", action="store_true", help="say what would change, and write nothing")
     _check(parser)
     parser.usage = "%(prog)s SPEC... --out-dir DIR [options]"
@@ -85,7 +89,12 @@ def _check(parser: ArgumentParser) -> None:
     parser.add_argument("specs", nargs="+", metavar="SPEC", help="what to check; see below")
 
     add = parser.add_argument_group("the release").add_argument
-    add("--with", action="append", metavar="SPEC", help="a package installed beside the artifacts")
+    add(
+        "--with",
+        action="append",
+        metavar="SPEC",
+        help="a package that users install along with yours, and whose libraries yours may use",
+    )
     add(
         "--fetch-dependencies",
         action="store_const",
@@ -93,32 +102,66 @@ def _check(parser: ArgumentParser) -> None:
         help="look up the packages that your wheels require, and check that they install and have "
         "the libraries you link",
     )
-    add("--baseline", metavar="SPEC|previous", help="an earlier release, lock or JSON report")
+    add(
+        "--baseline",
+        metavar="SPEC|previous",
+        help="an earlier release, lock file or JSON report to compare with; `previous` finds "
+        "it for you",
+    )
     add("--partial", action="store_const", const=True, help=_PARTIAL)
-    add("--expect", action="append", metavar="GLOB", help="an artifact that must hold arm64 code")
+    add(
+        "--expect",
+        action="append",
+        metavar="GLOB",
+        help="fail unless a file with this name is given and holds arm64 code",
+    )
     add("--exclude", action="append", metavar="GLOB", help="files or folders to leave out")
 
-    add = parser.add_argument_group("the gate").add_argument
+    add = parser.add_argument_group("what must work").add_argument
     add("--min-macos", metavar="V", help="the oldest macOS that must work (default: 15.4)")
-    add("--max-macos", metavar="V", help="the newest (default: the newest known)")
-    add("--python", action="append", metavar="V", help="for a lock (default: those it declares)")
+    add(
+        "--max-macos",
+        metavar="V",
+        help="the newest macOS that must work (default: the newest that this version knows)",
+    )
+    add(
+        "--python",
+        action="append",
+        metavar="V",
+        help="the Python version to check a lock file for (default: those that the project "
+        "declares)",
+    )
     add(
         "--fail-on",
         metavar="error|warning|new|never",
-        help="what gives exit code 1 (default: error)",
+        help="which findings give exit code 1; `new` means errors that the baseline lacks "
+        "(default: error)",
     )
     add(
         "--signing",
         metavar="any|ad-hoc|notarized",
         help="how apps and programs are meant to be signed (default: any)",
     )
-    add("--ignore", action="append", metavar="RULE", help="set a rule's findings aside")
-    add("--config", metavar="FILE", help=f"default: {PROGRAM}.toml, then pyproject.toml")
+    add("--ignore", action="append", metavar="RULE", help="do not report this rule's findings")
+    add(
+        "--config",
+        metavar="FILE",
+        help=f"the config file (default: {PROGRAM}.toml, or else pyproject.toml)",
+    )
 
     add = parser.add_argument_group("running the artifact's code").add_argument
-    add("--runtime", metavar="off|auto|require|host", help="install and load it (default: off)")
+    add(
+        "--runtime",
+        metavar="off|auto|require|host",
+        help="really install and load it: `auto` if this is an Apple Silicon Mac, `require` to"
+        " fail if it is not, `host` on this machine whatever it is (default: off)",
+    )
     add("--test-command", metavar="CMD", help="a shell command to run once it is installed")
-    add("--runtime-timeout", metavar="SECONDS", help="for each process (default: 300)")
+    add(
+        "--runtime-timeout",
+        metavar="SECONDS",
+        help="how long each import or test command may take (default: 300)",
+    )
 
     _output(parser)
 
@@ -139,9 +182,13 @@ def _publish(parser: ArgumentParser) -> None:
     parser.epilog = "Reads GITHUB_TOKEN, GITHUB_REPOSITORY and GITHUB_API_URL."
     _stored_reports(parser)
     add = parser.add_argument
-    add("--key", default="default", help="tells this comment or section from others of ours")
+    add(
+        "--key",
+        default="default",
+        help="a name for this check, so that several checks each keep their own comment or section",
+    )
     add("--pr", type=int, metavar="N", help="comment on this pull request")
-    add("--release", metavar="TAG", help="write our section of this release's notes")
+    add("--release", metavar="TAG", help="put the report into this release's notes")
     add("--publish-draft", action="store_true", help="publish the draft if all its assets passed")
     add("--s3", metavar="s3://BUCKET/PREFIX", help="upload the JSON and HTML reports")
 
@@ -172,4 +219,8 @@ def _output(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="write the report here and print only the verdict; repeat it for more formats",
     )
-    add("--verbose", action="store_true", help="show notes and whole lists in the text format")
+    add(
+        "--verbose",
+        action="store_true",
+        help="in the text format, show notes and do not shorten lists",
+    )

@@ -11,6 +11,7 @@ from mac_artifact_check._formats.detect import described_by_name, open_file
 from mac_artifact_check._formats.package import Origin, Package
 from mac_artifact_check._model import NotChecked
 from mac_artifact_check._pipeline.failure import contained
+from mac_artifact_check._pipeline.same_names import ids_by_path
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.display import display
 from mac_artifact_check._sources.exclusion import Exclusion
@@ -62,6 +63,7 @@ def take_in(specs: Sequence[str], settings: Settings, context: Context) -> Intak
                 if exclusion.keeps(source.path or source.name)
             ]
     hashes: dict[str, str | None] = {}
+    places: dict[str, str] = {}
     for (spec, source), fetch in zip(
         sources, _started([each for _, each in sources], context), strict=True
     ):
@@ -77,10 +79,25 @@ def take_in(specs: Sequence[str], settings: Settings, context: Context) -> Intak
             # A workflow artifact's files have names of their own, known only now.
             if exclusion.keeps(file.name):
                 intake.fetched.append((spec, file))
-                intake.files += _open_all(file, spec, hashes, exclusion, context, intake.unopened)
+                for opened in _open_all(file, spec, hashes, exclusion, context, intake.unopened):
+                    intake.files.append(opened)
+                    places[opened.id] = _place(opened, source)
+    ids = ids_by_path(places)
+    intake.files = [file._replace(id=ids.get(file.id, file.id)) for file in intake.files]
+    intake.unopened = [
+        g._replace(artifact=ids.get(g.artifact, g.artifact)) for g in intake.unopened
+    ]
     intake.notices += exclusion.notices()
     intake.excluded = exclusion.left_out
     return intake
+
+
+def _place(opened: Opened, source: SourceFile) -> str:
+    """Where its owner would look for the file: its path, or under what it came out of."""
+    name = opened.package.origin.name
+    if source.name != name:
+        return f"{source.path or source.name}/{name}"
+    return source.path or f"{display(opened.spec).rstrip('/')}/{name}"
 
 
 def _open_all(

@@ -125,9 +125,11 @@ def _distinct(findings: Iterable[Finding]) -> tuple[Finding, ...]:
 def _add_artifacts(report: Report, known: dict[str, Artifact]) -> Report:
     """Add the report's files to `known`, under a new id where another file has the old one."""
     ids = {}
+    by_content = {(each.name, each.sha256): each.id for each in known.values()}
     for artifact in report.artifacts:
         name, sha256 = artifact.name, artifact.sha256 or ""
-        new_id = name
+        by_path = artifact.id if artifact.id.endswith(f"/{name}") else name
+        new_id = by_content.get((name, sha256), by_path)
         while sha256 and known.get(new_id, artifact).sha256 not in (sha256, None):
             new_id += f"#{sha256[:8]}"
         twin = known.get(new_id, artifact)
