@@ -5,9 +5,10 @@ import unicodedata
 
 import pytest
 
+from mac_artifact_check._doubts.apps import SealDoubt
 from tests.apps.support import CONTENTS, DATA, HELPER, INFO, KIT, MAIN, SEAL, Zipped, detail, only
 from tests.support import macho_edit
-from tests.support.builders import check, faults, fixture, make_wheel
+from tests.support.builders import check, doubts, faults, fixture, make_wheel
 
 RESOURCE = "a sealed resource is missing or invalid"
 KIT_BINARY = f"{KIT}/Versions/A/Kit"
@@ -131,7 +132,7 @@ def test_an_unsealed_app_in_a_wheel_is_no_fault(tmp_path):
 
 def test_an_unsealed_app_deep_in_an_archive_is_a_warning(tmp_path):
     app = unsealed().rename(lambda name: f"sdk/lib/python/Resources/{name}").put("sdk/README", b"")
-    assert faults(judge(app, tmp_path)) == ["warning:broken-seal"]
+    assert SealDoubt.BURIED in doubts(judge(app, tmp_path))
     assert "error:broken-seal" in faults(judge(app, tmp_path, signing="notarized"))
 
 
@@ -142,7 +143,7 @@ def test_folders_that_hold_everything_do_not_bury_an_app(tmp_path):
 
 def test_lipos_half_signed_program_counts_as_unsigned(tmp_path):
     app = unsealed().put(MAIN, macho_edit.make_fat(fixture("tool-x86_64"), fixture("tool")), 0o755)
-    assert faults(judge(app, tmp_path)) == ["warning:broken-seal"]
+    assert SealDoubt.COUNTS_AS_UNSIGNED in doubts(judge(app, tmp_path))
 
 
 def test_a_changed_intel_slice_breaks_the_seal(tmp_path):
@@ -176,7 +177,7 @@ def test_where_a_sealed_link_may_lead(tmp_path):
 
 def test_inline_attributes_break_the_seal_only_under_unzip(tmp_path):
     app = Zipped("ad-hoc").put(f"{CONTENTS}/Resources/._data.txt", b"\0\5\26\7")
-    assert faults(judge(app, tmp_path)) == ["warning:broken-seal"]
+    assert SealDoubt.ONLY_UNZIP in doubts(judge(app, tmp_path))
 
 
 def test_a_seals_own_patterns_are_never_run(tmp_path):

@@ -9,7 +9,7 @@ import pytest
 from mac_artifact_check._versions import MacOS
 from tests.apps.support import CONTENTS, HELPER, INFO, KIT, MAIN, Zipped, only
 from tests.support import macho_edit
-from tests.support.builders import check, faults, fixture, make_wheel
+from tests.support.builders import check, faults, fixture, make_wheel, make_zip
 
 SCRIPT = b"#!/bin/sh\n"
 
@@ -77,6 +77,16 @@ def test_the_rules_for_binaries_apply(path, name, mode, expected, tmp_path):
 
 def test_a_missing_framework_is_unresolved(tmp_path):
     assert other_faults(Zipped("ad-hoc").remove(KIT), tmp_path) == ["error:unresolved-library"]
+
+
+def test_commands_for_a_file_in_a_sealed_app_end_with_signing_the_app(tmp_path):
+    app = Zipped("ad-hoc").put(f"{CONTENTS}/Resources/addon.node", fixture("ext-unsigned.so"))
+    assert "sign the whole of Tiny.app again" in only(judge(app, tmp_path), "bad-signature").fix
+
+
+def test_an_app_without_native_code_is_judged_whatever_the_archive_is_called(tmp_path):
+    report = check(make_zip(tmp_path / "Tiny.zip", {MAIN: SCRIPT}))
+    assert faults(report) == ["warning:bad-bundle", "warning:gatekeeper"]
 
 
 def test_info_plist_states_the_minimum_macos(tmp_path):

@@ -2,9 +2,10 @@
 
 import pytest
 
+from mac_artifact_check._doubts.apps import SealDoubt, SigningDoubt
 from tests.apps.support import DATA, FIXTURES, Zipped, only
 from tests.containers import builders
-from tests.support.builders import check, faults
+from tests.support.builders import check, doubts, faults
 
 pytestmark = pytest.mark.usefixtures("test_root_is_apples")
 
@@ -59,6 +60,7 @@ def test_gatekeeper_judges_an_installer_and_the_notary_its_apps(tmp_path):
     path = saved(tmp_path, "pkg", builders.pkg(builders.component(app, "/Applications")))
     report = check(path)
     assert faults(report) == ["warning:broken-seal", "warning:gatekeeper"]
+    assert {SealDoubt.INSTALLED, SigningDoubt.MAY_BE_MEANT} <= doubts(report)
     assert "productsign" in only(report, "gatekeeper").advice
     assert "error:broken-seal" in faults(check(path, signing="notarized"))
 

@@ -42,7 +42,7 @@ def pack(folder, program, suffix, stem=STEM):
 def test_a_program_is_held_to_the_name_in_any_wrapping(tmp_path, suffix, program, expected):
     report = check(pack(tmp_path, fixture(program), suffix))
     assert faults(report) == expected
-    assert bool(report.artifacts[0].signing) == (program in ("tool", "tool-homebrew"))
+    assert bool(report.artifacts[0].signing) == program.startswith("tool")
 
 
 @pytest.mark.published

@@ -62,7 +62,7 @@ def with_files(package: Package, files: Sequence[File]) -> Package:
     suspect = any(
         file.macho or file.content is Content.LFS_POINTER or file.name.endswith(".dylib")
         for file in files
-    )
+    ) or any(".app/Contents/MacOS/" in file.path for file in files)
     if not (package.claims.targets or suspect or package.nested or package.not_checked):
         reason = f"for {served[0].platform}" if served else "it holds no native code"
         return replace(package, claims=claims, skip_reason=reason)

@@ -27,8 +27,10 @@ class AssetPlan(ShippedPlan):
             self.gaps.append(Gap(Unchecked.HOST_SYMBOLS))
 
     def programs(self) -> list[File]:
-        files = (entry.file for entry in self.entries if entry.role is Role.EXECUTABLE)
-        return [file for file in files if file.arm64 and self.is_main(file)]
+        entries = (
+            each for each in self.entries if each.role is Role.EXECUTABLE and each.file.macho
+        )
+        return [each.file for each in entries if self.usage(each) is not Usage.FOREIGN]
 
     def is_module(self, file: File) -> bool:
         return file.path.endswith(".node")

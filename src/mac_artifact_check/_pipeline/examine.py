@@ -13,6 +13,7 @@ from mac_artifact_check._macos import libraries
 from mac_artifact_check._model import NotChecked
 from mac_artifact_check._pipeline.failure import contained
 from mac_artifact_check._policy.grade import grade
+from mac_artifact_check._remedy.edits import Chmod
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.registry import RULES
 from mac_artifact_check._settings import Settings
@@ -37,11 +38,10 @@ def examine(
     inspection = Inspection(artifact, predict(plan), settings, packed_as)
     result = Examination(inspection, [], [])
     failures: list[NotChecked] = []
-    how = inspection.ecosystem.where_to_run_commands
     for check in filter(None, (rule.check for rule in RULES.values())):
         with contained(artifact, failures):
             faults = check(inspection)
-            result.faults.extend(replace(f, where_to_run=how) if f.edits else f for f in faults)
+            result.faults.extend(_with_directions(f, inspection) if f.edits else f for f in faults)
     with contained(artifact, failures):
         reasons = (*plan.package.not_checked, *map(str, gaps(result)))
         prefix = f"{packed_as.name}: " if packed_as else ""
@@ -50,6 +50,18 @@ def examine(
             plan.signing = tuple(each.summary() for each in inspection.signed_code.downloads)
     result.not_checked.extend(failures[:1])
     return result
+
+
+def _with_directions(fault: Fault[Any], inspection: Inspection) -> Fault[Any]:
+    """Say where to run a fault's commands, and whether they break an app's seal."""
+    how = inspection.ecosystem.where_to_run_commands
+    changes_bytes = not all(isinstance(edit, Chmod) for edit in fault.edits)
+    if inspection.plan.is_downloaded and fault.paths and changes_bytes:
+        from mac_artifact_check._codesign.bundles import sealed_bundle_of
+
+        if bundle := sealed_bundle_of(fault.paths[0], inspection.package.files):
+            how = f"{how} Afterwards sign the whole of {bundle} again.".strip()
+    return replace(fault, where_to_run=how)
 
 
 def gaps(result: Examination) -> Iterator[Gap]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mac_artifact_check._codesign.plists import Plist, read_plist, text_at
 from mac_artifact_check._errors import UsageError
 from mac_artifact_check._formats.package import Content, File, Package
-from mac_artifact_check._loaders.apps.layout import Layout, join
+from mac_artifact_check._loaders.apps.layout import FolderTree, join
 from mac_artifact_check._versions import MacOS
 
 
@@ -51,7 +51,7 @@ class Bundle(NamedTuple):
         return first in ("arm64", "arm64e") or bool(info.get("LSRequiresNativeExecution"))
 
 
-def read_bundle(package: Package, layout: Layout, root: str, name: str = "") -> Bundle:
+def read_bundle(package: Package, layout: FolderTree, root: str, name: str = "") -> Bundle:
     """`name` is that of the main executable, for when Info.plist states none."""
     if (base := layout.resolve(join(root, "Contents"))) in layout.folders:
         shape, info_places, folders = Shape.CONTENTS, ["Info.plist"], ["MacOS", ".", ".."]
@@ -70,7 +70,7 @@ def read_bundle(package: Package, layout: Layout, root: str, name: str = "") -> 
     return Bundle(root, shape, base, info_file, info, name, executable, info_is_link or is_link)
 
 
-def find_apps(package: Package, layout: Layout) -> list[Bundle]:
+def find_apps(package: Package, layout: FolderTree) -> list[Bundle]:
     """Return every Mac app, outer ones before those that they hold."""
     roots = sorted(
         folder
@@ -80,7 +80,7 @@ def find_apps(package: Package, layout: Layout) -> list[Bundle]:
     return [read_bundle(package, layout, root) for root in roots]
 
 
-def _first_file(layout: Layout, base: str, places: list[str]) -> tuple[File | None, bool]:
+def _first_file(layout: FolderTree, base: str, places: list[str]) -> tuple[File | None, bool]:
     """Return the first of these that exists, and whether its own name is a link."""
     for place in places:
         if file := layout.file_at(path := join(base, place)):

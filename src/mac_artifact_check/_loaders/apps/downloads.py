@@ -9,7 +9,7 @@ from mac_artifact_check._formats.envelopes import DiskImage, Envelope
 from mac_artifact_check._formats.package import Content, File, Package
 from mac_artifact_check._loaders.apps.breaks import Break, Damage
 from mac_artifact_check._loaders.apps.bundle import Bundle
-from mac_artifact_check._loaders.apps.layout import PACKED, Layout, join
+from mac_artifact_check._loaders.apps.layout import PACKED, FolderTree, join
 from mac_artifact_check._loaders.apps.places import Arrival, is_installed
 from mac_artifact_check._loaders.apps.seal import verify_seal
 from mac_artifact_check._loaders.apps.signatures import Code, Signatures
@@ -27,7 +27,7 @@ ACCEPTED = (
 _STAPLED_TICKET = "CodeResources"  # beside Info.plist; the seal is the one in _CodeSignature
 
 
-class Download(NamedTuple):
+class SignedItem(NamedTuple):
     kind: SignedKind
     path: str  # empty for a disk image or an installer that is the artifact itself
     signer: Signer
@@ -49,16 +49,16 @@ class Gatekeeper:
         self._package, self._signatures = package, signatures
         self._envelopes = [(each, verify_envelope(each)) for each in package.envelopes]
 
-    def envelopes(self) -> list[Download]:
+    def envelopes(self) -> list[SignedItem]:
         found = []
         for envelope, (signer, cdhash, ticket) in self._envelopes:
             path = envelope.prefix.removesuffix(f"{PACKED}/")
             breaks = [Break(Damage.CODE_CHANGED, path)] if signer.kind is SignerKind.INVALID else []
             staple = staple_of(cdhash, ticket, self._tickets_around(path))
-            found.append(Download(_kind(envelope), path, signer, staple, breaks=breaks))
+            found.append(SignedItem(_kind(envelope), path, signer, staple, breaks=breaks))
         return found
 
-    def app(self, app: Bundle, layout: Layout, arrival: Arrival) -> Download:
+    def app(self, app: Bundle, layout: FolderTree, arrival: Arrival) -> SignedItem:
         seal = verify_seal(app, self._package, layout, self._signatures)
         file = layout.files.get(join(app.base, _STAPLED_TICKET))
         is_ticket = file and file.symlink is None and file.content is not Content.UNKNOWN
@@ -73,7 +73,7 @@ class Gatekeeper:
             unaccepted=[path for path, nested in seal.nested.items() if not self._accepts(nested)],
         )
 
-    def program(self, file: File) -> Download:
+    def program(self, file: File) -> SignedItem:
         arrival = (
             Arrival.INSTALLED if is_installed(file.path, self._package) else Arrival.DOWNLOADED
         )
@@ -82,16 +82,16 @@ class Gatekeeper:
         if (
             signature and is_plain and signature.state is SignatureState.VALID
         ):  # most are: no reading
-            return Download("program", file.path, Signer(SignerKind.AD_HOC), Staple.NONE, arrival)
+            return SignedItem("program", file.path, Signer(SignerKind.AD_HOC), Staple.NONE, arrival)
         code = self._signatures.of_file(file)
         return self._signed("program", file.path, code, b"")._replace(arrival=arrival)
 
-    def _signed(self, kind: SignedKind, path: str, code: Code, ticket: bytes) -> Download:
+    def _signed(self, kind: SignedKind, path: str, code: Code, ticket: bytes) -> SignedItem:
         signer = self._signatures.signer(code[0]) if code else Signer(SignerKind.UNSIGNED)
         if not (code and (signature := code[0].signature)):
-            return Download(kind, path, signer, Staple.NONE)
+            return SignedItem(kind, path, signer, Staple.NONE)
         staple = staple_of(signature.best.cdhash, ticket, self._tickets_around(path))
-        return Download(kind, path, signer, staple, is_hardened=signature.has(CodeFlag.HARDENED))
+        return SignedItem(kind, path, signer, staple, is_hardened=signature.has(CodeFlag.HARDENED))
 
     def _accepts(self, code: Code) -> bool:
         known = (*ACCEPTED, SignerKind.UNKNOWN, SignerKind.INVALID)  # the last is a broken seal

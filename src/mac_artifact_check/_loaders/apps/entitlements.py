@@ -7,13 +7,13 @@ from mac_artifact_check._codesign.identity import Signer, SignerKind
 from mac_artifact_check._codesign.plists import Plist
 from mac_artifact_check._extras import need_extra
 from mac_artifact_check._formats.package import File, Package
-from mac_artifact_check._loaders.apps.obstacles import Blocked, Obstacle
+from mac_artifact_check._loaders.apps.restrictions import Blocked, Restriction
 from mac_artifact_check._macho.encoding import MalformedError
 
-# Restricted on paper, but it is not known whether they alone stop a launch.
-_IDENTIFIERS = ("com.apple.application-identifier", "com.apple.developer.team-identifier")
-# Apple's list is open-ended, so these are only the keys that are known to need a profile.
-_RESTRICTED = ("keychain-access-groups", "com.apple.developer.", *_IDENTIFIERS)
+# Apple's list is open-ended, so these are only the keys that are known to need a profile. On paper
+# com.apple.application-identifier does too, but Sparkle's updater claims it without one, and runs.
+_RESTRICTED = ("keychain-access-groups", "com.apple.developer.")
+_TEAM = "com.apple.developer.team-identifier"  # it is not known whether this alone stops a launch
 
 
 def restricted(entitlements: Plist) -> Plist:
@@ -32,14 +32,14 @@ def ungranted(claimed: Plist, program: File, signer: Signer, package: Package) -
         try:
             profile = read_profile(package.read(file.path))
         except MalformedError:
-            yield Blocked(Obstacle.PROFILE_UNREADABLE, (file.name,))
+            yield Blocked(Restriction.PROFILE_UNREADABLE, (file.name,))
             return
         claimed = {key: value for key, value in claimed.items() if not profile.grants(key, value)}
         if profile.expires and profile.expires < datetime.now(UTC):
-            yield Blocked(Obstacle.PROFILE_EXPIRED, (file.name,))
+            yield Blocked(Restriction.PROFILE_EXPIRED, (file.name,))
         elif not any(leaf.der in profile.certificates for leaf in signer.chain.certificates[:1]):
-            yield Blocked(Obstacle.PROFILE_FOR_OTHERS, (file.name,))
-    if fatal := tuple(key for key in claimed if key not in _IDENTIFIERS):
-        yield Blocked(Obstacle.UNGRANTED, fatal)
+            yield Blocked(Restriction.PROFILE_FOR_OTHERS, (file.name,))
+    if fatal := tuple(key for key in claimed if key != _TEAM):
+        yield Blocked(Restriction.UNGRANTED, fatal)
     elif claimed:
-        yield Blocked(Obstacle.UNGRANTED_IDENTIFIER, tuple(claimed))
+        yield Blocked(Restriction.UNGRANTED_IDENTIFIER, tuple(claimed))

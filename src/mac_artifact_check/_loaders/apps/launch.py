@@ -9,7 +9,7 @@ from mac_artifact_check._codesign.identity import SignerKind
 from mac_artifact_check._codesign.plists import read_plist, text_at
 from mac_artifact_check._formats.package import File, Package
 from mac_artifact_check._loaders.apps.entitlements import restricted, ungranted
-from mac_artifact_check._loaders.apps.obstacles import Blocked, Obstacle
+from mac_artifact_check._loaders.apps.restrictions import Blocked, Restriction
 from mac_artifact_check._loaders.apps.signatures import Signatures
 from mac_artifact_check._loaders.apps.toolchain import ELECTRON_MAIN
 from mac_artifact_check._loaders.dyld import Load
@@ -36,12 +36,12 @@ class Launch:
         self._entitlements = signature.entitlements or {}
         self._is_hardened = signature.has(CodeFlag.HARDENED)
 
-    def obstacles(self, *, is_main: bool, plug_ins: Iterable[File]) -> Iterator[Blocked]:
+    def blocked(self, *, is_main: bool, plug_ins: Iterable[File]) -> Iterator[Blocked]:
         """`is_main` says whether it is an app's main executable, which opens its `plug_ins`."""
         checks = self._is_hardened and not self._entitlements.get(NO_LIBRARY_VALIDATION)
         if checks or self._signature.has(CodeFlag.LIBRARY_VALIDATION):
-            linked = self._rejected(Obstacle.LINKED_LIBRARY, self._needed_libraries())
-            if blocked := linked or self._rejected(Obstacle.PLUG_IN, plug_ins):
+            linked = self._rejected(Restriction.LINKED_LIBRARY, self._needed_libraries())
+            if blocked := linked or self._rejected(Restriction.PLUG_IN, plug_ins):
                 yield blocked
         if self._is_hardened and not self._entitlements.get(ALLOW_JIT):
             yield from self._jit(is_main)
@@ -61,7 +61,7 @@ class Launch:
                     pending.append(found)
         return list(needed.values())[1:]
 
-    def _rejected(self, obstacle: Obstacle, libraries: Iterable[File]) -> Blocked | None:
+    def _rejected(self, restriction: Restriction, libraries: Iterable[File]) -> Blocked | None:
         team = _team(self._signature)
         rejected = [
             file
@@ -75,7 +75,7 @@ class Launch:
         if not rejected:
             return None
         other = _team(self._signatures.native(rejected[0]))
-        return Blocked(obstacle, tuple(file.name for file in rejected), (team, other))
+        return Blocked(restriction, tuple(file.name for file in rejected), (team, other))
 
     def _jit(self, is_main: bool) -> Iterator[Blocked]:
         assert self._program.arm64
@@ -85,11 +85,13 @@ class Launch:
             # Chromium picks a helper by this suffix. The others need not run JavaScript.
             if is_main or self._program.path.endswith("(Renderer)"):
                 is_sure = not (may_serve and self._has_old_electron())
-                yield Blocked(Obstacle.JIT if is_sure else Obstacle.LIKELY_JIT, ("JavaScript",))
+                yield Blocked(
+                    Restriction.JIT if is_sure else Restriction.LIKELY_JIT, ("JavaScript",)
+                )
         elif "_JLI_Launch" in imported or (is_main and self._is_from_jpackage()):
-            yield Blocked(Obstacle.LIKELY_JIT if may_serve else Obstacle.JIT, ("Java",))
+            yield Blocked(Restriction.LIKELY_JIT if may_serve else Restriction.JIT, ("Java",))
         elif any(map(_holds_javascript_engine, (self._program, *self._needed_libraries()))):
-            yield Blocked(Obstacle.LIKELY_JIT, ("JavaScript",))
+            yield Blocked(Restriction.LIKELY_JIT, ("JavaScript",))
 
     def _has_old_electron(self) -> bool:
         for library in self._needed_libraries():

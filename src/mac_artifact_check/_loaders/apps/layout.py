@@ -21,7 +21,7 @@ def ancestors(path: str) -> Iterator[str]:
         yield (path := path.rpartition("/")[0])
 
 
-class Layout:
+class FolderTree:
     def __init__(self, package: Package) -> None:
         self.files = package.files
         self._children: dict[str, dict[str, str]] = defaultdict(dict)  # paths, by folded name

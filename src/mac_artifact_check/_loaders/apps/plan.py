@@ -7,7 +7,7 @@ from posixpath import dirname
 from mac_artifact_check._doubts import Doubt
 from mac_artifact_check._formats.package import File, Package
 from mac_artifact_check._loaders.apps.bundle import find_apps
-from mac_artifact_check._loaders.apps.layout import Layout
+from mac_artifact_check._loaders.apps.layout import FolderTree
 from mac_artifact_check._loaders.apps.places import Arrival, arrivals, holder, outermost
 from mac_artifact_check._loaders.assets import AssetPlan
 from mac_artifact_check._loaders.dyld import runs_on_mac
@@ -18,7 +18,7 @@ from mac_artifact_check._versions import FIRST_ARM64
 
 class AppPlan(AssetPlan):
     def __init__(self, package: Package, companions: Sequence[Package]) -> None:
-        apps = [app for app in find_apps(package, Layout(package)) if not is_sample(app.root)]
+        apps = [app for app in find_apps(package, FolderTree(package)) if not is_sample(app.root)]
         outer = outermost(apps)
         buried = {
             root for root, way in arrivals(outer.values(), package).items() if way is Arrival.BURIED

@@ -12,7 +12,7 @@ from mac_artifact_check._formats.digests import digests
 from mac_artifact_check._formats.package import Content, File, Package
 from mac_artifact_check._loaders.apps.breaks import Break, Damage
 from mac_artifact_check._loaders.apps.bundle import Bundle, Shape, read_bundle
-from mac_artifact_check._loaders.apps.layout import Layout, join
+from mac_artifact_check._loaders.apps.layout import FolderTree, join
 from mac_artifact_check._loaders.apps.signatures import SIGNATURE_FOLDER, Code, Signatures
 from mac_artifact_check._loaders.apps.structure import layout_breaks, lost_links
 from mac_artifact_check._macho.encoding import MalformedError
@@ -46,7 +46,7 @@ class _Scope(NamedTuple):
 
 
 def verify_seal(
-    app: Bundle, package: Package, layout: Layout, signatures: Signatures
+    app: Bundle, package: Package, layout: FolderTree, signatures: Signatures
 ) -> SealResult:
     """An app with no signature at all has no seal to break."""
     verifier = _Verifier(package, layout, signatures)
@@ -57,7 +57,7 @@ def verify_seal(
 
 
 class _Verifier:
-    def __init__(self, package: Package, layout: Layout, signatures: Signatures) -> None:
+    def __init__(self, package: Package, layout: FolderTree, signatures: Signatures) -> None:
         self._package, self._layout, self._signatures = package, layout, signatures
         self.result = SealResult([], {}, [])
 

@@ -10,7 +10,7 @@ from mac_artifact_check._codesign.signer import signer_of
 from mac_artifact_check._formats.package import File, Package
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._loaders.apps.bundle import Bundle
-from mac_artifact_check._loaders.apps.layout import Layout, join
+from mac_artifact_check._loaders.apps.layout import FolderTree, join
 from mac_artifact_check._macho.encoding import MalformedError
 from mac_artifact_check._macho.facts import SignatureState
 
@@ -28,7 +28,7 @@ class Signatures:
         """Return a Mach-O file's slices, without the PowerPC ones that Gatekeeper passes over."""
         return self._read(file.path) if file.macho else ()
 
-    def of_bundle(self, bundle: Bundle, layout: Layout) -> Code:
+    def of_bundle(self, bundle: Bundle, layout: FolderTree) -> Code:
         """Return the bundle's signature. Without a Mach-O file to hold it, it lies in a folder."""
         main = bundle.executable or bundle.info_file
         if main is None or main.macho:

@@ -8,13 +8,13 @@ from mac_artifact_check._codesign.identity import DEVELOPER_IDS, SignerKind
 from mac_artifact_check._formats.package import File, Package
 from mac_artifact_check._gaps import Gap, Unchecked
 from mac_artifact_check._loaders.apps.bundle import find_apps
-from mac_artifact_check._loaders.apps.downloads import Download, Gatekeeper
+from mac_artifact_check._loaders.apps.downloads import Gatekeeper, SignedItem
 from mac_artifact_check._loaders.apps.launch import Launch
 from mac_artifact_check._loaders.apps.launchers import LauncherFlaw, app_flaws, installer_flaws
-from mac_artifact_check._loaders.apps.layout import PACKED, Layout, ancestors
+from mac_artifact_check._loaders.apps.layout import PACKED, FolderTree, ancestors
 from mac_artifact_check._loaders.apps.notary import NotaryResult, ask_notary
-from mac_artifact_check._loaders.apps.obstacles import Blocked
 from mac_artifact_check._loaders.apps.places import Arrival, arrivals, holder, outermost
+from mac_artifact_check._loaders.apps.restrictions import Blocked
 from mac_artifact_check._loaders.apps.signatures import Signatures
 from mac_artifact_check._loaders.apps.tickets import Staple
 from mac_artifact_check._loaders.apps.toolchain import Toolchain, toolchain_of
@@ -30,14 +30,14 @@ class SignedCode:
     def __init__(self, package: Package, programs: Sequence[File], settings: Settings) -> None:
         """`programs` are those that users start by themselves."""
         self._package, self._programs, self._settings = package, programs, settings
-        self._layout, self._signatures = Layout(package), Signatures(package, settings.limits)
+        self._layout, self._signatures = FolderTree(package), Signatures(package, settings.limits)
         self._apps = [app for app in find_apps(package, self._layout) if not is_sample(app.root)]
         self._outer = outermost(self._apps)
         self._arrivals = arrivals(self._outer.values(), package)
         self._toolchain = cache(lambda root: toolchain_of(self._outer[root], package))
 
     @cached_property
-    def downloads(self) -> list[Download]:
+    def downloads(self) -> list[SignedItem]:
         """What Gatekeeper is shown: disk images, installers, outermost apps and loose programs."""
         gatekeeper = Gatekeeper(self._package, self._signatures)
         apps = [
@@ -54,7 +54,7 @@ class SignedCode:
             yield from ((flaw, is_opened) for flaw in app_flaws(app))
         yield from ((flaw, True) for flaw in installer_flaws(self._package))
 
-    def obstacles(self, load: Load) -> Iterator[Blocked]:
+    def blocked(self, load: Load) -> Iterator[Blocked]:
         """Yield what the signature of the load's program forbids it."""
         program = load.entry.file
         if signature := self._signatures.native(program):
@@ -62,7 +62,7 @@ class SignedCode:
             is_main = app is not None and app.executable is program
             plug_ins = self._plug_ins[app.root] if app and is_main else ()
             launch = Launch(load, signature, self._package, self._signatures)
-            yield from launch.obstacles(is_main=is_main, plug_ins=plug_ins)
+            yield from launch.blocked(is_main=is_main, plug_ins=plug_ins)
 
     @cached_property
     def notary(self) -> NotaryResult:
@@ -95,7 +95,7 @@ class SignedCode:
         app = holder(path, self._outer)
         return self._toolchain(app.root) if app else Toolchain.PLAIN
 
-    def _paths_in(self, downloads: Iterable[Download]) -> set[str]:
+    def _paths_in(self, downloads: Iterable[SignedItem]) -> set[str]:
         if not (roots := {each.path for each in downloads}):
             return set()
         roots |= {f"{root}{PACKED}" for root in roots}

@@ -6,13 +6,13 @@ from posixpath import basename
 from mac_artifact_check._codesign.blobs import PART_NAMES
 from mac_artifact_check._loaders.apps.breaks import Break, Damage
 from mac_artifact_check._loaders.apps.bundle import Bundle, Shape
-from mac_artifact_check._loaders.apps.layout import Layout, join
+from mac_artifact_check._loaders.apps.layout import FolderTree, join
 from mac_artifact_check._loaders.apps.signatures import SIGNATURE_FOLDER
 
 _ALLOWED_BESIDE_CONTENTS = {".DS_Store", "Icon\r", ".LSOverride", ".SoftwareDepot.tracking"}
 
 
-def lost_links(bundle: Bundle, layout: Layout) -> Damage | None:
+def lost_links(bundle: Bundle, layout: FolderTree) -> Damage | None:
     """Say what became of a versioned framework's links, if they are no longer links."""
     versions = layout.child(bundle.root, "Versions")
     if bundle.shape is Shape.CONTENTS or versions is None:
@@ -22,7 +22,7 @@ def lost_links(bundle: Bundle, layout: Layout) -> Damage | None:
     return Damage.LINKS_COPIED if bundle.base == join(versions, "Current") else None
 
 
-def layout_breaks(bundle: Bundle, layout: Layout) -> Iterator[Break]:
+def layout_breaks(bundle: Bundle, layout: FolderTree) -> Iterator[Break]:
     if bundle.has_linked_parts:
         yield Break(Damage.LINKED_PART, bundle.root)
     if bundle.shape is Shape.VERSIONED:
@@ -40,7 +40,7 @@ def layout_breaks(bundle: Bundle, layout: Layout) -> Iterator[Break]:
             yield Break(Damage.STRAY_IN_BUNDLE, path)
 
 
-def _framework_strays(bundle: Bundle, layout: Layout) -> Iterator[str]:
+def _framework_strays(bundle: Bundle, layout: FolderTree) -> Iterator[str]:
     versions = join(bundle.root, "Versions")
     for path in layout.children(bundle.root):
         targets = [
@@ -56,7 +56,7 @@ def _framework_strays(bundle: Bundle, layout: Layout) -> Iterator[str]:
             yield path
 
 
-def _is_litter(path: str, layout: Layout, names: set[str]) -> bool:
+def _is_litter(path: str, layout: FolderTree, names: set[str]) -> bool:
     file = layout.files.get(path)
     is_plain = file is not None and file.symlink is None and not (file.mode or 0) & 0o111
     return is_plain and basename(path) in names

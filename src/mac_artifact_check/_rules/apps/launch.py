@@ -9,7 +9,7 @@ from mac_artifact_check._doubts.apps import LaunchDoubt
 from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.apps.launch import ALLOW_JIT, NO_LIBRARY_VALIDATION
-from mac_artifact_check._loaders.apps.obstacles import Blocked, Obstacle
+from mac_artifact_check._loaders.apps.restrictions import Blocked, Restriction
 from mac_artifact_check._loaders.apps.toolchain import Toolchain
 from mac_artifact_check._loaders.dyld import Load
 from mac_artifact_check._model import Detail
@@ -17,18 +17,18 @@ from mac_artifact_check._rules.apps import advice
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._text import listing
 
-_DOUBTS: dict[Obstacle, Doubt] = {
-    Obstacle.PLUG_IN: LaunchDoubt.PLUG_IN,
-    Obstacle.LIKELY_JIT: LaunchDoubt.MAY_NOT_COMPILE,
-    Obstacle.UNGRANTED_IDENTIFIER: LaunchDoubt.NOT_KNOWN_TO_STOP,
-    Obstacle.PROFILE_UNREADABLE: LaunchDoubt.NOT_KNOWN_TO_STOP,
-    Obstacle.PROFILE_EXPIRED: LaunchDoubt.NOT_KNOWN_TO_STOP,
-    Obstacle.PROFILE_FOR_OTHERS: LaunchDoubt.NOT_KNOWN_TO_STOP,
+_DOUBTS: dict[Restriction, Doubt] = {
+    Restriction.PLUG_IN: LaunchDoubt.PLUG_IN,
+    Restriction.LIKELY_JIT: LaunchDoubt.MAY_NOT_COMPILE,
+    Restriction.UNGRANTED_IDENTIFIER: LaunchDoubt.NOT_KNOWN_TO_STOP,
+    Restriction.PROFILE_UNREADABLE: LaunchDoubt.NOT_KNOWN_TO_STOP,
+    Restriction.PROFILE_EXPIRED: LaunchDoubt.NOT_KNOWN_TO_STOP,
+    Restriction.PROFILE_FOR_OTHERS: LaunchDoubt.NOT_KNOWN_TO_STOP,
 }
 _PROFILE_FAULTS = {
-    Obstacle.PROFILE_UNREADABLE: "cannot be read",
-    Obstacle.PROFILE_EXPIRED: "has expired",
-    Obstacle.PROFILE_FOR_OTHERS: "is for a different signing certificate",
+    Restriction.PROFILE_UNREADABLE: "cannot be read",
+    Restriction.PROFILE_EXPIRED: "has expired",
+    Restriction.PROFILE_FOR_OTHERS: "is for a different signing certificate",
 }
 
 
@@ -40,14 +40,14 @@ class _Stopped(NamedTuple):
 
 def launch_faults(rule: str, inspection: Inspection, load: Load) -> Iterator[Fault[_Stopped]]:
     program = load.entry.file
-    for blocked in inspection.signed_code.obstacles(load):
-        doubt = _DOUBTS.get(blocked.obstacle)
+    for blocked in inspection.signed_code.blocked(load):
+        doubt = _DOUBTS.get(blocked.restriction)
         yield inspection.fault(
             rule,
             program,
             _explain,
             _Stopped(program, blocked, inspection.signed_code.toolchain(program.path)),
-            (blocked.obstacle.name, *blocked.teams),
+            (blocked.restriction.name, *blocked.teams),
             doubts=(doubt,) if doubt else (),
         )
 
@@ -57,7 +57,7 @@ def _explain(group: Sequence[Fault[_Stopped]]) -> Explanation:
     programs = listing(each.data.program.name for each in group)
     subjects = listing(name for each in group for name in each.data.blocked.subjects)
     how = advice.ENTITLEMENTS[toolchain]
-    if blocked.obstacle in (Obstacle.LINKED_LIBRARY, Obstacle.PLUG_IN):
+    if blocked.restriction in (Restriction.LINKED_LIBRARY, Restriction.PLUG_IN):
         own, other = (team or "none" for team in blocked.teams)
         sign = "Sign the program and its libraries with one certificate from Apple"
         return Explanation(
@@ -67,7 +67,7 @@ def _explain(group: Sequence[Fault[_Stopped]]) -> Explanation:
             (Detail("Team IDs", f"{own} in the program, and {other} in the library"),),
             users_see="mapping process and mapped file (non-platform) have different Team IDs",
         )
-    if blocked.obstacle in (Obstacle.JIT, Obstacle.LIKELY_JIT):
+    if blocked.restriction in (Restriction.JIT, Restriction.LIKELY_JIT):
         is_v8 = toolchain is Toolchain.ELECTRON
         return Explanation(
             f"The hardened runtime does not let {programs} compile {subjects} code",
@@ -75,8 +75,8 @@ def _explain(group: Sequence[Fault[_Stopped]]) -> Explanation:
             users_see="Failed to reserve virtual memory for CodeRange" if is_v8 else "",
             users_get="" if is_v8 else "a crash as soon as it starts",
         )
-    if blocked.obstacle in _PROFILE_FAULTS:
-        what = f"The provisioning profile {subjects} {_PROFILE_FAULTS[blocked.obstacle]}"
+    if blocked.restriction in _PROFILE_FAULTS:
+        what = f"The provisioning profile {subjects} {_PROFILE_FAULTS[blocked.restriction]}"
         mend = "Make a new Developer ID profile for your certificate."
     else:
         what = f"No provisioning profile grants {subjects} to {programs}"

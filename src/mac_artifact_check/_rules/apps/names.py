@@ -3,7 +3,7 @@
 from posixpath import basename
 
 from mac_artifact_check._codesign.identity import Signer, SignerKind
-from mac_artifact_check._loaders.apps.downloads import Download
+from mac_artifact_check._loaders.apps.downloads import SignedItem
 from mac_artifact_check._rules.core.inspection import Inspection
 
 _SIGNED = {
@@ -17,11 +17,11 @@ _SIGNED = {
 }
 
 
-def title(download: Download) -> str:
+def title(download: SignedItem) -> str:
     return download.path or f"the {download.kind.replace('-', ' ')}"
 
 
-def dialog_name(download: Download, inspection: Inspection) -> str:
+def dialog_name(download: SignedItem, inspection: Inspection) -> str:
     """Return the name that macOS shows in its dialogs."""
     return basename(download.path or inspection.package.origin.name).removesuffix(".app")
 

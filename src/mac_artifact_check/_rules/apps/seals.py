@@ -8,7 +8,7 @@ from mac_artifact_check._doubts import Doubt
 from mac_artifact_check._doubts.apps import SealDoubt
 from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._loaders.apps.breaks import Break, Damage
-from mac_artifact_check._loaders.apps.downloads import Download
+from mac_artifact_check._loaders.apps.downloads import SignedItem
 from mac_artifact_check._loaders.apps.places import Arrival
 from mac_artifact_check._loaders.apps.toolchain import Toolchain
 from mac_artifact_check._model import Detail
@@ -20,7 +20,7 @@ from mac_artifact_check._text import listing, shell_path
 
 
 class _Broken(NamedTuple):
-    download: Download
+    download: SignedItem
     found: Break
     toolchain: Toolchain
     name: str  # as macOS shows it
@@ -42,7 +42,7 @@ def seal_faults(rule: str, inspection: Inspection) -> Iterator[Fault[_Broken]]:
             )
 
 
-def _doubts(download: Download, damage: Damage, must_be_notarized: bool) -> Iterator[Doubt]:
+def _doubts(download: SignedItem, damage: Damage, must_be_notarized: bool) -> Iterator[Doubt]:
     if damage is Damage.INLINE_ATTRIBUTES:
         yield SealDoubt.ONLY_UNZIP
     if must_be_notarized:  # the notary refuses a broken seal wherever it lies

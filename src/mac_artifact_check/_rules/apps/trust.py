@@ -6,7 +6,7 @@ from mac_artifact_check._codesign.identity import DEVELOPER_IDS, SignerKind
 from mac_artifact_check._doubts import Doubt
 from mac_artifact_check._doubts.apps import SigningDoubt
 from mac_artifact_check._faults import Explanation, Fault
-from mac_artifact_check._loaders.apps.downloads import ACCEPTED, Download
+from mac_artifact_check._loaders.apps.downloads import ACCEPTED, SignedItem
 from mac_artifact_check._loaders.apps.places import Arrival
 from mac_artifact_check._loaders.apps.tickets import Staple
 from mac_artifact_check._rules.apps import advice
@@ -36,7 +36,7 @@ def trust_faults(rule: str, inspection: Inspection) -> Iterator[Fault[Explanatio
 
 
 def _judge(
-    download: Download, inspection: Inspection
+    download: SignedItem, inspection: Inspection
 ) -> Iterator[tuple[str, Explanation, tuple[Doubt, ...]]]:
     kind, intent = download.signer.kind, inspection.settings.signing
     is_accepted = kind in ACCEPTED and not download.unaccepted
@@ -55,7 +55,7 @@ def _judge(
         yield "unaccepted", _unaccepted(download, inspection), (doubt,)
 
 
-def _unaccepted(download: Download, inspection: Inspection) -> Explanation:
+def _unaccepted(download: SignedItem, inspection: Inspection) -> Explanation:
     if download.signer.kind in ACCEPTED and download.unaccepted:
         parts = listing(path.removeprefix(f"{download.path}/") for path in download.unaccepted)
         how = f"holds code that is not signed with a Developer ID ({parts})"
@@ -73,7 +73,7 @@ def _unaccepted(download: Download, inspection: Inspection) -> Explanation:
     )
 
 
-def _ticket(download: Download) -> Iterator[tuple[str, Explanation, tuple[Doubt, ...]]]:
+def _ticket(download: SignedItem) -> Iterator[tuple[str, Explanation, tuple[Doubt, ...]]]:
     name = title(download)
     if download.staple is Staple.STALE:
         words = Explanation(

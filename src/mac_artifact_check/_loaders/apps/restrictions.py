@@ -4,7 +4,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 
-class Obstacle(Enum):
+class Restriction(Enum):
     LINKED_LIBRARY = auto()  # of another team, under library validation
     PLUG_IN = auto()  # the same, for code that the program may open later
     JIT = auto()
@@ -17,6 +17,6 @@ class Obstacle(Enum):
 
 
 class Blocked(NamedTuple):
-    obstacle: Obstacle
+    restriction: Restriction
     subjects: tuple[str, ...]  # the libraries, the language, the entitlements or the profile
     teams: tuple[str, str] = ("", "")  # the program's, and the first library's
