@@ -4,6 +4,7 @@ import hashlib
 import json
 import shlex
 import shutil
+from base64 import b64encode
 from pathlib import Path
 
 import pytest
@@ -28,7 +29,9 @@ def test_the_output_is_the_whole_release_without_outdated_checksums(cli, broken)
     sound = make_wheel(Path("dist/more"), {"a/ext.so": fixture("ext.so")}, name="sound")
     digest = hashlib.sha256(broken.read_bytes()).hexdigest().upper()
     outdated = {f"{broken.name}.asc": "x", "SHA256SUMS": digest, "SHA256SUMS.sig": "x"}
+    outdated["latest.yml"] = b64encode(hashlib.sha512(broken.read_bytes()).digest()).decode()
     kept = {f"more/{sound.name}.asc": "x", "LICENSE.txt": "twice", "more/LICENSE.txt": "twice"}
+    kept[f"{broken.name}.tar.gz.asc"] = "of another file"
     for name, text in (outdated | kept).items():
         Path("dist", name).write_text(text)
     before = tree("dist")
@@ -44,6 +47,17 @@ def test_the_same_input_gives_the_same_bytes_and_a_second_pass_changes_nothing(c
     for source, target in (("dist", "a"), ("dist", "b"), ("a", "c")):
         cli("fix", source, "--out-dir", target)
     assert tree("a") == tree("b") == tree("c") != tree("dist")
+
+
+def test_files_of_an_earlier_run_are_pointed_out(cli, broken):
+    make_wheel(Path("fixed"), {}, version="0.9")
+    assert "demo-0.9" in cli("fix", "dist", "--out-dir", "fixed").out
+
+
+def test_it_compares_the_mended_files_with_a_baseline(cli, broken):
+    old = make_wheel(Path("old"), IMPORTED | {EXT: STALE}, version="0.9")
+    code, out, _ = cli("fix", "dist", "--dry-run", "--baseline", old, "--fail-on", "new")
+    assert (code, "1 mended" in out) == (0, True)
 
 
 def test_a_dry_run_writes_nothing(cli, broken):

@@ -3,15 +3,18 @@
 import base64
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from mac_artifact_check._sources.resolution import LocalFile
 
 _MAX_LIST_BYTES = 4 << 20
 _ALGORITHMS = ("md5", "sha1", "sha256", "sha384", "sha512")
+_HEX, _BASE64 = re.compile(rb"[0-9a-f]{32,}"), re.compile(rb"[0-9a-z+/]{22,}")
 _SIDECAR_SUFFIX = re.compile(
-    r"(?:\.[\w-]+)*\.(?:md5|sha\d*|b3|blake\w*|asc|\w*sig|sigstore|pem|crt|cert|gpg|p7s|bundle"
-    r"|attestation|intoto|provenance|blockmap|zsync)(?:sums?)?(?:\.jsonl?|\.txt)?",
+    r"(?:\.(?:publish|cosign|slsa))?"
+    r"\.(?:md5|sha\d*|b3|blake\w*|asc|\w*sig|sigstore|pem|crt|cert|gpg|p7s|bundle|attestation"
+    r"|intoto|provenance|blockmap|zsync)(?:sums?)?(?:\.jsonl?|\.txt)?$",
     re.IGNORECASE,
 )
 
@@ -21,23 +24,29 @@ def outdated(changed: Sequence[LocalFile], others: Sequence[LocalFile]) -> dict[
 
     Such a file counts as changed in its turn, since a list of checksums is often signed.
     """
-    small = [file for file in others if file.path.stat().st_size <= _MAX_LIST_BYTES]
+    if not (changed and others):
+        return {}
+    by_subject: dict[str | bytes, list[LocalFile]] = defaultdict(list)
+    for file in others:
+        for subject in _subjects(file):
+            by_subject[subject].append(file)
     found: dict[LocalFile, str] = {}
     pending = list(changed)
-    for subject in pending:
-        digests = list(_digests(subject)) if small else []
-        for file in others:
-            if file not in found and (
-                _is_sidecar(file, subject) or (file in small and _quotes(file, digests))
-            ):
-                found[file] = subject.name
-                pending.append(file)
+    for old in pending:
+        for key in (old.name, *_digests(old)):
+            new = [file for file in by_subject.get(key, ()) if file not in found]
+            found |= dict.fromkeys(new, old.name)
+            pending += new
     return found
 
 
-def _is_sidecar(file: LocalFile, subject: LocalFile) -> bool:
-    suffix = file.name.removeprefix(subject.name)
-    return suffix != file.name and bool(_SIDECAR_SUFFIX.fullmatch(suffix))
+def _subjects(file: LocalFile) -> Iterator[str | bytes]:
+    """The name of the file that this one is named after, and every hash that it quotes."""
+    if suffix := _SIDECAR_SUFFIX.search(file.name):
+        yield file.name[: suffix.start()]
+    if file.path.stat().st_size <= _MAX_LIST_BYTES:
+        text = file.path.read_bytes().replace(b"\0", b"").lower()  # PowerShell writes UTF-16
+        yield from {*_HEX.findall(text), *_BASE64.findall(text)}
 
 
 def _digests(file: LocalFile) -> Iterator[bytes]:
@@ -45,8 +54,3 @@ def _digests(file: LocalFile) -> Iterator[bytes]:
         with file.path.open("rb") as stream:
             digest = hashlib.file_digest(stream, algorithm).digest()
         yield from (digest.hex().encode(), base64.b64encode(digest).rstrip(b"=").lower())
-
-
-def _quotes(file: LocalFile, digests: Sequence[bytes]) -> bool:
-    text = file.path.read_bytes().replace(b"\0", b"").lower()  # PowerShell writes UTF-16
-    return any(digest in text for digest in digests)

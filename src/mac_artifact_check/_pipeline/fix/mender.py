@@ -52,7 +52,7 @@ class Mender:
 
     def undo(self) -> None:
         self.file, self.made, self._remarks = self.original, [], []
-        self._settled |= {key: _UNDONE for key, why in self._settled.items() if why is _IN_VAIN}
+        self._settled |= {key: _UNDONE for key, why in self._settled.items() if why == _IN_VAIN}
 
     def why_not_mended(self, fault: Fault[Any]) -> str:
         if fault.edits:
@@ -84,9 +84,7 @@ class Mender:
             self._settle(remedy, (o.reason for o in ahead.to(remedy) if o.flag not in flags))
             name = self._name_after(remedy)
             if name != self.file.package.origin.name and name in names_taken:
-                self._settle(
-                    remedy, [f"it would be named {name}, and the release has that already"]
-                )
+                self._settle(remedy, [f"the release already has a wheel named {name}"])
         return distinct
 
     def _settle(self, remedy: Remedy, reasons: Iterable[str]) -> None:
@@ -96,10 +94,8 @@ class Mender:
     def _apply(self, edits: list[Edit]) -> None:
         old, name = self.file.package.origin, self._name_after(edits)
         applier = Applier(self.context, self.libraries.paths, self.settings.drop_signature)
-        apply = (
-            applier.to_binary if ecosystem_of(self.file.package).is_one_file else applier.to_archive
-        )
-        path = apply(old.path, name, edits)
+        is_bare = ecosystem_of(self.file.package).is_one_file
+        path = (applier.to_binary if is_bare else applier.to_archive)(old.path, name, edits)
         self.file = self.file._replace(
             id=self.file.id.replace(old.name, name),
             sha256=sha256_of(path),

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mac_artifact_check._codesign.bundles import sealed_bundle_of
 from mac_artifact_check._ecosystems.table import ecosystem_of
+from mac_artifact_check._formats.members import is_jar
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._pipeline.intake import Opened
 from mac_artifact_check._remedy import refusal
@@ -37,6 +38,7 @@ class Obstacles:
         return sorted(found, key=lambda obstacle: bool(obstacle.flag))
 
     def _to_edit(self, edit: Edit) -> Iterator[Obstacle]:
+        file = self._members.get("!/".join(edit.place))
         if reason := self._why_never(edit):
             yield Obstacle(reason)
         if self._is_signed_jar:
@@ -48,9 +50,7 @@ class Obstacles:
                 name = basename(link)
                 reason = f"it needs an arm64 {name}; pass one with --library"
                 yield Obstacle(reason, library_flag(name))
-            case Relink(arm64_only=True) if (
-                file := self._members.get(edit.member)
-            ) and not file.arm64:
+            case Relink(arm64_only=True) if file and not file.arm64:
                 yield Obstacle("it has no arm64 code, so it needs a new build")
             case LinkProvider():
                 yield Obstacle("it needs a new build, or else a --library that defines the symbols")
@@ -64,10 +64,11 @@ class Obstacles:
             return f"it is inside {self._file.carrier}; unpack that, and mend the files in it"
         if bundle := sealed_bundle_of("!/".join(edit.place), self._members):
             return refusal.sealed(bundle)
-        in_other_container = not all(
-            name.lower().endswith((".jar", ".war")) for name in edit.container
-        )
-        if package.envelopes or in_other_container or package.origin.path.is_dir():
+        if (
+            package.envelopes
+            or not all(map(is_jar, edit.container))
+            or package.origin.path.is_dir()
+        ):
             return "folders, disk images, installers and asar archives are not rewritten"
         if ecosystem.is_one_file and isinstance(edit, Copy):
             return "a bare binary cannot carry a library; pack it in an archive"

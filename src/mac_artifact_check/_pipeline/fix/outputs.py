@@ -82,19 +82,15 @@ class Outputs:
             yield Repair("", "These files were not downloaded, and so are not written.", listed)
         files = list(self._files())
         mended = sum(old.sha256 != new.sha256 for _, old, new in files)
-        tally = (
-            f"{count(mended, 'changed file')} and {count(len(files) - mended, 'unchanged file')}"
-        )
+        tally = f"{mended} changed and {count(len(files) - mended, 'unchanged file')}"
         if dry_run:
             yield Repair("", f"Wrote nothing, since this is a dry run. It would write {tally}.")
             return
         yield Repair("", f"Wrote {tally} to {self._out_dir}.")
         written = {target for target, _, _ in files}
-        present = (path for path in sorted(self._out_dir.rglob("*")) if path.is_file())
-        if others := tuple(str(path) for path in present if path not in written):
-            yield Repair(
-                "", "Other files were in that folder already, and are still there.", others
-            )
+        beside = {path for folder in {each.parent for each in written} for path in folder.iterdir()}
+        if others := tuple(str(path) for path in sorted(beside - written) if path.is_file()):
+            yield Repair("", "These files were there already, and have been left.", others)
 
     def _files(self) -> Iterator[tuple[Path, LocalFile, Opened]]:
         """Where each file goes, what it was, and what it is now. Unreadable ones go nowhere."""
