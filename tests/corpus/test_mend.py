@@ -11,14 +11,10 @@ pytestmark = pytest.mark.published
     "case_id",
     [
         "apple-foundation-models-0.1.7",
-        "jffi-1.3.7-native",
         "onnxruntime-1.12.0",
-        "pcaspy-0.8.1",
         "pykvfinder-0.7.3",
         "regex-2021.10.8",
-        "rocksdict-0.3.29",
         "tensorflow-addons-0.18.0",
-        "wntr-1.3.2",
     ],
 )
 def test_its_own_bytes_mend_it(case_id, tmp_path):

@@ -57,6 +57,8 @@ def test_a_zip_keeps_its_order_dates_packing_comment_and_leading_script(rewrite,
     new = rewrite(old, lambda draft: draft.replace("m", TEXT[::-1]))
     before = described(old)
     assert [*described(new).items()] == [*(before | {"m": (TEXT[::-1], *before["m"][1:])}).items()]
+    moved = described(rewrite(old, lambda draft: draft.move("z", "dir/z"), "moved"))
+    assert moved["dir/z"] == before["z"]
     assert new.read_bytes().startswith(b"#!/bin/sh\nPK")
     assert new.read_bytes().endswith(b"built today")
 

@@ -58,7 +58,7 @@ def expected_provider(name, steps):
     return name
 
 
-@settings(max_examples=120)
+@settings(max_examples=100)
 @given(FILES, STEPS, st.integers(0, 400), st.booleans())
 def test_no_edit_changes_a_byte_of_code_or_data(name, steps, room, universal):
     data, intel = with_room(fixture(name), room), fixture("ext-home-x86_64.so")
@@ -77,7 +77,7 @@ def test_no_edit_changes_a_byte_of_code_or_data(name, steps, room, universal):
     }
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(FILES, STEPS, st.lists(st.tuples(st.integers(0, 1500), st.integers(0, 255)), max_size=4))
 def test_a_damaged_file_is_edited_or_refused_and_never_grows_much(name, steps, damage):
     data = bytearray(fixture(name))

@@ -33,7 +33,8 @@ def outdated(changed: Sequence[LocalFile], others: Sequence[LocalFile]) -> dict[
     found: dict[LocalFile, str] = {}
     pending = list(changed)
     for old in pending:
-        for key in (old.name, *_digests(old)):
+        keys: list[str | bytes] = [old.name, *_digests(old)]
+        for key in keys:
             new = [file for file in by_subject.get(key, ()) if file not in found]
             found |= dict.fromkeys(new, old.name)
             pending += new

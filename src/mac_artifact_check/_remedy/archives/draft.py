@@ -75,7 +75,7 @@ class ArchiveDraft:
             successors[member.model][name] = member
         replacements = {
             model: [
-                NewMember(name, self.extract(name), member.executable)
+                NewMember(name, member.content, member.executable)
                 for name, member in successors[model].items()
             ]
             for model in self._original.names()

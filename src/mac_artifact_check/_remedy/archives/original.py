@@ -9,7 +9,7 @@ class NewMember(NamedTuple):
     """A member to write. It takes its date, mode and compression from an original one."""
 
     name: str
-    content: Path
+    content: Path | None = None  # None for the original's bytes
     executable: bool = False  # set the exec bits, whatever the original's mode was
 
 

@@ -43,7 +43,7 @@ class OriginalTar:
                 position = end
                 if name in replacements:
                     for member in replacements[name] if entry is self._entries[name] else ():
-                        _add(file, member, like=entry)
+                        self._add(file, member, like=entry)
                 elif entry.islnk() and clean_name(entry.linkname) in replacements:
                     # A hard link keeps the old bytes: an edit may be right for one place only.
                     with self.open(name) as content:
@@ -53,15 +53,14 @@ class OriginalTar:
             file.write(bytes(2 * tarfile.BLOCKSIZE))
             file.write(bytes(-file.tell() % tarfile.RECORDSIZE))
 
-
-def _add(file: IO[bytes], member: NewMember, like: tarfile.TarInfo) -> None:
-    entry = copy.copy(like)
-    if member.name != clean_name(like.name):
-        entry.name = f"./{member.name}" if like.name.startswith("./") else member.name
-    if member.executable:
-        entry.mode = executable_mode(like.mode)
-    with member.content.open("rb") as content:
-        _write_member(file, entry, content)
+    def _add(self, file: IO[bytes], member: NewMember, like: tarfile.TarInfo) -> None:
+        entry, name = copy.copy(like), clean_name(like.name)
+        if member.name != name:
+            entry.name = f"./{member.name}" if like.name.startswith("./") else member.name
+        if member.executable:
+            entry.mode = executable_mode(like.mode)
+        with member.content.open("rb") if member.content else self.open(name) as content:
+            _write_member(file, entry, content)
 
 
 def _write_member(file: IO[bytes], like: tarfile.TarInfo, content: IO[bytes]) -> None:

@@ -19,7 +19,7 @@ from mac_artifact_check._remedy.archives.original import (
     executable_mode,
 )
 
-_UTF8_FLAG, _UNIX = 0x800, 3
+_SIZES_FOLLOW_FLAG, _UTF8_FLAG, _UNIX = 0x8, 0x800, 3
 _ZIP64_FIELD, _UNICODE_NAME_FIELD = 0x0001, 0x7075
 
 
@@ -54,10 +54,7 @@ class OriginalZip:
         return [name for name, entry in self._entries.items() if not entry.is_dir()]
 
     def open(self, name: str) -> IO[bytes]:
-        entry = self._entries[name]
-        place = entry.header_offset, self._ends[entry.header_offset]
-        packing = entry.compress_type, entry.compress_size, entry.file_size, entry.CRC
-        return ZipMember(Path(self._file.name), name, *place, *packing).open()
+        return self._packed(self._entries[name]).open()
 
     def write(self, target: Path, replacements: Replacements) -> None:
         with target.open("wb") as file:
@@ -66,36 +63,49 @@ class OriginalZip:
                 archive.comment = self._zip.comment
                 for entry in self._zip.infolist():
                     if (name := self._name(entry)) not in replacements:
-                        self._copy(entry, archive, file)
+                        start = entry.header_offset
+                        self._append(archive, _Respelled(entry), b"", start, self._ends[start])
                     elif entry is self._entries[name]:  # a name may be listed twice
                         for member in replacements[name]:
-                            _add(archive, member, like=entry, renamed=member.name != name)
+                            self._add(archive, member, like=entry)
 
-    def _copy(self, entry: ZipInfo, archive: ZipFile, file: IO[bytes]) -> None:
+    def _add(self, archive: ZipFile, member: NewMember, like: ZipInfo) -> None:
+        entry = _Respelled(like)
+        if member.name != self._name(like):
+            entry.rename(member.name)
+        if member.content:
+            entry.file_size = member.content.stat().st_size
+            with member.content.open("rb") as content, archive.open(entry, "w") as packed:
+                shutil.copyfileobj(content, packed, 1 << 20)
+        else:
+            entry.flag_bits &= ~_SIZES_FOLLOW_FLAG
+            self._packed(like).seek_data(self._file)
+            start = self._file.tell()
+            self._append(archive, entry, entry.FileHeader(), start, start + like.compress_size)
+        # Only the directory holds the mode. zipfile has made one up if there was none.
+        entry.external_attr = like.external_attr
+        if member.executable:
+            # pip sets the exec bit only on what is marked as a regular file.
+            mode = stat.S_IFREG | executable_mode(like.external_attr >> 16)
+            entry.create_system, entry.external_attr = _UNIX, mode << 16
+
+    def _append(self, archive: ZipFile, entry: ZipInfo, head: bytes, start: int, end: int) -> None:
         """zipfile cannot add a member that is packed already, so this does its bookkeeping."""
-        copy = _Respelled(entry)
-        copy.header_offset = file.tell()
-        copy_bytes(self._file, file, entry.header_offset, self._ends[entry.header_offset])
-        archive.filelist.append(copy)
-        archive.start_dir = file.tell()
+        assert archive.fp
+        entry.header_offset = archive.fp.tell()
+        archive.fp.write(head)
+        copy_bytes(self._file, archive.fp, start, end)
+        archive.filelist.append(entry)
+        archive.start_dir = archive.fp.tell()
+
+    def _packed(self, entry: ZipInfo) -> ZipMember:
+        place = entry.header_offset, self._ends[entry.header_offset]
+        packing = entry.compress_type, entry.compress_size, entry.file_size, entry.CRC
+        return ZipMember(Path(self._file.name), entry.filename, *place, *packing)
 
     def _name(self, entry: ZipInfo) -> str:
         spelled = self._unzipper.name_of(entry)
         return clean_name(spelled) or spelled
-
-
-def _add(archive: ZipFile, member: NewMember, like: ZipInfo, *, renamed: bool) -> None:
-    entry, attributes = _Respelled(like), like.external_attr
-    entry.file_size = member.content.stat().st_size
-    if renamed:
-        entry.rename(member.name)
-    if member.executable:
-        # pip sets the exec bit only on what is marked as a regular file.
-        mode = stat.S_IFREG | executable_mode(attributes >> 16)
-        entry.create_system, attributes = _UNIX, mode << 16
-    with member.content.open("rb") as content, archive.open(entry, "w") as packed:
-        shutil.copyfileobj(content, packed, 1 << 20)
-    entry.external_attr = attributes  # zipfile makes up a mode where there was none
 
 
 def _extra_fields(extra: bytes, without: int) -> Iterator[bytes]:
