@@ -31,7 +31,7 @@ inputs:
   max-macos:
     description: The newest macOS that must work. The newest known unless set.
   python:
-    description: The Pythons that a lock file is checked for, such as '3.12'. Those it declares unless set.
+    description: The Pythons that a lock file or a wheel's requirements are checked for, such as '3.12'. Those it declares unless set.
   fail-on:
     description: >-
       What fails the step: error (unless set), warning, new (errors that the baseline lacks) or

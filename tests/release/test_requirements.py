@@ -20,10 +20,10 @@ OFF_MAC = "dep; sys_platform != 'darwin' or platform_machine != 'arm64'"
 def requiring(tmp_path, registry, online):
     """Publishes these files of `dep`, and checks a wheel that has these requirements."""
 
-    def check(requires, *files, python=PURE, **settings):
+    def check(requires, *files, built_for=PURE, **settings):
         for name in files:
             registry.add_pypi(f"dep-{name}")
-        wheel = wheels(tmp_path / "user", python, requires=requires)
+        wheel = wheels(tmp_path / "user", built_for, requires=requires)
         return online(wheel, **{"fetch_dependencies": True} | settings)
 
     return check
@@ -76,7 +76,12 @@ def test_a_python_that_no_platform_has_wheels_for_is_not_reported(requiring):
 
 @pytest.mark.parametrize(("python", "expected"), [("cp312", []), ("cp313", [ERROR])])
 def test_a_wheel_for_one_python_is_judged_on_that_one(requiring, python, expected):
-    assert faults(requiring(["dep"], FOR_LINUX, FOR_CP312, python=tag(python))) == expected
+    assert faults(requiring(["dep"], FOR_LINUX, FOR_CP312, built_for=tag(python))) == expected
+
+
+@pytest.mark.parametrize(("named", "expected"), [(["3.12"], []), (["3.9", "3.12"], [ERROR])])
+def test_each_python_that_is_named_must_work(requiring, named, expected):
+    assert faults(requiring(["dep"], FOR_LINUX, FOR_CP312, python=tuple(named))) == expected
 
 
 @pytest.mark.parametrize(("oldest", "expected"), [(15, ["error:min-os"]), (26, [])])

@@ -128,7 +128,7 @@ def _check(parser: ArgumentParser) -> None:
         "--python",
         action="append",
         metavar="V",
-        help="the Python version to check a lock file for (default: those that the project "
+        help="a Python to check a lock file or requirements for (default: those that the project "
         "declares)",
     )
     add(

@@ -7,7 +7,10 @@ _STRICT = "Pass --fail-on warning to fail on it."
 
 class RequirementDoubt(Doubt):
     MAY_COMPILE = warning("it installs if the user has the tools to compile it", _STRICT)
-    OTHER_PYTHONS = warning("it may install on the other Pythons that the wheel admits", _STRICT)
+    OTHER_PYTHONS = warning(
+        "it may install on the other Pythons that the wheel admits",
+        "Name the Pythons that you support with --python to make this an error.",
+    )
     NO_MINIMUM_SET = warning(
         "it installs on newer versions of macOS",
         "Set --min-macos to the oldest macOS that you support to make this an error.",

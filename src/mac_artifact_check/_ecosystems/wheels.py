@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from mac_artifact_check._ecosystems.ecosystem import Coordinates, Ecosystem, NoSpecError
 from mac_artifact_check._formats.package import Package, Requirement
-from mac_artifact_check._formats.wheel import read_requirements
+from mac_artifact_check._formats.wheel_needs import read_requirements
 from mac_artifact_check._formats.wheel_tags import runtimes
 from mac_artifact_check._loaders.plan import Plan
 from mac_artifact_check._settings import Settings

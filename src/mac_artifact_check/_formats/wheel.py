@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.nested import open_jars
-from mac_artifact_check._formats.package import File, Origin, Package, Requirement
+from mac_artifact_check._formats.package import File, Origin, Package
 from mac_artifact_check._formats.wheel_refusals import pip_refusal, vet_dist_info
 from mac_artifact_check._formats.wheel_tags import claims_in_name, runtimes
 from mac_artifact_check._formats.zip import read_zip
@@ -17,16 +17,6 @@ if TYPE_CHECKING:
 
 ANY_PYTHON = "python3.x"
 _METADATA = re.compile(r"[^/]+\.dist-info/METADATA")
-_MAX_EXTRAS = 8  # tried for one requirement, each at the cost of its whole marker
-_APPLE_SILICON = {
-    "os_name": "posix",
-    "sys_platform": "darwin",
-    "platform_system": "Darwin",
-    "platform_machine": "arm64",
-    "platform_release": "24.4.0",
-    "implementation_name": "cpython",
-    "platform_python_implementation": "CPython",
-}
 
 
 def open_package(origin: Origin, context: Context) -> Package:
@@ -78,27 +68,3 @@ def read_metadata(wheel: Package) -> "RawMetadata":
 
     member = metadata_member(wheel)
     return parse_email(wheel.read_member(member).removeprefix(b"\xef\xbb\xbf"))[0] if member else {}
-
-
-def read_requirements(wheel: Package) -> tuple[Requirement, ...]:
-    """The requirements that apply on an Apple Silicon Mac; those of extras are optional."""
-    from packaging import requirements
-    from packaging.utils import canonicalize_name
-
-    version = re.search(r"[cp]p3(\d+)", " ".join(sorted(runtimes(wheel.claims.targets))))
-    python = f"3.{version[1] if version else 12}"
-    mac = _APPLE_SILICON | {"python_version": python, "python_full_version": f"{python}.0"}
-    found = []
-    for line in read_metadata(wheel).get("requires_dist", []):
-        try:
-            parsed = requirements.Requirement(line)
-            extras = ["", *re.findall(r'extra == "([^"]*)"', str(parsed.marker))[:_MAX_EXTRAS]]
-            holds = [
-                not parsed.marker or parsed.marker.evaluate(mac | {"extra": e}) for e in extras
-            ]
-        except (ValueError, KeyError, RecursionError):
-            continue  # a line that pip cannot read names no companion
-        if any(holds):
-            name = canonicalize_name(parsed.name)
-            found.append(Requirement(name, str(parsed.specifier), optional=not holds[0]))
-    return tuple(found)

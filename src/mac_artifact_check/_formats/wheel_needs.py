@@ -3,16 +3,19 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from packaging.requirements import Requirement as RequirementLine
 from packaging.utils import canonicalize_name
 
-from mac_artifact_check._formats.package import Package
+from mac_artifact_check._formats.package import Package, Requirement
 from mac_artifact_check._formats.wheel import read_metadata
 from mac_artifact_check._macos.python import Python, pythons_for
 from mac_artifact_check._versions import DEFAULT_GATE_START, MacOS
 
+if TYPE_CHECKING:
+    from packaging.requirements import Requirement as RequirementLine
+
+_USUAL_PYTHON = Python(12)
 _MAX_EXTRAS = 8  # tried for one requirement, each at the cost of its whole marker
 _OTHER_MACHINES = (
     {"sys_platform": "linux", "platform_system": "Linux"},
@@ -27,6 +30,18 @@ class Need(NamedTuple):
     extra: str  # empty for what every user installs
     ranges: Mapping[Python, str]  # the versions allowed, on each Python where it is required
     by_address: bool = False  # it is required by URL, so no index is asked for it
+
+
+def read_requirements(wheel: Package) -> tuple[Requirement, ...]:
+    """The requirements that apply on one Python that the wheel admits. An extra's are optional."""
+    admitted = (python for each in wheel.claims.targets for python in pythons_for(each.runtime))
+    python = min(admitted, key=lambda p: abs(p.minor - _USUAL_PYTHON.minor), default=_USUAL_PYTHON)
+    mac = python.markers(DEFAULT_GATE_START)
+    return tuple(
+        Requirement(canonicalize_name(line.name), str(line.specifier), optional=extras != [""])
+        for line in _lines(wheel)
+        if (extras := _wanted_by(line, mac))
+    )
 
 
 def supported_pythons(wheel: Package) -> list[Python]:
@@ -72,21 +87,23 @@ def meant_for_mac_in_vain(wheel: Package) -> dict[str, str]:
     }
 
 
-def _only_on(line: RequirementLine, mac: dict[str, str]) -> bool:
+def _only_on(line: "RequirementLine", mac: dict[str, str]) -> bool:
     """A line that also holds on Linux or on an Intel Mac may be meant for those."""
     elsewhere = (_wanted_by(line, mac | other) for other in _OTHER_MACHINES)
     return bool(_wanted_by(line, mac)) and not any(elsewhere)
 
 
-def _lines(wheel: Package) -> Iterator[RequirementLine]:
+def _lines(wheel: Package) -> Iterator["RequirementLine"]:
+    from packaging import requirements  # slow to import, and a sound wheel never needs it
+
     for text in read_metadata(wheel).get("requires_dist", []):
         try:
-            yield RequirementLine(text)
+            yield requirements.Requirement(text)
         except (ValueError, RecursionError):
             continue  # a line that pip cannot read names no project
 
 
-def _wanted_by(line: RequirementLine, machine: dict[str, str]) -> list[str]:
+def _wanted_by(line: "RequirementLine", machine: dict[str, str]) -> list[str]:
     """The extras that bring the line in on this machine, or only "" if it always applies."""
     try:
         if not line.marker or line.marker.evaluate(machine | {"extra": ""}):

@@ -13,7 +13,7 @@ from mac_artifact_check._formats.installed import list_tree, member_at, read_mem
 from mac_artifact_check._formats.nested import open_jars
 from mac_artifact_check._formats.package import Origin, Package
 from mac_artifact_check._formats.stored import StoredMember
-from mac_artifact_check._formats.wheel import read_requirements
+from mac_artifact_check._formats.wheel_needs import read_requirements
 from mac_artifact_check._formats.wheel_tags import claims_in_name
 from mac_artifact_check._locks.graph import reach_by_name
 from mac_artifact_check._locks.pins import Install, InstalledTree, Pin

@@ -39,15 +39,17 @@ class IndexPages:
     def judge(self, inspection: Inspection) -> Iterator[Fault[Any] | Gap]:
         """Raises SourceError, after yielding the rest, if a page could not be read."""
         wheel, macos = inspection.package, inspection.gate.first
-        pythons = supported_pythons(wheel)
+        supported = supported_pythons(wheel)
+        named = [python for python in supported if f"3.{python.minor}" in self._settings.python]
+        pythons = named or supported
         needs = [need for need in needs_on_mac(wheel, pythons, macos) if self._is_wanted(need)]
         needs.sort(key=lambda need: bool(need.extra))
         names = list(dict.fromkeys(need.name for need in needs if not need.by_address))
         read = self._read(names[:MOST_PAGES])
         answered: dict[str, bool] = {}
-        failing = set()
+        reported = set()  # an extra need not repeat what holds for every user
         for need in needs:
-            if need.name in failing or not (need.by_address or need.name in read):
+            if not (need.by_address or need.name in read):
                 continue
             files = [] if need.by_address else read[need.name]
             found = {
@@ -56,8 +58,9 @@ class IndexPages:
             }
             is_known = any(each.supply is not Supply.UNKNOWN for each in found.values())
             answered[need.name] = is_known or answered.get(need.name, False)
-            if short := shortfall(need, found, pythons):
-                failing |= set() if need.extra else {need.name}
+            short = shortfall(need, found, pythons, named=bool(named))
+            if short and (need.name, "", short.found.supply) not in reported:
+                reported.add((need.name, need.extra, short.found.supply))
                 yield supply_fault(inspection, short)
         if unknown := tuple(name for name in answered if not answered[name]):
             yield Gap(Unchecked.NOT_AT_INDEX, packages=unknown)

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from mac_artifact_check._doubts.requirements import RequirementDoubt
 from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._formats.wheel import metadata_member
+from mac_artifact_check._formats.wheel_needs import meant_for_mac_in_vain
 from mac_artifact_check._model import Detail
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.core.rule import Rule
@@ -14,8 +15,6 @@ def _check(inspection: Inspection) -> Iterator[Fault[Explanation]]:
     member = metadata_member(wheel) if inspection.ecosystem.built_per_python else None
     if not member or b"aarch64" not in wheel.read_member(member):
         return
-    from mac_artifact_check._formats.wheel_needs import meant_for_mac_in_vain
-
     for name, line in meant_for_mac_in_vain(wheel).items():
         words = Explanation(
             f"it requires {name} on a Mac whose processor is aarch64, but a Mac calls it arm64",

@@ -14,7 +14,7 @@ from mac_artifact_check._evaluators.python.computer import (
     PythonHost,
 )
 from mac_artifact_check._formats.package import Content, File, Package, Requirement
-from mac_artifact_check._formats.wheel import read_requirements
+from mac_artifact_check._formats.wheel_needs import read_requirements
 from mac_artifact_check._loaders.cpython.sources import installs, read_text
 from mac_artifact_check._loaders.dyld import Dyld
 from mac_artifact_check._loaders.plan import EntryPoint, Plan, Role

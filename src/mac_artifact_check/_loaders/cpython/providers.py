@@ -9,7 +9,7 @@ from posixpath import basename
 
 from mac_artifact_check._doubts.links import LinkDoubt, SymbolDoubt
 from mac_artifact_check._formats.package import File, Package, Requirement
-from mac_artifact_check._formats.wheel import read_requirements
+from mac_artifact_check._formats.wheel_needs import read_requirements
 from mac_artifact_check._loaders.cpython.code import PythonCode
 from mac_artifact_check._loaders.cpython.sources import installs
 from mac_artifact_check._loaders.plan import Suppliers

@@ -24,11 +24,6 @@ _WORST_FIRST = (
     Supply.OLDER_WHEEL,
 )
 _STOPS_INSTALL = _WORST_FIRST[:2]
-_DOUBTS = {
-    Supply.COMPILES: RequirementDoubt.MAY_COMPILE,
-    Supply.SOURCE_ONLY: RequirementDoubt.BUILT_EVERYWHERE,
-    Supply.OLDER_WHEEL: RequirementDoubt.OLDER_VERSION,
-}
 _LEAVE_OUT = "`; sys_platform != 'darwin' or platform_machine != 'arm64'`"
 
 
@@ -37,14 +32,15 @@ class Shortfall(NamedTuple):
     pythons: Sequence[Python]  # those that get no ready wheel, oldest first
     found: Availability  # for the newest of them
     on_every_python: bool
+    named: bool  # the user asked for these Pythons, so each must work
 
 
 def shortfall(
-    need: Need, found: Mapping[Python, Availability], supported: Sequence[Python]
+    need: Need, found: Mapping[Python, Availability], supported: Sequence[Python], *, named: bool
 ) -> Shortfall | None:
-    """The worst that happens on every Python, or on one that is still in wide use."""
+    """The worst that happens on every Python, or on one that is named or still in wide use."""
     known = [python for python in found if found[python].supply is not Supply.UNKNOWN]
-    in_use = [python for python in supported if python >= MAINTAINED[0]] or supported[-1:]
+    in_use = [python for python in supported if named or python >= MAINTAINED[0]] or supported[-1:]
     for supply in _STOPS_INSTALL if need.extra else _WORST_FIRST:
         pythons = [python for python in known if found[python].supply is supply]
         everywhere = pythons == known and len(found) == len(supported)
@@ -52,7 +48,7 @@ def shortfall(
             # A Python for which no platform has wheels yet says nothing about Macs.
             pythons = [p for p in pythons if p in in_use and supply is not Supply.SOURCE_ONLY]
         if pythons:
-            return Shortfall(need, pythons, found[pythons[-1]], everywhere)
+            return Shortfall(need, pythons, found[pythons[-1]], everywhere, named)
     return None
 
 
@@ -76,26 +72,22 @@ def supply_fault(inspection: Inspection, short: Shortfall) -> Fault[Shortfall]:
 def _doubts(short: Shortfall, *, minimum_is_set: bool) -> tuple[Doubt, ...]:
     supply = short.found.supply
     holds = {
-        VersionDoubt.ONLY_AN_EXTRA: short.need.extra,
-        _DOUBTS.get(supply): True,
+        RequirementDoubt.BUILT_EVERYWHERE: supply is Supply.SOURCE_ONLY,
+        RequirementDoubt.OLDER_VERSION: supply is Supply.OLDER_WHEEL,
+        VersionDoubt.ONLY_AN_EXTRA: bool(short.need.extra),
+        RequirementDoubt.MAY_COMPILE: short.found.has_source,
         RequirementDoubt.NO_MINIMUM_SET: supply is Supply.NEWER_MACOS and not minimum_is_set,
-        RequirementDoubt.OTHER_PYTHONS: not short.on_every_python,
+        RequirementDoubt.OTHER_PYTHONS: not (short.on_every_python or short.named),
     }
-    if supply is Supply.NEWER_MACOS and short.found.has_source:
-        holds[RequirementDoubt.MAY_COMPILE] = True
-    return tuple(doubt for doubt, applies in holds.items() if doubt and applies)
+    return tuple(doubt for doubt, applies in holds.items() if applies)
 
 
 def _explain(group: Sequence[Fault[Shortfall]]) -> Explanation:
-    need, pythons, found, on_every_python = group[0].data
+    need, pythons, found, on_every_python, _ = group[0].data
     extras = [fault.data.need.extra for fault in group if fault.data.need.extra]
-    who = "it requires"
-    if extras:
-        who = (
-            f"its extras {listing(extras)} require"
-            if extras[1:]
-            else f"its extra {extras[0]} requires"
-        )
+    who = f"its extra {extras[0]} requires" if extras else "it requires"
+    if extras[1:]:
+        who = f"its extras {listing(extras)} require"
     wanted = f"{who} {need.name}{need.ranges[pythons[-1]]}"
     where = "" if on_every_python else f" on {listing(map(str, pythons))}"
     problem, advice = _wording(need.name, found, where)
@@ -122,9 +114,9 @@ def _wording(name: str, found: Availability, where: str) -> tuple[str, str]:
         )
     if found.supply is Supply.SOURCE_ONLY:
         return f"which is published only as source{where}", f"Ask {name} to publish wheels."
-    lacks = "a wheel" if found.supply is Supply.COMPILES else "a wheel or a source archive"
+    has = "no wheel" if found.has_source else "neither source nor a wheel"
     return (
-        f"which lacks {lacks} for Apple Silicon{where}",
+        f"which has {has} for Apple Silicon{where}",
         "Require a version or a replacement that has an Apple Silicon wheel. If your code can do "
         f"without it, add {_LEAVE_OUT} to the requirement.",
     )
