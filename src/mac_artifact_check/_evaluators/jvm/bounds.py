@@ -11,6 +11,7 @@ FILES = 512  # resources asked for, or files extracted, in one run
 RUNS = 8  # of one entry on one platform, each with other guesses
 ENTRIES = 40  # evaluated for one loader
 CALLER_LEVELS = 10
+SOUGHT_STEPS = 1_000_000  # all the search for code that only names or unpacks a file
 SOUGHT_LEVELS = 4  # of callers, above code that only names or unpacks a file
 REACH_STEPS = 2_000_000  # to learn whether a fat jar's own code reaches one loader
 CLASS_BYTES = 512 << 20  # searched on one class path

@@ -10,6 +10,7 @@ from mac_artifact_check._evaluators.jvm.classpath import ClassPath
 from mac_artifact_check._evaluators.jvm.stand_ins import is_load
 
 _CALLBACKS = ("run", "call", "get", "invoke")  # of a class whose instances are handed on
+_DEEPEST = 12  # of the packages by which a search is narrowed
 _LOAD_CONSTANT = b"\x12"  # the one instruction that gives a constant's index in one byte
 
 
@@ -41,10 +42,10 @@ class CallGraph:
         return classes
 
     def mentioning(self, owner: str) -> dict[str, bytes]:
-        """Return the classes that name this one. Its neighbours share the first, costly search."""
+        """Return the classes that name this one. The search is narrowed package by package."""
         parts = owner.encode(errors="surrogatepass").split(b"/")[:-1]
-        project = b"/".join(parts[: max(2, len(parts) - 2)])
-        return self.holding(project, b"/".join(parts), constant(owner))
+        packages = (b"/".join(parts[:depth]) for depth in range(2, min(len(parts), _DEEPEST) + 1))
+        return self.holding(*packages, constant(owner))
 
     def methods_using(self, name: str, is_wanted: Callable[[Any], object]) -> list[Method]:
         """Return the methods of a class that use a constant, field or method that is wanted."""

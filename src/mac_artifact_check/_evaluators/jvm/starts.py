@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from mac_artifact_check._classfile.reader import Access, MemberRef, Method
 from mac_artifact_check._evaluators.jvm.callers import CallGraph, constant
-from mac_artifact_check._evaluators.jvm.libraries import javacpp
+from mac_artifact_check._evaluators.jvm.libraries import javacpp, jogamp
 from mac_artifact_check._evaluators.jvm.library_names import library_key, library_words
 from mac_artifact_check._evaluators.jvm.models import LOADS, REPLACED
 from mac_artifact_check._evaluators.jvm.stand_ins import is_load
@@ -21,6 +21,8 @@ _MOST_STARTS = 6  # for one file, of each kind
 _MOST_PARSED = 40  # classes that hold a file's name somewhere in their bytes
 _LOOK_UPS = ("getResource", "getResourceAsStream", "getResources", "getSystemResourceAsStream")
 _UNPACKING = (b"FileOutputStream", b"createTemp", b"nio/file/Files", b"FileUtils", b"setExecutable")
+# Each search reads every class, and these loaders find nothing outside such folders.
+_FOLDERS = {javacpp.LOADER: r"macosx-|linux-", jogamp.LOADER: r"natives/"}
 _PRESET = re.compile(rb"L[\w/]{1,200}/presets/\w+;")
 
 
@@ -47,7 +49,10 @@ def loading_calls(graph: CallGraph) -> Iterator[Start]:
 def _may_load(graph: CallGraph) -> dict[str, bytes]:
     """Return the classes that hold both a loading method's name and its class's."""
     found = {}
+    folders = " ".join(map(dirname, graph.class_path.natives))
     for owner, methods in LOADS.items():
+        if owner in _FOLDERS and not re.search(_FOLDERS[owner], folders):
+            continue
         # A relocated JNA keeps the end of its name. One search serves both of its classes.
         sign = b"/jna/Native" if "/jna/" in owner else constant(owner)
         names = [constant(method) for method in methods]
@@ -116,10 +121,12 @@ def is_dead(graph: CallGraph, name: str) -> bool:
     """Whether nothing calls a class, and users cannot or need not call it themselves."""
     outer = name.partition("$")[0]
     owner = graph.parse(outer)
-    if owner is None or any(each.partition("$")[0] != outer for each in graph.mentioning(outer)):
+    if owner is None:
         return False
-    if owner.access & Access.PUBLIC:
-        return _loads_through_absent_class(graph, dirname(outer))
+    if owner.access & Access.PUBLIC and not _loads_through_absent_class(graph, dirname(outer)):
+        return False
+    if any(each.partition("$")[0] != outer for each in graph.mentioning(outer)):
+        return False
     return not graph.holding(constant(outer.replace("/", ".")))  # it may be called by name
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
+from posixpath import dirname
 from typing import NamedTuple
 
 from mac_artifact_check._classfile.reader import Access, MemberRef, Method, signature
@@ -15,6 +16,7 @@ from mac_artifact_check._evaluators.jvm.hosts import APPLE_SILICON, INTEL_MAC, L
 from mac_artifact_check._evaluators.jvm.library_names import is_for_macos, library_key
 from mac_artifact_check._evaluators.jvm.trace import Trace, trace_entry
 from mac_artifact_check._evaluators.jvm.values import HOLE, fits
+from mac_artifact_check._formats.package import Content
 
 _LEVELS_PAST_AN_ANSWER = 2  # a caller may add a fallback, or a guard
 _PATIENCE = 4  # entries in a row that may ask for no native file that others have not
@@ -33,9 +35,7 @@ class Evaluation(NamedTuple):
     @property
     def is_exact(self) -> bool:
         """It asks for a native file on some platform, and every name that it asks for is known."""
-        asks = any(trace.found for trace in self.traces) or any(
-            name.endswith((".dylib", ".jnilib")) for name in self.here.requests
-        )
+        asks = any(trace.names_libraries for trace in self.traces)
         return asks and not any(trace.templates for trace in self.traces)
 
 
@@ -70,10 +70,14 @@ def survey(graph: CallGraph) -> Survey:
     try:
         # JNA's users come last: there may be hundreds, nearly all of system libraries.
         for start in sorted(starts.loading_calls(graph), key=lambda each: not each.uses_jni):
-            explorer.explore(start)
-        for find_starts in (starts.spelling, starts.unpacking):
-            for resource in explorer.unexplained()[:_MOST_SOUGHT]:
-                explorer.seek(resource, find_starts(graph, resource))
+            if not (start.uses_jni and explorer.has_found_all()):
+                explorer.explore(start)
+        graph.budget.left = min(graph.budget.left, bounds.SOUGHT_STEPS)
+        for resource in explorer.unexplained()[:_MOST_SOUGHT]:
+            explorer.seek(resource, starts.spelling(graph, resource))
+        for resource in explorer.unexplained()[:_MOST_SOUGHT]:
+            if not explorer.may_be_asked_for(resource):
+                explorer.seek(resource, starts.unpacking(graph, resource))
     except ExhaustedError:
         return Survey(explorer.loaders, exhausted=True)
     return Survey(explorer.loaders, exhausted=False)
@@ -93,7 +97,24 @@ class _Explorer:
     def unexplained(self) -> list[str]:
         """Return one Mac build of each library or program that no entry has asked for."""
         builds = {library_key(name): name for name, f in self._natives.items() if is_for_macos(f)}
-        return [name for key, name in builds.items() if key not in self._asked_keys]
+        # Shading puts a prefix on the name that is asked for.
+        asked = self._asked_keys
+        return [
+            name
+            for key, name in builds.items()
+            if key not in asked and not (len(key) > 8 and any(e.endswith(key) for e in asked))
+        ]
+
+    def may_be_asked_for(self, resource: str) -> bool:
+        """Whether a loader looks in its folder, for a name that is not known."""
+        templates = (name for each in self._evaluations.values() for name in each.here.templates)
+        return any(dirname(name) == dirname(resource) for name in templates)
+
+    def has_found_all(self) -> bool:
+        """Whether each library is found on Apple Silicon, so that no other loader is needed."""
+        found = {_family(name) for each in self._evaluations.values() for name in each.here.found}
+        wanted = (name for name, file in self._natives.items() if file.content is not Content.PE)
+        return bool(found) and found.issuperset(map(_family, wanted))
 
     def seek(self, resource: str, candidates: Iterable[starts.Start]) -> None:
         """Explore from each candidate until one asks for this file. The others are no loaders."""
@@ -201,6 +222,11 @@ def takes_nothing(method: Method) -> bool:
     member = method.member
     is_static = method.access & Access.STATIC or member.name.startswith("<")
     return bool(is_static) and member.descriptor.startswith("()")
+
+
+def _family(resource: str) -> tuple[str, str]:
+    """Return what the builds of one library share, and another project's copy of it does not."""
+    return library_key(resource), "/".join(resource.split("/")[:-2][:2])
 
 
 def _takes_a_name(method: Method) -> bool:

@@ -43,6 +43,12 @@ class Trace:
     def misses(self) -> list[str]:
         return [name for name in self.requests if name not in self.found]
 
+    @property
+    def names_libraries(self) -> bool:
+        """Whether it asks for a native file, and every name that it asks for is known."""
+        is_library = (name.endswith((".dylib", ".jnilib", ".so")) for name in self.requests)
+        return bool(self.found or any(is_library)) and not self.templates
+
     def absorb(self, machine: Machine) -> None:
         world = machine.world
         self.requests |= world.requests
@@ -90,6 +96,8 @@ def trace_entry(
         succeeded = machine.world.loaded and not failures[-1]
         progress.append((guesses.ways_taken, len(trace.requests), len(trace.loaded)))
         is_stale = progress.count(progress[-1]) > (2 if guesses.ways_left else 1)
+        # Once whole names of libraries are asked for, other guesses seldom change them.
+        is_stale |= run >= 2 and progress[-3][1:] == progress[-1][1:] and trace.names_libraries
         is_done = succeeded and (run or not _leaves_neighbours(trace, class_path))
         if not guesses.made or allowance.left < 0 or is_done or is_stale:
             break

@@ -164,10 +164,9 @@ def plan_jars(
 
     `bundled` says that the jars came inside another package, which may never use them.
     """
-    jars = [each for each in companions if each.format == "jar"]
     analysed, plans = cache(analyse), []
-    for package, path in zip(packages, class_paths(packages, jars), strict=True):
-        is_intel = is_intel_build(package, [*packages, *jars])
+    for package, path in zip(packages, class_paths(packages, companions), strict=True):
+        is_intel = is_intel_build(package, [*packages, *companions])
         analysis = analysed(() if is_intel else path)
         components = Components(package, analysis.graph, bundled=bundled, sole=len(packages) == 1)
         inventory = Inventory() if is_intel else take_inventory(package, analysis, components)

@@ -10,7 +10,7 @@ from mac_artifact_check._evaluators.jvm.hosts import TEMPORARY
 from mac_artifact_check._evaluators.jvm.models import LOADS, REPLACED, Call, define
 from mac_artifact_check._evaluators.jvm.values import ThrownError, Value
 
-_LOADER = "com/jogamp/common/jvm/JNILibLoaderBase"
+LOADER = "com/jogamp/common/jvm/JNILibLoaderBase"
 
 
 def _extract(call: Call, *ignored: Value) -> bool:
@@ -27,6 +27,6 @@ def _extract(call: Call, *ignored: Value) -> bool:
     return True
 
 
-REPLACED.add(_LOADER)
-LOADS[_LOADER] = ("addNativeJarLibs", "addNativeJarLibsJoglCfg")
-define(_LOADER, {" ".join(LOADS[_LOADER]): _extract})
+REPLACED.add(LOADER)
+LOADS[LOADER] = ("addNativeJarLibs", "addNativeJarLibsJoglCfg")
+define(LOADER, {" ".join(LOADS[LOADER]): _extract})
