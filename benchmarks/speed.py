@@ -31,6 +31,10 @@ WHEELS = (
 )
 LARGE_WHEEL = "tensorflow-2.18.0-cp312-cp312-macosx_12_0_arm64.whl"
 JAR = "pkg:maven/com.microsoft.onnxruntime/onnxruntime@1.12.0"
+FAT_JARS = {
+    "snowflake-jdbc 3.20.0": "pkg:maven/net.snowflake/snowflake-jdbc@3.20.0?type=jar",
+    "jython-standalone 2.7.4": "pkg:maven/org.python/jython-standalone@2.7.4?type=jar",
+}
 # Apple's otool takes -m, and LLVM's does not.
 OTOOL = (
     '#!/bin/sh\nfor word; do shift; [ "$word" = -m ] || set -- "$@" "$word"; done\nexec {} "$@"\n'
@@ -98,6 +102,9 @@ def compare_others(folder, rounds):
             4 * rounds,
         ),
     }
+    for name, spec in FAT_JARS.items():
+        fat = download(spec, folder)
+        cases[name, "`unzip -t`"] = [*CHECK, fat], ["unzip", "-t", fat], rounds
     for (case, against), (*commands, times) in cases.items():
         ours, theirs = medians(commands, times)
         print(f"| {case} | {ours:.2f} s | {against} | {ours / theirs:.2f} |")

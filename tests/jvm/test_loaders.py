@@ -80,6 +80,8 @@ def tarred(members):
     with tarfile.open(fileobj=stream, mode="w:xz", preset=0) as archive:
         for name, data in members.items():
             entry = tarfile.TarInfo(name)
+            if isinstance(data, str):
+                entry.type, entry.linkname, data = tarfile.SYMTYPE, data, b""
             entry.size = len(data)
             archive.addfile(entry, io.BytesIO(data))
     return stream.getvalue()
@@ -99,6 +101,11 @@ def test_an_archive_inside_a_jar_is_opened(jar, suffix, members, expected):
     report = check(jar({f"server.{suffix}": packed}, "server-darwin-arm64v8-16.2.jar"))
     assert faults(report) == expected
     assert all(f.paths[0].startswith(f"server.{suffix}!/") for f in report.findings)
+
+
+def test_a_link_in_a_packed_archive_leads_to_its_library(jar):
+    members = {"bin/tool": LINKED_TOOL, "lib/liba.1.dylib": ARM, "lib/liba.dylib": "liba.1.dylib"}
+    assert faults(check(jar({"server-macos-arm64.txz": tarred(members)}))) == []
 
 
 def test_an_archive_that_cannot_be_read_is_listed_as_not_checked(jar):

@@ -54,7 +54,7 @@ def is_native(file: File) -> bool:
         return file.macho is None or file.macho.loadable
     # A Git LFS pointer or an empty file in a library's place is opened like one.
     is_stub = file.size < _SMALLEST_LIBRARY and file.path.endswith((".dylib", ".jnilib"))
-    return is_stub or file.content in _PLATFORMS
+    return (is_stub and not file.symlink) or file.content in _PLATFORMS
 
 
 def _served(files: Iterable[File]) -> tuple[Target, ...]:

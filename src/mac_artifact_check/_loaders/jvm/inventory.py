@@ -152,6 +152,7 @@ class _Clerk:
         entries, unserved = sort_out(rest, self._package, analysis.class_path)
         with_programs = {_archive(file) for file, _ in entries if is_program(file)}
         taken = {(library_key(file.path), is_program(file)) for file in traced}
+        misplaced = {dirname(each.file.path) for each in inventory.misses if each.miss.present}
         unsure = []
         for file, opening in entries:
             is_beside = dirname(file.path) in traced_folders and analysis.layout.is_linked(file)
@@ -164,7 +165,7 @@ class _Clerk:
                 self._add(file, JarDoubt.NEED_UNKNOWN, component, Role.LIBRARY)
             else:
                 self._add(file, opening, component)
-                unsure += [] if dirname(file.path) in missed_folders else [file.name]
+                unsure += [] if dirname(file.path) in misplaced else [file.name]
         inventory.unserved = [
             each._replace(component=self._components.of(each.files[0])) for each in unserved
         ]
