@@ -2,8 +2,10 @@ import plistlib
 
 import pytest
 
+from mac_artifact_check._limits import Limits
 from tests.apps.support import CONTENTS, HELPER, KIT, MAIN, Zipped, detail, only
-from tests.support.builders import check, faults, make_wheel
+from tests.formats.support import make_tar
+from tests.support.builders import check, faults, make_wheel, make_zip
 
 PROFILE = f"{CONTENTS}/embedded.provisionprofile"
 
@@ -78,3 +80,18 @@ def test_it_applies_to_a_program_in_a_wheel_too(tmp_path):
     files = {"demo-1.0.data/scripts/tiny": Zipped("no-profile")[MAIN]}
     finding = only(check(make_wheel(tmp_path, files)), "hardened-runtime")
     assert finding.severity == "error" and "Only an app can carry a profile" in finding.advice
+
+
+@pytest.mark.parametrize("kind", ["whl", "jar", "tgz"])
+def test_a_program_too_large_to_hold_in_memory_is_streamed(kind, tmp_path):
+    program = Zipped("no-profile")[MAIN]
+    if kind == "whl":
+        path = make_wheel(tmp_path, {"demo-1.0.data/scripts/tiny": program})
+    elif kind == "jar":
+        path = make_zip(tmp_path / "demo-1.0.jar", {"mac-arm64/tiny": program})
+    else:
+        manifest = '{"name": "demo", "version": "1.0.0", "bin": "bin/tiny"}'
+        files = {"package/package.json": manifest, "package/bin/tiny": program}
+        path = make_tar(tmp_path / "demo-1.0.0.tgz", files)
+    report = check(path, limits=Limits(read_bytes=len(program) - 1))
+    assert report.verdict != "incomplete" and only(report, "hardened-runtime")

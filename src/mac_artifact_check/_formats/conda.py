@@ -69,6 +69,7 @@ def from_contents(origin: Origin, contents: Contents) -> Package:
         claims=claims._replace(arm64=claims.arm64 and has_code),
         files={file.path: file for file in files},
         read_member=contents.read_member,
+        member_opener=contents.opener,
     )
 
 

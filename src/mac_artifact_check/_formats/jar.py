@@ -12,6 +12,7 @@ from mac_artifact_check._formats.jar_name import parse_name
 from mac_artifact_check._formats.members import is_jar
 from mac_artifact_check._formats.package import Content, File, Origin, Package
 from mac_artifact_check._formats.zip import read_zip
+from mac_artifact_check._macho.reader import OpenStream
 from mac_artifact_check._model import Target
 from mac_artifact_check._platforms import platform_in
 
@@ -39,6 +40,7 @@ def open_package(origin: Origin, context: Context) -> Package:
         files=members.files,
         read_member=lambda path: next(members.read([path])),
         read_members=members.read,
+        member_opener=members.opener,
         not_checked=tuple(members.unopened),
     )
 
@@ -90,6 +92,10 @@ class _Members:
         for start, group in groupby(paths, self._container):
             contents, names = self._contents[start], [path[len(start) :] for path in group]
             yield from (contents.read_members or partial(map, contents.read_member))(names)
+
+    def opener(self, path: str) -> OpenStream:
+        start = self._container(path)
+        return self._contents[start].opener(path[len(start) :])
 
     def _container(self, path: str) -> str:
         start = "".join(path.rpartition(NESTED)[:2]) if NESTED in path else ""

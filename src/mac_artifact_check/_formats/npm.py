@@ -47,6 +47,7 @@ def from_contents(origin: Origin, contents: Contents) -> Package:
         claims=claims,
         files={file.path: file for file in files},
         read_member=contents.read_member,
+        member_opener=contents.opener,
     )
 
 

@@ -104,7 +104,7 @@ class Package:
         return self.read_members(members) if self.read_members else map(self.read_member, members)
 
     def opener(self, path: str) -> OpenStream:
-        """A picklable way to stream one installed file. Only a jar's are held in memory."""
+        """A picklable way to stream one installed file."""
         if self.member_opener:
             return self.member_opener(self.files[path].member)
         return partial(io.BytesIO, self.read(path))

@@ -38,6 +38,7 @@ def open_package(origin: Origin, context: Context) -> Package:
         claims=claims,
         files={file.path: file for file in files},
         read_member=contents.read_member,
+        member_opener=contents.opener,
         nested=open_jars(files, contents, context),
     )
 

@@ -57,6 +57,7 @@ class _Site(NamedTuple):
             claims=claims_in_name(wheel),
             files={file.path: file._replace(member=file.name) for file in files},
             read_member=lambda member: contents.read_member(paths[member]),
+            member_opener=lambda member: contents.opener(paths[member]),
             nested=open_jars(files, contents, self.context),
         )
 
