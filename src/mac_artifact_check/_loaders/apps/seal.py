@@ -18,6 +18,7 @@ from mac_artifact_check._loaders.apps.structure import layout_breaks, lost_links
 from mac_artifact_check._macho.encoding import MalformedError
 
 _NEVER_SEALED = (SIGNATURE_FOLDER, "CodeResources", "_MASReceipt")
+_MAX_NESTING = 32  # bundles within bundles; Chromium has four
 _SYSTEM_FOLDERS = ("/System/", "/Library/")
 
 
@@ -33,6 +34,10 @@ class _Scope(NamedTuple):
     base: str
     seal: Seal
     outer: "_Scope | None"
+
+    @property
+    def depth(self) -> int:
+        return self.outer.depth + 1 if self.outer else 1
 
     def relative(self, path: str) -> str:
         return composed(path[len(self.base) + 1 :])
@@ -59,11 +64,21 @@ def verify_seal(
 class _Verifier:
     def __init__(self, package: Package, layout: FolderTree, signatures: Signatures) -> None:
         self._package, self._layout, self._signatures = package, layout, signatures
+        self._entered: set[str] = set()
         self.result = SealResult([], {}, [])
 
     def bundle(self, bundle: Bundle, code: Code, outer: _Scope | None) -> Iterator[Break]:
         main = bundle.executable or bundle.info_file
         assert main  # `code` came from it
+        if outer and outer.depth >= _MAX_NESTING:
+            self.result.unverified.append(bundle.root)
+        elif bundle.base not in self._entered:  # links can lead to one bundle many times
+            self._entered.add(bundle.base)
+            yield from self._bundle(bundle, main, code, outer)
+
+    def _bundle(
+        self, bundle: Bundle, main: File, code: Code, outer: _Scope | None
+    ) -> Iterator[Break]:
         signatures = [each.signature for each in code if each.signature]
         is_sealed = all(each.best.slot_hash(Slot.RESOURCES) for each in signatures)
         damage = self._code_damage(code)
@@ -189,7 +204,7 @@ class _Verifier:
                 for folder in sorted(folders & self._layout.folders)
             ]
         for version in versions:
-            # A link could lead back to a bundle that is being verified.
+            # A link could make it stand for a bundle elsewhere.
             is_inside = f"{version.base}/".startswith(f"{path}/")
             if is_inside and (code := self._signatures.of_bundle(version, self._layout)):
                 yield from self._hold_to(requirement, version.root, code)
