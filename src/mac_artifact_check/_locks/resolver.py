@@ -58,7 +58,7 @@ def resolved(lock: LockText, own: Install, audience: Audience) -> Install:
     return own._replace(pins=pins)
 
 
-def _plain(lines: list[requirements.Line]) -> str:
+def _plain(lines: list[requirements.RequirementLine]) -> str:
     return "".join(
         f"{line.name}[{','.join(line.requirement.extras)}]{line.requirement.specifier}\n"
         for line in lines

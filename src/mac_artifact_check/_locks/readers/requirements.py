@@ -30,7 +30,7 @@ _MADE_WITH = re.compile(r"(?im)^#.*(?:pip-compile with python |--python(?:-versi
 _INCLUDABLE = (".txt", ".in", ".pip", ".lock", ".requirements")
 
 
-class Line(NamedTuple):
+class RequirementLine(NamedTuple):
     requirement: Requirement
     location: Location
     digests: tuple[Digest, ...]
@@ -43,8 +43,8 @@ class Line(NamedTuple):
 
 @dataclass
 class RequirementsFile:
-    lines: list[Line] = field(default_factory=list)
-    constraints: list[Line] = field(default_factory=list)
+    lines: list[RequirementLine] = field(default_factory=list)
+    constraints: list[RequirementLine] = field(default_factory=list)
     unfollowed: list[Unfollowed] = field(default_factory=list)
     names_index: bool = False
     included: set[Path] = field(default_factory=set)
@@ -81,7 +81,9 @@ def read(lock: LockText, audience: Audience) -> list[Install]:
     return [file.install(python, audience) for python in pythons]
 
 
-def applying(lines: list[Line], python: Python, audience: Audience) -> list[Line]:
+def applying(
+    lines: list[RequirementLine], python: Python, audience: Audience
+) -> list[RequirementLine]:
     return [line for line in lines if audience.applies(line.requirement.marker, python)]
 
 
@@ -131,7 +133,11 @@ def _included(lock: LockText, name: str, location: Location) -> Path:
 
 
 def _add(
-    file: RequirementsFile, lines: list[Line], statement: str, location: Location, comments: str
+    file: RequirementsFile,
+    lines: list[RequirementLine],
+    statement: str,
+    location: Location,
+    comments: str,
 ) -> None:
     if direct := _DIRECT.fullmatch(statement):
         egg = re.search(r"#egg=([\w.-]+)", statement)
@@ -148,7 +154,9 @@ def _add(
             file.unfollowed.append(Unfollowed(requirement.name, source_of(requirement.url)))
             return
         digests = map(Digest.parse, re.findall(r"--hash[ =](\S+)", statement))
-        lines.append(Line(requirement, location, tuple(filter(None, digests)), _via(comments)))
+        lines.append(
+            RequirementLine(requirement, location, tuple(filter(None, digests)), _via(comments))
+        )
 
 
 def _via(comments: str) -> list[str]:
@@ -158,7 +166,7 @@ def _via(comments: str) -> list[str]:
     )
 
 
-def graph_of(lines: dict[str, Line]) -> tuple[dict[str, list[str]], list[str]]:
+def graph_of(lines: dict[str, RequirementLine]) -> tuple[dict[str, list[str]], list[str]]:
     """What each package needs, and the direct ones, which come by way of no other package."""
     needs: dict[str, list[str]] = {name: [] for name in lines}
     direct = []
