@@ -2,8 +2,9 @@ import json
 
 import pytest
 
+from mac_artifact_check._doubts.projects import ProjectDoubt
 from tests.projects.support import LINUX, MAC, gaps, line_of, packages, problems, put
-from tests.support.builders import fixture, make_zip
+from tests.support.builders import doubts, fixture, make_zip
 
 MISSING = "missing-dependency"
 BUILDS = {"tool-darwin-arm64": "1.0.0", "tool-linux-x64": "1.0.0"}
@@ -39,8 +40,8 @@ def test_an_npm_lock_without_the_macs_build_is_an_error(world, made_on_linux):
     assert packages(report)["tool 1.0.0"][2:] == (("package-lock.json", line), ("web",))
     assert "tool-linux-x64-1.0.0.tgz" not in world.downloads()
 
-    [finding] = world.check(npm_lock(made_on_linux, "optionalDependencies")).findings
-    assert "the package is an optional dependency" in finding.severity_reason
+    report = world.check(npm_lock(made_on_linux, "optionalDependencies"))
+    assert doubts(report) == {ProjectDoubt.OPTIONAL_PACKAGE}
 
 
 @pytest.mark.parametrize(("binary", "rules"), [("ext.so", []), ("ext-x86_64.so", ["wrong-arch"])])
@@ -169,7 +170,7 @@ def test_a_gap_in_an_sbom_is_a_warning(world, document):
     world.python("cuda", tags=[LINUX])
     report = world.check(put("app.json", json.dumps(document, indent=1)))
     assert problems(report) == [("warning", MISSING, "cuda")]
-    assert "made on another machine" in report.findings[0].severity_reason
+    assert doubts(report) == {ProjectDoubt.MADE_ELSEWHERE}
     assert packages(report)["cuda 1.0"][2:] == (
         ("app.json", line_of("app.json", "cuda@")),
         ("web",),
@@ -190,7 +191,8 @@ def test_a_lock_that_is_not_named_alone_is_skipped(world):
     ("name", "text", "cause"),
     [
         ("uv.lock", "version = [", "not a valid uv lock"),
-        ("uv.lock", "", "'version' is missing"),
+        ("uv.lock", "", "it is empty"),
+        ("pnpm-lock.yaml", "dependencies: {ms: 2.1.3}", "no entry for ms 2.1.3"),
         ("package-lock.json", '{"packages": {"node_modules/a": {"name": 1}}}', "shape"),
         ("package-lock.json", "{}", "'lockfileVersion' is missing"),
         ("pnpm-lock.yaml", "- " * 100_000, "nested more deeply"),

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from mac_artifact_check._doubts.projects import ProjectDoubt
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._versions import MacOS
 from tests.projects.support import (
@@ -16,7 +17,8 @@ from tests.projects.support import (
     put,
     uv_header,
 )
-from tests.support.builders import fixture
+from tests.support.builders import doubts, fixture
+from tests.support.macho_edit import resign, set_rpaths
 
 MISSING = "missing-dependency"
 
@@ -51,20 +53,20 @@ def test_uv_lock_gives_what_a_mac_installs_by_default(world):
 
 
 @pytest.mark.parametrize(
-    ("tags", "settings", "severity", "reason"),
+    ("tags", "settings", "severity"),
     [
-        ([LINUX], {}, "error", ""),
-        ([LINUX, SOURCE], {}, "warning", "has the compiler"),
-        (["cp312-cp312-macosx_14_0_arm64"], {"min_macos": MacOS(13)}, "error", ""),
-        (["cp312-cp312-macosx_14_0_arm64"], {}, None, ""),
-        ([SOURCE], {}, None, ""),
+        ([LINUX], {}, "error"),
+        ([LINUX, SOURCE], {}, "warning"),
+        (["cp312-cp312-macosx_14_0_arm64"], {"min_macos": MacOS(13)}, "error"),
+        (["cp312-cp312-macosx_14_0_arm64"], {}, None),
+        ([SOURCE], {}, None),
     ],
 )
-def test_a_pin_is_graded_by_the_files_it_has(world, tags, settings, severity, reason):
+def test_a_pin_is_graded_by_the_files_it_has(world, tags, settings, severity):
     world.python("demo", tags=tags)
     report = world.check(world.uv_lock("demo"), **settings)
     assert [each.severity for each in report.findings] == ([severity] if severity else [])
-    assert all(reason in each.severity_reason for each in report.findings)
+    assert doubts(report) == ({ProjectDoubt.COMPILES} if severity == "warning" else set())
     assert ("source only" in gaps(report).get("demo 1.0", "")) == (tags == [SOURCE])
 
 
@@ -73,7 +75,7 @@ def test_a_python_that_is_only_allowed_gives_a_warning_and_a_named_one_an_error(
     lock = world.uv_lock("demo", pythons=">=3.11")
     [finding] = world.check(lock).findings
     assert (finding.severity, "Python 3.11 on" in finding.message) == ("warning", True)
-    assert "allows other Pythons" in finding.severity_reason
+    assert doubts(world.check(lock)) == {ProjectDoubt.OTHER_PYTHONS_WORK}
     assert problems(world.check(lock, python=("3.11",))) == [("error", MISSING, "demo")]
     put(".python-version", "3.12.4\n")
     assert problems(world.check(lock)) == []
@@ -133,6 +135,13 @@ def test_the_advice_is_for_the_packages_user(world):
     assert "brew install " in finding.advice
     assert not (finding.commands or finding.prevention)
     assert len(world.downloads()) <= 7
+
+
+def test_a_formula_is_named_for_an_rpath_into_homebrew(world):
+    binary = resign(set_rpaths(fixture("ext-omp.so"), "/opt/homebrew/opt/libomp/lib"))
+    world.python("demo", tags=[MAC], files=module("demo", "ext.so") | {"demo/ext.so": binary})
+    [finding] = world.check(world.uv_lock("demo")).findings
+    assert "`brew install libomp`" in finding.advice
 
 
 def test_packages_are_one_tree_and_unasked_extras_are_left_out(world):

@@ -76,6 +76,7 @@ def _installs(lock: LockText, kind: LockKind, audience: Audience) -> list[Instal
         cause = "an entry does not have the shape that the format gives it"
     else:
         return installs
+    cause = cause if lock.text.strip() else "it is empty"
     raise UnreadableError(f"it is not a valid {kind.title}: {printable(cause[:200])}")
 
 

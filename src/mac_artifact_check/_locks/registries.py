@@ -169,9 +169,8 @@ class Registries:
         from mac_artifact_check._sources import maven
 
         try:
-            return maven.resolve(str(purl_of(pin, classifier=pin.classifier)), self.settings).files[
-                0
-            ]
+            jar = purl_of(pin, classifier=pin.classifier, type="jar")
+            return maven.resolve(str(jar), self.settings).files[0]
         except UnknownPackageError:
             if pin.classifier:
                 raise

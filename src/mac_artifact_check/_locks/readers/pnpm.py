@@ -37,6 +37,9 @@ def read(lock: LockText, audience: Audience) -> list[Install]:
         entries[key] = NodeEntry(pin, fields, [*_edges(snapshot, snapshots)], _source(fields))
     importers = document.get("importers") or {".": document}
     direct = [edge for importer in importers.values() for edge in _edges(importer, snapshots)]
+    for edge in (*direct, *(edge for entry in entries.values() for edge in entry.edges)):
+        if not (edge.key or edge.optional or edge.wanted.startswith("link:")):
+            raise ValueError(f"it has no entry for {edge.name} {edge.wanted}")
     install = node.install(entries, direct)
     workspaces = [Unfollowed(folder, FOLDER) for folder in importers if folder != "."]
     return [install._replace(unfollowed=[*install.unfollowed, *workspaces])]

@@ -39,7 +39,7 @@ class Adviser:
         return _joined(self._other_version(choices), advice.mark_for_other_systems(pin, self._kind))
 
     def for_files(self, choice: Choice, faults: Sequence[Fault[Any]], *, is_error: bool) -> str:
-        formulas = advice.install_formulas(link for fault in faults for link in fault.libraries)
+        formulas = advice.install_formulas(faults)
         version = self._other_version([choice]) if is_error else ""
         return _joined(version, formulas, advice.tell_publisher(choice.pin))
 

@@ -39,6 +39,10 @@ def project_gaps(
     for install in project.installs:
         for entry in install.unfollowed:
             yield NotChecked(entry.name, f"It comes from {entry.source}, which is not followed.")
+    if not any(
+        install.pins or install.misfits or install.unfollowed for install in project.installs
+    ):
+        yield NotChecked("", f"{name} has no package that a Mac would install.")
     if left_out := project.installs[0].left_out:
         yield NotChecked("", f"What {name} does not install by default: {listing(left_out)}.")
     if settings.runtime != "off" or settings.test_command:

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
+from mac_artifact_check._faults import Fault
 from mac_artifact_check._locks.kinds import LockKind
 from mac_artifact_check._locks.pins import Misfit, Omission, Pin
+from mac_artifact_check._rules.links.broken import BrokenLink
 from mac_artifact_check._sources.purl import Purl
 from mac_artifact_check._text import listing, shell_word
 
@@ -19,8 +22,11 @@ def use_version(pin: Pin, version: str | None, kind: LockKind) -> str:
     return f"Use {pin.name} {version}, the nearest version found without this problem{how}."
 
 
-def install_formulas(links: Iterable[str]) -> str:
-    formulas = dict.fromkeys(match[1] for link in links if (match := _FORMULA.match(link)))
+def install_formulas(faults: Iterable[Fault[Any]]) -> str:
+    """For the links that lead into Homebrew, by their own path or by way of an rpath."""
+    misses = (fault.data.miss for fault in faults if isinstance(fault.data, BrokenLink))
+    places = (place for miss in misses for place in (miss.link.name, *miss.places))
+    formulas = dict.fromkeys(match[1] for place in places if (match := _FORMULA.match(place)))
     return f"Have Mac users run `brew install {' '.join(formulas)}`." if formulas else ""
 
 
