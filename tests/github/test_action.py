@@ -247,3 +247,20 @@ def test_fix_dir_mends_first_and_reports_on_the_mended_files(action):
 def test_fix_dir_is_refused_where_it_would_mislead(action, given, message):
     result = action(**{"artifacts": "broken"} | given)
     assert (result.code, message in result.log, Path("fixed").exists()) == (2, True, False)
+
+
+def test_fix_dir_gets_a_releases_files_by_name_after_the_restart(action, github, monkeypatch):
+    def execve(_, command, environment):
+        raise RestartedError(command, environment)
+
+    monkeypatch.setattr(os, "execve", execve)
+    built = wheel(Path("built"), broken=True)
+    github.add_release("v1.0", {built.name: built.read_bytes()})
+    library = str(FIXTURES / "liba.dylib")
+    with pytest.raises(RestartedError) as restart:
+        action(artifacts="release:v1.0", runtime="auto", fix_dir="fixed", library=library)
+    command, environment = restart.value.args
+    monkeypatch.setattr(os, "environ", environment)
+    assert main(command[-2:]) == 0
+    assert read_outputs(Path("GITHUB_OUTPUT"))["verdict"] == "pass"
+    assert [path.name for path in Path("fixed").iterdir()] == [built.name]
