@@ -1,7 +1,7 @@
 """Runs the evaluator alone, on a package `demo` whose files are given as text."""
 
 from mac_artifact_check._evaluators.python.computer import PREFIX, Computer, Disk, Loading
-from mac_artifact_check._evaluators.python.runs import Evaluator, Start
+from mac_artifact_check._evaluators.python.runs import Evaluator, RunStart
 
 FOLDER = f"{PREFIX}/lib/python3.12/site-packages/demo"
 PRELUDE = (
@@ -27,4 +27,4 @@ def evaluate(source, more=None, function="", **computer):
 
     mac = Computer(disk=Disk(files), read=files.get, load=load, **computer)
     records = Evaluator(files.get).run(mac, "demo", [function] if function else [])
-    return records[Start("demo", function)]
+    return records[RunStart("demo", function)]

@@ -13,7 +13,7 @@ _FEW = 4  # functions whose callers are sought, at each level
 
 
 def functions_mentioning(source: ParsedSource, patterns: Iterable[str]) -> list[str]:
-    """Returns the functions that match a pattern, and their callers, as `Start` spells them."""
+    """Returns the functions that match a pattern, and their callers, as `RunStart` spells them."""
     lines, texts = source.text.split("\n"), {}
     with suppress(bounds.PastBoundError):
         for block, _ in source.blocks():

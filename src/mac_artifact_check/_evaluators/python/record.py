@@ -5,12 +5,12 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 
-class Line(NamedTuple):
+class SourceLine(NamedTuple):
     file: str
     number: int
 
 
-CallChain = tuple[Line, ...]  # from the entry down to the statement
+CallChain = tuple[SourceLine, ...]  # from the entry down to the statement
 
 
 class Act(Enum):

@@ -21,7 +21,7 @@ from mac_artifact_check._evaluators.python.values import (
 )
 
 
-class Start(NamedTuple):
+class RunStart(NamedTuple):
     """Where a run begins: the import of a module, and then perhaps a call."""
 
     module: str
@@ -48,7 +48,7 @@ class Evaluator:
         functions: Sequence[str] = (),
         follows: Callable[[str], bool] = lambda file: True,
         is_enough: Callable[[RunRecord], bool] = lambda record: False,
-    ) -> dict[Start, RunRecord]:
+    ) -> dict[RunStart, RunRecord]:
         """Imports the module and, if that may succeed, calls each function on its own.
 
         A source file that `follows` rejects is evaluated only once one of its names is used.
@@ -58,14 +58,14 @@ class Evaluator:
         interpreter.run_limit = min(bounds.RUN_STEPS, self._steps)
         imported = _record(interpreter, partial(import_module, interpreter, module))
         imported.paths = dict(_installed_paths(interpreter))
-        records = {Start(module): imported}
+        records = {RunStart(module): imported}
         if not imported.crash and (own := interpreter.modules.get(module)):
             if type(exports := own.names.get("__all__")) in (list, tuple):
                 imported.exports = tuple(each for each in exports or () if isinstance(each, str))
             for function in functions:
                 record = _record(interpreter, partial(_call, interpreter, own, function))
                 record.complete &= imported.complete
-                records[Start(module, function)] = record
+                records[RunStart(module, function)] = record
                 interpreter.undo(0)
         self._steps -= interpreter.steps
         return records

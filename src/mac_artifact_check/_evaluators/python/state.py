@@ -17,8 +17,8 @@ from mac_artifact_check._evaluators.python.record import (
     CallChain,
     Crash,
     Event,
-    Line,
     RunRecord,
+    SourceLine,
 )
 from mac_artifact_check._evaluators.python.values import (
     UNBOUND,
@@ -114,7 +114,7 @@ class RunState(ABC):
 
     @property
     def chain(self) -> CallChain:
-        return tuple(Line(*line) for line in self.lines)
+        return tuple(SourceLine(*line) for line in self.lines)
 
     def note(self, act: Act, subject: str, *, found: bool = True, failed: bool = False) -> None:
         self.spend(4)

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 
 from mac_artifact_check._evaluators.python.record import Act, Event, RunRecord
-from mac_artifact_check._evaluators.python.runs import Start
+from mac_artifact_check._evaluators.python.runs import RunStart
 from mac_artifact_check._loaders.cpython.environment import shown
 from mac_artifact_check._loaders.cpython.results import Reach
 from mac_artifact_check._loaders.cpython.sources import is_public
 
-Records = dict[Start, RunRecord]
+Records = dict[RunStart, RunRecord]
 _OPENING_ACTS = (Act.IMPORTS, Act.LOADS, Act.STARTS)
 
 
@@ -16,7 +16,7 @@ def events_on(target: str, record: RunRecord) -> Iterator[Event]:
     return (event for event in record.of(*_OPENING_ACTS) if event.subject == target)
 
 
-def handing(places: tuple[str, ...], start: Start, record: RunRecord) -> Reach:
+def handing(places: tuple[str, ...], start: RunStart, record: RunRecord) -> Reach:
     """Returns how far this run gives away the file or its folder, which `places` lists in order."""
     file = places[0]
     handed = [each for each in record.of(Act.HANDS_OVER) if shown(each.subject) in places]
@@ -29,7 +29,7 @@ def handing(places: tuple[str, ...], start: Start, record: RunRecord) -> Reach:
     return Reach.CAUGHT if handed else Reach.UNSEEN
 
 
-def harm(target: str, start: Start, record: RunRecord, control: Callable[[], Records]) -> Reach:
+def harm(target: str, start: RunStart, record: RunRecord, control: Callable[[], Records]) -> Reach:
     """Returns what the target's failure does to this run."""
     public = is_public(start.function)
     if not (opened := list(events_on(target, record))):

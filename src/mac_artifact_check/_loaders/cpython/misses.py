@@ -22,7 +22,7 @@ from mac_artifact_check._evaluators.python.computer import (
     PythonHost,
 )
 from mac_artifact_check._evaluators.python.record import Act, Event, RunRecord
-from mac_artifact_check._evaluators.python.runs import Start
+from mac_artifact_check._evaluators.python.runs import RunStart
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.cpython.environment import place_of, shown
 from mac_artifact_check._loaders.cpython.results import CodeMiss, Missed, Reach
@@ -82,10 +82,10 @@ class MissFinder:
             return None  # the module or function may be meant for Linux alone
         return None if reach is Reach.ELSEWHERE else _with_doubts(miss, reach)
 
-    def _run_all_of(self, start: Start) -> RunRecord:
+    def _run_all_of(self, start: RunStart) -> RunRecord:
         functions = [start.function] if start.function else []
         records = self._reach.evaluator.run(self._mac, start.module, functions)
-        return records.get(start) or records[Start(start.module)]
+        return records.get(start) or records[RunStart(start.module)]
 
     def _control(self, case: SurveyedRun, computer: Computer) -> RunRecord | None:
         """Returns the same start's run on another computer, if that run gets through."""

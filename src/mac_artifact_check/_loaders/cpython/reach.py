@@ -22,7 +22,7 @@ from mac_artifact_check._evaluators.python.computer import (
 from mac_artifact_check._evaluators.python.finder import extension_suffixes
 from mac_artifact_check._evaluators.python.outline import functions_mentioning
 from mac_artifact_check._evaluators.python.record import Act, RunRecord
-from mac_artifact_check._evaluators.python.runs import Evaluator, Start
+from mac_artifact_check._evaluators.python.runs import Evaluator, RunStart
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.cpython.environment import PythonEnvironment, place_of, shown
 from mac_artifact_check._loaders.cpython.harm import Records, events_on, handing, harm
@@ -186,7 +186,7 @@ class CodeReach:
 
     def _compare(
         self, file: File, source: File, functions: Sequence[str], fails: Callable[[str], bool]
-    ) -> dict[Start, Reach]:
+    ) -> dict[RunStart, Reach]:
         target, computer = place_of(file), partial(self._computer, file, APPLE_SILICON)
         failing = self.run(computer(lambda p: p == target or fails(p)), source, functions)
         self.seen.setdefault(file.path, []).extend(failing.values())

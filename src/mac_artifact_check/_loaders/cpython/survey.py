@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mac_artifact_check._evaluators.python import bounds
 from mac_artifact_check._evaluators.python.record import Act, RunRecord
-from mac_artifact_check._evaluators.python.runs import Start
+from mac_artifact_check._evaluators.python.runs import RunStart
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.cpython.environment import place_of
 from mac_artifact_check._loaders.cpython.reach import CodeReach
@@ -16,7 +16,7 @@ from mac_artifact_check._loaders.dyld import runs_on_mac
 
 class SurveyedRun(NamedTuple):
     source: File
-    start: Start
+    start: RunStart
     record: RunRecord
 
 
