@@ -9,6 +9,7 @@ ALL_SOURCE_BYTES = 128 << 20  # searched in one wheel
 SEARCH_BYTES = 8 << 30  # all searches of one wheel together
 BLOCK_MARKS = 40_000  # parsed at once, and so the largest top-level statement
 RUN_MARKS = 100_000  # the source that one run reads; modules past it are unknown
+WAKING_MARKS = 30_000  # past this much, it reads no module just because a name in it is used
 TOTAL_MARKS = 300_000  # parsed for one kind of question about a wheel
 STATEMENT_STEPS = 20_000  # one top-level statement, or one function that is tried alone
 RUN_STEPS = 100_000  # one run of one module on one platform

@@ -24,7 +24,7 @@ class Interpreter(RunState):
         """`follows` says which source files are evaluated as soon as they are imported."""
         super().__init__(computer)
         self._parse, self._follows, self._is_enough = parse, follows, is_enough
-        self._marks = bounds.RUN_MARKS
+        self._marks, self._woken_marks = bounds.RUN_MARKS, 0
         self.run_limit = bounds.RUN_STEPS
 
     def evaluate(self, node: ast.expr, scope: Scope) -> PyValue:
@@ -56,6 +56,9 @@ class Interpreter(RunState):
 
     def wake(self, module: PyModule) -> None:
         """What it raises was due at its import, so here it only leaves the rest unknown."""
+        if self._woken_marks > bounds.WAKING_MARKS:
+            module.waiting, module.partial = False, True
+            return
         outside = self.guards, self.record.risks
         self.guards, self.record.risks = [], set()
         try:
@@ -91,6 +94,7 @@ class Interpreter(RunState):
         scope = Scope(module, module.names)
         for block, marks in source.blocks():
             self._marks -= marks
+            self._woken_marks += 0 if self._follows(module.file) else marks
             for node in block:
                 events = len(self.record.events)
                 self._run_statement(node, scope)

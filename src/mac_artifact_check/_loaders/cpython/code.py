@@ -47,7 +47,7 @@ class PythonCode:
     def packages(self) -> "OtherPackages":
         from mac_artifact_check._loaders.cpython.packages import OtherPackages
 
-        return OtherPackages(self._fresh_reach(), self._search)
+        return OtherPackages(self.files, self._search)
 
     def reach(self, file: File, *, is_module: bool = False) -> Reach:
         return self.files.of(file, is_module) if self._search.files else Reach.UNSEEN

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from mac_artifact_check._evaluators.python.record import Act, Event, RunRecord
+from mac_artifact_check._evaluators.python.runs import Evaluator
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.cpython.environment import place_of
 from mac_artifact_check._loaders.cpython.extensions import as_extension
@@ -27,7 +28,8 @@ class OtherPackages:
         shallowest = min((name.count(".") for name in modules), default=0)
         tops = [name for name in modules if name.count(".") == shallowest][:_TOP_LEVEL_MODULES]
         computer = self._reach.environment.computer()
-        return [each for top in tops for each in self._reach.evaluator.run(computer, top).values()]
+        evaluator = Evaluator(computer.read)  # with a budget of its own
+        return [each for top in tops for each in evaluator.run(computer, top).values()]
 
     def _before(self, file: File) -> Iterator[Event]:
         is_module = bool((extension := as_extension(file)) and extension.exports_init())
