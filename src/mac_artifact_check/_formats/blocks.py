@@ -14,6 +14,7 @@ from mac_artifact_check._errors import UnreadableError
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.extent import Extent
 from mac_artifact_check._formats.unsupported import UnsupportedError
+from mac_artifact_check._formats.workers import in_batches
 
 _BATCH_BYTES = 8 << 20
 _XZ_MEMORY_BYTES = 256 << 20  # a header can ask for a dictionary of 4 GiB
@@ -36,32 +37,26 @@ class Block(NamedTuple):
         return data
 
 
-def expand_blocks(blocks: Sequence[Block], size: int, context: Context) -> tuple[Path, list[int]]:
-    """A scratch file of `size` bytes with each block in its place, and each block's CRC-32."""
+def expand_blocks(
+    blocks: Sequence[Block], size: int, context: Context
+) -> tuple[Path, dict[int, int]]:
+    """A scratch file of `size` bytes with each block in its place, and their CRC-32s by offset."""
     target = context.scratch_file()
     with target.open("wb") as file:
         file.truncate(size)
-    batches: list[list[Block]] = []
-    room = 0
-    for block in blocks:
-        if room <= 0:
-            batches.append([])
-            room = _BATCH_BYTES
-        batches[-1].append(block)
-        room -= block.size
     total = sum(block.size for block in blocks)
-    results = context.workers.map(partial(_write, target), batches, total)
-    return target, [checksum for batch in results for checksum in batch]
+    results = context.workers.map(partial(_write, target), in_batches(blocks, _BATCH_BYTES), total)
+    return target, {offset: crc for batch in results for offset, crc in batch.items()}
 
 
-def _write(target: Path, blocks: list[Block]) -> list[int]:
-    checksums = []
+def _write(target: Path, blocks: list[Block]) -> dict[int, int]:
+    checksums = {}
     with target.open("r+b") as file:
         for block in blocks:
             data = block.expand()
             file.seek(block.offset)
             file.write(data)
-            checksums.append(isal_zlib.crc32(data))
+            checksums[block.offset] = isal_zlib.crc32(data)
     return checksums
 
 

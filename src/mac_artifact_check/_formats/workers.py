@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from mac_artifact_check._errors import UnreadableError
 
@@ -14,6 +14,27 @@ _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 
 _WORTH_A_POOL_BYTES = 24 << 20  # less than this is read before a pool could start
+
+
+class _HasSize(Protocol):
+    @property
+    def size(self) -> int: ...
+
+
+_Piece = TypeVar("_Piece", bound=_HasSize)
+
+
+def in_batches(pieces: Iterable[_Piece], batch_bytes: int) -> list[list[_Piece]]:
+    """Largest first, so that no worker ends on the longest task; small ones share a task."""
+    batches: list[list[_Piece]] = []
+    room = 0
+    for piece in sorted(pieces, key=lambda piece: -piece.size):
+        if room <= 0:
+            batches.append([])
+            room = batch_bytes
+        batches[-1].append(piece)
+        room -= piece.size
+    return batches
 
 
 def _set_signals() -> None:

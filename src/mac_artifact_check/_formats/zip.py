@@ -19,6 +19,7 @@ from mac_artifact_check._formats.members import (
     vet_layout,
 )
 from mac_artifact_check._formats.package import Content, File, Origin
+from mac_artifact_check._formats.workers import in_batches
 from mac_artifact_check._formats.zip_directory import Unzipper, read_directory
 from mac_artifact_check._formats.zip_stream import ZipMember
 from mac_artifact_check._limits import Limits
@@ -51,7 +52,7 @@ def read_zip(origin: Origin, context: Context) -> Contents:
     # Nearly all of a jar is classes, which are read later if they matter.
     is_jar = unzipper is Unzipper.JVM
     unknown = [m for name, m in members.items() if not (is_jar and name.endswith(".class"))]
-    batches, size = _batches(unknown), sum(member.size for member in unknown)
+    batches, size = in_batches(unknown, _BATCH_BYTES), sum(member.size for member in unknown)
     # The JVM reads only the members that it needs, and checks no CRC.
     examine = partial(_examine, context.limits, verify=not is_jar)
     results = context.workers.map(examine, batches, size)
@@ -86,19 +87,6 @@ def _with_attributes(file: File, sidecar: ZipMember) -> File:
 
 def member_names(path: Path, context: Context) -> list[str]:
     return list(read_directory(path, Unzipper.MACOS, context).members)
-
-
-def _batches(members: Iterable[ZipMember]) -> list[list[ZipMember]]:
-    """Largest first, so that no worker ends on the longest task; small ones share a task."""
-    batches: list[list[ZipMember]] = []
-    room = 0
-    for member in sorted(members, key=lambda member: -member.size):
-        if room <= 0:
-            batches.append([])
-            room = _BATCH_BYTES
-        batches[-1].append(member)
-        room -= member.size
-    return batches
 
 
 def _examine(

@@ -56,14 +56,13 @@ class Udif(NamedTuple):
         """The whole disk as a scratch file. Its checksums are verified, as a Mac would."""
         context.enforce_size(packed, sum(block.size for block in self.blocks), 0)
         path, checksums = expand_blocks(self.blocks, self.size, context)
-        by_offset = {block.offset: crc for block, crc in zip(self.blocks, checksums, strict=True)}
         for table in self.tables:
             crc = 0
             for run in table.runs:
                 if isinstance(run, int):
                     crc = crc32_combine(crc ^ _ALL_BITS, 0, run) ^ _ALL_BITS
                 else:
-                    crc = crc32_combine(crc, by_offset[run.offset], run.size)
+                    crc = crc32_combine(crc, checksums[run.offset], run.size)
             if table.checksum not in (0, crc):
                 raise UnreadableError("it is damaged: its contents do not match its checksum")
         return Extent.whole(path)
