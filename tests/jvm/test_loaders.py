@@ -16,8 +16,8 @@ def gaps(report):
     return " ".join(gap.reason for gap in report.not_checked)
 
 
-@pytest.mark.parametrize("loader", ["Listed", "Walked"])
-def test_a_loader_that_takes_a_folder_whole(jar, loader):
+@pytest.mark.parametrize("loader", ["Listed", "Walked", "Template"])
+def test_a_loader_that_lists_a_folder_or_asks_its_subclass(jar, loader):
     sound = check(jar(classes(loader) | OTHERS | {RIGHT: ARM}))
     assert (faults(sound), gaps(sound)) == ([], "")
     assert faults(check(jar(classes(loader) | OTHERS | {WRONG: ARM}))) == ["error:loader-path"]

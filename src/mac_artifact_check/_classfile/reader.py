@@ -37,6 +37,7 @@ class Access(IntFlag):
     PRIVATE = 0x2
     STATIC = 0x8
     NATIVE = 0x100
+    ABSTRACT = 0x400
 
 
 class ClassName(NamedTuple):

@@ -4,10 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, islice
 
 from mac_artifact_check._classfile.bytecode import Instruction, decode
-from mac_artifact_check._classfile.reader import ClassFile, MalformedClassError, Method, read_class
+from mac_artifact_check._classfile.reader import (
+    Access,
+    ClassFile,
+    MalformedClassError,
+    Method,
+    read_class,
+)
 from mac_artifact_check._evaluators.jvm.bounds import CLASS_BYTES, DEPTH
 from mac_artifact_check._evaluators.jvm.hosts import JAVA_RELEASE
 from mac_artifact_check._formats.jar import NESTED, is_native, is_packed
@@ -62,6 +68,7 @@ class ClassPath:
         self.natives = {name: file for name, file in self.resources.items() if is_native(file)}
         self._classes: dict[str, ClassFile | None] = {}
         self._code: dict[Method, dict[int, Instruction]] = {}
+        self._concrete: dict[str, str] = {}
         self._lineages: dict[str, tuple[str, ...]] = {}
         self._methods: dict[tuple[str, str, str], Method | None] = {}
 
@@ -132,6 +139,19 @@ class ClassPath:
                     names += fresh[: 2 * DEPTH - len(names)]
             self._lineages[name] = tuple(names)
         return self._lineages[name]
+
+    def concrete(self, name: str) -> str:
+        """Return the one class here that extends an abstract class, or else the class itself."""
+        if name not in self._concrete:
+            found, mark = self.find_class(name), name.encode(errors="surrogatepass")
+            is_abstract = found and found.access & Access.ABSTRACT
+            users = (
+                (n for n, data in self.class_bytes.items() if mark in data) if is_abstract else ()
+            )
+            classes = filter(None, map(self.find_class, islice(users, DEPTH)))
+            children = [each.name for each in classes if each.parent == name]
+            self._concrete[name] = children[0] if len(children) == 1 else name
+        return self._concrete[name]
 
     def ancestors(self, name: str) -> Iterator[ClassFile]:
         return filter(None, map(self.find_class, self.lineage(name)))

@@ -9,6 +9,7 @@ from mac_artifact_check._evaluators.jvm.bounds import RUN_STEPS, RUNS, Budget, E
 from mac_artifact_check._evaluators.jvm.classpath import ClassPath
 from mac_artifact_check._evaluators.jvm.guesses import Guesses
 from mac_artifact_check._evaluators.jvm.hosts import JvmHost
+from mac_artifact_check._evaluators.jvm.library_names import library_key
 from mac_artifact_check._evaluators.jvm.machine import Machine
 from mac_artifact_check._evaluators.jvm.values import HOLE, UNKNOWN, Instance, ThrownError
 from mac_artifact_check._evaluators.jvm.world import Binding, World
@@ -97,7 +98,8 @@ def trace_entry(
         progress.append((guesses.ways_taken, len(trace.requests), len(trace.loaded)))
         is_stale = progress.count(progress[-1]) > (2 if guesses.ways_left else 1)
         # Once whole names of libraries are asked for, other guesses seldom change them.
-        is_stale |= run >= 2 and progress[-3][1:] == progress[-1][1:] and trace.names_libraries
+        if run >= 2 and progress[-3][1:] == progress[-1][1:] and trace.names_libraries:
+            is_stale |= not _passes_over_a_build(trace, class_path)
         is_done = succeeded and (run or not _leaves_neighbours(trace, class_path))
         if not guesses.made or allowance.left < 0 or is_done or is_stale:
             break
@@ -114,6 +116,15 @@ def _leaves_neighbours(trace: Trace, class_path: ClassPath) -> bool:
     )
 
 
+def _passes_over_a_build(trace: Trace, class_path: ClassPath) -> bool:
+    """Whether it asks for a library, and not for the build of it that this host can load."""
+    keys = set(map(library_key, trace.requests)) - set(map(library_key, trace.loaded))
+    return any(
+        library_key(name) in keys and name not in trace.found and trace.host.can_load(file)
+        for name, file in class_path.natives.items()
+    )
+
+
 def _enter(machine: Machine, entry: Method) -> None:
     owner, name, descriptor = entry.member
     arguments = [UNKNOWN] * len(signature(descriptor)[0])
@@ -121,8 +132,9 @@ def _enter(machine: Machine, entry: Method) -> None:
     if name == "<init>":
         machine.construct(entry.member, arguments)
     elif not entry.access & Access.STATIC:
-        receiver = Instance(owner, UNKNOWN, complete=False)
-        constructor = MemberRef(owner, "<init>", "()V")
+        kind = machine.class_path.concrete(owner)
+        receiver = Instance(kind, UNKNOWN, complete=False)
+        constructor = MemberRef(kind, "<init>", "()V")
         if (found := machine.class_path.find_method(*constructor)) and found.member == constructor:
             receiver = machine.construct(constructor, [])
         machine.invoke(entry.member, "special", [receiver, *arguments])

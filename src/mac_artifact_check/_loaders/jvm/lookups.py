@@ -79,12 +79,13 @@ def compare_platforms(loader: Loader, class_path: ClassPath) -> LoaderLookups:
         for resource in _finds(evaluation.here, class_path):
             lookups.picked.setdefault(resource, evaluation)
     served = {library_key(r) for r in lookups.picked if APPLE_SILICON.can_load(natives[r])}
+    with_arm64 = {library_key(name) for name, file in natives.items() if has_arm64(file)}
     for resource, evaluation in list(lookups.picked.items()):
         is_unusable = not APPLE_SILICON.can_load(natives[resource])
         # It was tried and passed over, or was reached only by a wrong guess.
-        if is_unusable and (
-            library_key(resource) in served or not _is_sure(evaluation, class_path)
-        ):
+        key, here = library_key(resource), evaluation.here
+        is_guess = here.guessed and "os.arch" not in here.properties_read and key in with_arm64
+        if is_unusable and (key in served or is_guess or not _is_sure(evaluation, class_path)):
             del lookups.picked[resource]
     for evaluation in sorted(evaluations, key=lambda each: not each.is_exact):
         for miss in _misses(loader.name, evaluation, class_path):
@@ -171,7 +172,9 @@ def _misses(loader: str, evaluation: Evaluation, class_path: ClassPath) -> Itera
         present = max(twins, key=lambda twin: _likeness(twin, [*asked, witness]), default="")
         picked = next((name for name in here.found if library_key(name) == key), "")
         if present and here.guessed and "os.arch" not in here.properties_read:
-            continue
+            if not asked or any(platform_in(name).cpus for name in asked):
+                continue  # a guess may have chosen the processor
+            host = None
         # It is not seen to find a Mac build that is there, so it was not read right for Macs.
         if host is LINUX and not (asked or present or picked) and key in for_macs:
             continue
