@@ -21,6 +21,7 @@ HOLLOW = {
     "a README": {"README.md": "Hello"},
     "an empty file": {"tool": ""},
     "a dangling link": {"tool": Link("build/tool")},
+    "a compressed manual": {"tool.1.gz": "Hello", "doc/changelog.gz": "Hello"},
     "an object file": {"tool.o": fixture("object.o")},
 }
 
@@ -125,8 +126,11 @@ def test_a_folder_without_any_artifact_is_incomplete(tmp_path):
         (tmp_path / name).write_text("Hello")
     assert check(tmp_path).verdict == "incomplete"
     assert check(tmp_path, partial=True).verdict == "pass"
+    jobs = [check(tmp_path / name, partial=True) for name in ("README.md", "LICENSE")]
+    assert (merge(jobs).verdict, merge(jobs, partial=True).verdict) == ("incomplete", "pass")
     make_tar(tmp_path / "demo-1.0.tar.gz", {"demo-1.0/PKG-INFO": ""})
     assert check(tmp_path).verdict == "pass"
+    assert merge([*jobs, check(tmp_path, partial=True)]).verdict == "pass"
 
 
 @pytest.mark.parametrize(
@@ -171,6 +175,10 @@ CHECKSUM_FILES = {
     "SHASUMS512.txt": "{sha512}  {name}\n",
     "{name}.sha256": "{SHA256}\n",
     "{name}.sha256sum": "{sha256}  -\n",
+    "sha256.sum": "{sha256} */home/ubuntu/dist/{name}\n",
+    "tool-sha256.txt": "sha256:{sha256}  {name}\n",
+    "hashes.txt": "{name}: {sha256}\n",
+    "{name}.checksum": "{sha256}",
     "{name}.md5": "{md5}",
     "{name}.sha1": "{sha1}  {name}\n",
 }
@@ -189,6 +197,18 @@ def test_a_checksum_must_match(tmp_path, file, text):
     assert faults(check(tmp_path)) == ["error:bad-checksum"]
 
 
+def test_a_project_named_after_an_algorithm_has_its_checksum_verified(tmp_path):
+    (tmp_path / "b3sum-darwin-arm64").write_bytes(TOOL)
+    (tmp_path / "b3sum-darwin-arm64.sha256").write_text("0" * 64)
+    assert faults(check(tmp_path)) == ["error:bad-checksum"]
+
+
+def test_an_older_versions_wheel_does_not_stand_in(tmp_path):
+    wheels(tmp_path, tag(platform="macosx_11_0_arm64"), version="1.0")
+    wheels(tmp_path, tag(platform="macosx_14_0_arm64"), version="2.0")
+    assert faults(check(tmp_path, min_macos=MacOS(13))) == ["warning:min-os"]
+
+
 def test_another_platforms_checksum_is_passed_over(tmp_path):
     for folder, program in (("darwin_arm64", TOOL), ("linux_amd64", ELF)):
         (tmp_path / folder).mkdir()
@@ -205,6 +225,7 @@ def test_another_platforms_checksum_is_passed_over(tmp_path):
     [
         ("B3SUMS", f"{'0' * 64}  {MAC}".encode()),
         ("checksums.txt", f"{'0' * 64}  {MAC}".encode("utf-16")),
+        (f"{MAC}.sha256", f"{'0' * 64}  its-name-before-the-upload".encode()),
     ],
 )
 def test_checksums_that_cannot_be_verified_are_not_checked(tmp_path, name, content):

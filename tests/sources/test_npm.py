@@ -65,7 +65,7 @@ def test_a_mac_package_that_was_never_published(published, registry, settings):
     if published:
         registry.add_npm("demo-darwin-arm64", published)
     (_, child), [notice] = resolve("pkg:npm/demo", settings)
-    assert child[1:] == (None, None, "npm", "demo-darwin-arm64", "1.0.0", ())
+    assert child[1:7] == (None, None, "npm", "demo-darwin-arm64", "1.0.0", ())
     assert "demo-darwin-arm64@1.0.0 on Apple Silicon, which is not published" in notice
 
 

@@ -17,8 +17,8 @@ _NO_LIMIT = "999999999.0.0"
 def npm_allows(versions: str, version: str) -> bool | None:
     from semantic_version import NpmSpec, Version  # type: ignore[import-untyped]
 
-    # npm lets blanks follow an operator, and reads `~>` as `~`. This parser does neither.
-    tidy = re.sub(r"(?<=[<>=~^]) ", "", " ".join(versions.split())).replace("~>", "~")
+    # npm lets blanks and a `v` follow an operator, and reads `~>` as `~`. This parser does not.
+    tidy = re.sub(r"(?<=[<>=~^]) ?v?", "", " ".join(versions.split())).replace("~>", "~")
     try:
         return any(Version(each) in NpmSpec(tidy) for each in (version, version.split("-")[0]))
     except (ValueError, AttributeError):

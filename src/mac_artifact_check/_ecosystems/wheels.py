@@ -80,11 +80,12 @@ class Wheels(Ecosystem):
         sources = [file for file in package.files.values() if file.name.endswith(".py")]
         names, text = (
             {file.name for file in sources},
-            b"".join(package.read(f.path) for f in sources),
+            b"\n".join(package.read(f.path) for f in sources),
         )
         modules = (re.fullmatch(r"(.*?(\w+))(?:\.[\w-]+)?\.(?:so|pyd)", path) for path in code)
         return all(
-            module and (f"{module[1]}.py" in names or module[2].encode() in text)
+            module
+            and (f"{module[1]}.py" in names or re.search(rb"\b%b\b" % module[2].encode(), text))
             for module in modules
         )
 

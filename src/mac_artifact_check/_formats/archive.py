@@ -8,6 +8,7 @@ from mac_artifact_check._errors import UnreadableError
 from mac_artifact_check._formats.containers import with_inner_containers
 from mac_artifact_check._formats.context import Contents, Context
 from mac_artifact_check._formats.jar import NESTED
+from mac_artifact_check._formats.loadable import is_packed
 from mac_artifact_check._formats.members import vet_layout
 from mac_artifact_check._formats.nested import open_jars
 from mac_artifact_check._formats.package import Content, File, Package
@@ -19,9 +20,6 @@ _SDIST = re.compile(r"[^/]+/PKG-INFO")
 _SOURCE_NAME = re.compile(r"[-_.](?:src|sources?|vendor(?:ed)?)(?:[-_]v?\d|\.)", re.IGNORECASE)
 _BUILD_SCRIPT = re.compile(
     r"[^/]+/(?:configure(?:\.ac)?|CMakeLists\.txt|Cargo\.toml|go\.mod|meson\.build|setup\.py)"
-)
-_PACKED = re.compile(
-    r"\.(?:whl|conda|zip|tar|t[gx]z|tar\.\w+|dmg|pkg|pax\.gz|7z)$|-osx-\w+\.exe$", re.IGNORECASE
 )
 _SYSTEMS = {Content.ELF: "linux", Content.PE: "windows"}
 
@@ -94,7 +92,7 @@ def _unopened(contents: Contents) -> tuple[str, ...]:
     names = [
         file.name
         for file in contents.files
-        if not file.macho and _PACKED.search(file.name)
+        if is_packed(file)
         if file.path not in tried and file.path not in contents.unopened
     ]
     if not names:

@@ -51,4 +51,5 @@ def _platform(stem: str, after_version: int) -> NamedPlatform:
     is_platform = whole.start == 0 and (
         platform_in(rest).start == 0 or not rest[:1].isalpha() or stem.startswith("x86_")
     )
-    return whole if is_platform else platform_in_title(stem, first_word)
+    is_in_camel_case = 0 < whole.start < first_word and whole.systems and whole.cpus
+    return whole if is_platform or is_in_camel_case else platform_in_title(stem, first_word)

@@ -17,6 +17,8 @@ from mac_artifact_check._platforms import platform_in_title
 
 _COMPRESSED = re.compile(r"\.(?:gz|bz2|xz|zst)$", re.IGNORECASE)
 _UNOPENED_ARCHIVE = re.compile(r"\.(?:7z|rar|lz4?|lzma|br|cpio|iso|xip)$", re.IGNORECASE)
+# Text that is named after an archive, as a signature in `tool.tar.gz.bundle` is.
+_ABOUT_AN_ARCHIVE = re.compile(r"\.(?:tar\.\w+|t[gx]z|zip|dmg|pkg)\.[a-z]", re.IGNORECASE)
 
 
 def open_package(named: Package, head: bytes, compressed: bool, context: Context) -> Package:
@@ -30,7 +32,7 @@ def open_package(named: Package, head: bytes, compressed: bool, context: Context
             raise UnreadableError("it is not compressed as its name says")
         if _UNOPENED_ARCHIVE.search(name) or (for_mac and not is_plain(head)):
             return unopened(named)
-        if not (for_mac or name.endswith(".a")):
+        if not (for_mac or name.endswith(".a")) or _ABOUT_AN_ARCHIVE.search(name):
             return replace(named, format="other", skip_reason="not a package or a binary")
     if compressed:
         with unpacked(path, context) as stream:

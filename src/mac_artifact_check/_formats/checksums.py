@@ -7,14 +7,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 _WORD = r"md5|sha(?:3-?)?-?\d*|b[23]|blake[23][bs]?"
-_SIDECAR = re.compile(rf"(.+)\.(?:{_WORD})(?:sums?)?(?:\.txt)?", re.IGNORECASE)
-_LIST = re.compile(rf"(?:check|{_WORD})[-_]?sums?\d*(?:[-_.][^/]*)?$", re.IGNORECASE)
+_SIDECAR = re.compile(
+    rf"(.+)\.(?:(?:{_WORD})(?:sums?)?|checksums?|digests?)(?:\.txt)?", re.IGNORECASE
+)
+_LIST = re.compile(
+    rf"(?:check|{_WORD})[-_.]?sums?\d*(?:[-_.][^/]*)?$"
+    r"|(?:^|[-_])(?:md5|sha-?\d+|hashes|digests)(?:\.txt)?$",
+    re.IGNORECASE,
+)
 _SIGNATURE = re.compile(r"\.(?:sig|minisig|sigstore|pem|cert|gpg|bundle|json)$", re.IGNORECASE)
 _BLAKE3 = re.compile(r"(?<![a-z0-9])(?:b3|blake3)", re.IGNORECASE)
 _HEX = r"(?P<digest>[0-9a-fA-F]{32,128})"
 _LINES = (
-    re.compile(rf"{_HEX}(?:\s+\*?(?P<name>.+))?"),
+    re.compile(rf"(?:sha\d+:)?{_HEX}(?:\s+\*?(?P<name>.+))?"),
     re.compile(rf"(?!BLAKE3)[\w-]+ ?\((?P<name>.+)\) ?= {_HEX}"),
+    re.compile(rf"(?P<name>[^\s:]+):?\s+{_HEX}"),
 )
 # By the length of a digest, since a list seldom says which algorithm made it.
 _ALGORITHMS = {
@@ -37,17 +44,22 @@ def is_checksum_file(name: str) -> bool:
 
 
 def can_verify(name: str) -> bool:
-    return not _BLAKE3.search(name)
+    return not _BLAKE3.search(name.removeprefix(named_after(name)))
+
+
+def named_after(name: str) -> str:
+    """The file that a checksum file such as `tool.zip.sha256` stands beside, if any."""
+    sidecar = _SIDECAR.fullmatch(name)
+    return sidecar[1] if sidecar else ""
 
 
 def read_checksums(name: str, content: bytes) -> Iterator[StatedChecksum]:
     """A digest on its own is for the file that the checksum file is named after."""
-    sidecar = _SIDECAR.fullmatch(name)
     for line in content.decode("utf-8-sig", "replace").splitlines():
         match = next(filter(None, (form.fullmatch(line.strip()) for form in _LINES)), None)
         if match and len(match["digest"]) in _ALGORITHMS:
             is_nameless = match["name"] in (None, "-")
-            if path := (sidecar and sidecar[1]) if is_nameless else match["name"]:
+            if path := named_after(name) if is_nameless else match["name"]:
                 yield StatedChecksum(path.replace("\\", "/"), match["digest"].lower())
 
 

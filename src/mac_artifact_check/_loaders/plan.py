@@ -80,6 +80,7 @@ class Plan:
         self.package = package
         self.tree = tree  # the package's files and its companions', where dyld will see them
         self.entries = entries  # a LIBRARY that another entry's links reach is passed over
+        self.left_out: list[EntryPoint] = []  # other systems' files, unless the user requires them
         self.gaps: list[Gap] = []
         self.absences: list[Absence] = []
         self.signing: tuple[Signing, ...] = ()  # who signed it, once it has been examined

@@ -13,7 +13,7 @@ from mac_artifact_check._loaders.dyld import runs_on_mac
 from mac_artifact_check._loaders.plan import EntryPoint, Opening, Plan, Role, Usage
 from mac_artifact_check._loaders.tree import Tree
 from mac_artifact_check._macho.facts import FileType
-from mac_artifact_check._platforms import names_arm64, names_mac, names_other_platform
+from mac_artifact_check._platforms import names_arm64, names_mac, names_other_platform, platform_in
 
 _SAMPLE = re.compile(r"(?:^|/)(?:_*tests?_*|test_?data|fixtures?|examples?)/|\.dSYM/")
 _LIBRARY = re.compile(r"\.(?:dylib|jnilib|node|dll|pyd|so(?:\.\d+)*)$")
@@ -58,6 +58,8 @@ class ShippedPlan(Plan):
             entry = EntryPoint(file, role)
             if file.macho or claim_is_empty or self.usage(entry) is not Usage.FOREIGN:
                 yield entry
+            else:
+                self.left_out.append(entry)
 
     def _role(self, file: File) -> Role | None:
         if file.content is Content.UNKNOWN or (file.macho and not file.macho.loadable):
@@ -91,7 +93,7 @@ class ShippedPlan(Plan):
         """The same, for a file that no Apple Silicon Mac can load."""
         file, place, claims = entry.file, self.place(entry.file), self.package.claims
         if is_named_for_others(file, place, claims.project):
-            return Unneeded.OTHER_PLATFORM
+            return self._opening_despite_name(entry) or Unneeded.OTHER_PLATFORM
         if names_mac(place) and names_arm64(place) and file.content is not Content.PE:
             return Usage.CERTAIN
         if self._counterparts.exist_for(file):
@@ -104,6 +106,24 @@ class ShippedPlan(Plan):
         if not claims.arm64 and file.macho and entry.role is Role.EXECUTABLE:
             return MaybeUnused.ROSETTA
         return Usage.CERTAIN if main else MaybeUnused.SIDE_FILE
+
+    def _opening_despite_name(self, entry: EntryPoint) -> Opening | None:
+        """In a download only for arm64, a main program's name may say what it compiles or emulates.
+
+        That is plain in `x86_64-elf-gcc`. `qemu-system-x86_64` could as well be an Intel extra.
+        """
+        file, claims = entry.file, self.package.claims
+        folder, _, name = self.place(file).rpartition("/")
+        is_mac_program = file.image and "macOS" in file.image.platforms
+        if not (is_mac_program and entry.role is Role.EXECUTABLE and self.is_main(file)):
+            return None
+        if not claims.arm64 or claims.universal or names_other_platform(folder, claims.project):
+            return None
+        if self._counterparts.exist_for(file):
+            return None
+        named = platform_in(name)
+        is_prefix = named.start == 0 and named.end < len(name)
+        return Usage.CERTAIN if is_prefix else MaybeUnused.NAMED_FOR_OTHERS
 
     @cached_property
     def _has_openers(self) -> bool:

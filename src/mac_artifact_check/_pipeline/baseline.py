@@ -20,6 +20,7 @@ from mac_artifact_check._pipeline.judge import judge
 from mac_artifact_check._policy.findings import Ruling, rule_on
 from mac_artifact_check._policy.history import Sightings, gone, with_history
 from mac_artifact_check._rules.releases.comparison import Comparison, JudgedRelease
+from mac_artifact_check._rules.releases.hollow import NO_PROGRAM
 from mac_artifact_check._rules.releases.products import natives_of, pair_products, product_of
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.display import display
@@ -74,7 +75,7 @@ def with_history_by_product(new: Assessment, old: Assessment, shown: str) -> Ass
         if not later[0].dependency or product_of(earlier[0]) == product_of(later[0])
     ]
     before, now = _sightings(old, new, pairs)
-    unfinished = {gap.artifact for gap in new.report.not_checked if gap.fatal}
+    unfinished = _unjudged(new)
     checked_again = {
         artifact.id
         for earlier, later in pairs
@@ -84,6 +85,13 @@ def with_history_by_product(new: Assessment, old: Assessment, shown: str) -> Ass
     mended = tuple(f for f in gone(old.rulings, now, before) if f.artifact in checked_again)
     new = new._replace(report=replace(new.report, mended=mended, baseline=shown))
     return new.with_rulings(with_history(ruling, now, before) for ruling in new.rulings)
+
+
+def _unjudged(new: Assessment) -> set[str]:
+    """The artifacts in which no code was judged, so that they show nothing to be mended."""
+    faults = (fault for ruling in new.rulings for fault in ruling.faults)
+    empty = {f.artifact for f in faults if f.rule == "not-opened" or f.cause == NO_PROGRAM}
+    return empty | {gap.artifact for gap in new.report.not_checked if gap.fatal}
 
 
 def _stored(earlier: Intake, shown: str) -> Assessment | None:
@@ -151,7 +159,7 @@ def _with_history(
     new: Assessment, old: Assessment, comparison: Comparison, whole: bool
 ) -> Assessment:
     before, now = _sightings(old, new, comparison.pairs)
-    unfinished = {gap.artifact for gap in new.report.not_checked if gap.fatal}
+    unfinished = _unjudged(new)
     successors = comparison.successors()
     carried_on = {artifact.name for earlier, _ in comparison.pairs for artifact in earlier}
 

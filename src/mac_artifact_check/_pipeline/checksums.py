@@ -6,11 +6,17 @@ from posixpath import basename, dirname
 from typing import Any
 
 from mac_artifact_check._faults import Fault
-from mac_artifact_check._formats.checksums import can_verify, digests_like, read_checksums
+from mac_artifact_check._formats.asset_name import stem_of
+from mac_artifact_check._formats.checksums import (
+    can_verify,
+    digests_like,
+    named_after,
+    read_checksums,
+)
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._model import NotChecked
 from mac_artifact_check._pipeline.intake import Intake, Opened
-from mac_artifact_check._platforms import names_other_platform
+from mac_artifact_check._platforms import names_mac, names_other_platform
 from mac_artifact_check._rules.bad_checksum import mismatch
 
 
@@ -25,8 +31,12 @@ def checksum_faults(
         return
     stated = defaultdict(list)
     for path, digest in lines:
-        if not names_other_platform(dirname(path)):
+        if names_mac(basename(path)) or not names_other_platform(dirname(path)):
             stated[basename(path)].append(digest)
+    subject, names = named_after(origin.name), {each.package.origin.name for each in inputs.judged}
+    if names.isdisjoint(stated) and subject in {*names, *map(stem_of, names)}:
+        # It may be for the program inside the archive, so a mismatch would prove nothing.
+        yield NotChecked("", f"The checksums in {origin.name}, which name no file that was given.")
     for asset in inputs.judged:
         name = asset.package.origin.name
         if name not in stated:

@@ -13,6 +13,12 @@ from mac_artifact_check._rules.releases.installable import check_installable
 from mac_artifact_check._settings import Settings
 
 NOTHING_FOR_MAC = NotChecked("", "No file that was given is meant for Apple Silicon.")
+NO_ARTIFACT = NotChecked(
+    "",
+    "None of the files is a package, archive, disk image or binary. Check the path, or pass "
+    "--partial if this job may have built nothing.",
+    fatal=True,
+)
 
 
 def coverage_rulings(

@@ -10,6 +10,7 @@ from mac_artifact_check._formats.loadable import is_side_file
 from mac_artifact_check._model import NotChecked
 from mac_artifact_check._pipeline.assessment import Assessment
 from mac_artifact_check._pipeline.checksums import checksum_faults
+from mac_artifact_check._pipeline.coverage import NO_ARTIFACT
 from mac_artifact_check._pipeline.failure import contained
 from mac_artifact_check._pipeline.hollow import hollow_faults
 from mac_artifact_check._pipeline.intake import Intake
@@ -20,11 +21,7 @@ from mac_artifact_check._settings import Settings
 def nothing_to_check(inputs: Intake, settings: Settings) -> Iterator[NotChecked]:
     given = inputs.files or (inputs.excluded and not inputs.failures)
     if given and all(is_side_file(f.package) for f in inputs.files) and not settings.partial:
-        reason = (
-            "None of the files is a package, archive, disk image or binary. Check the path, or "
-            "pass --partial if this job may have built nothing."
-        )
-        yield NotChecked("", reason, fatal=True)
+        yield NO_ARTIFACT
 
 
 def with_unjudged(

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from mac_artifact_check._faults import Fault
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._gaps import Gap, Unchecked
-from mac_artifact_check._loaders.plan import Plan
+from mac_artifact_check._loaders.plan import EntryPoint, Plan
 from mac_artifact_check._loaders.prediction import predict
 from mac_artifact_check._macos import libraries
 from mac_artifact_check._model import NotChecked
@@ -16,7 +16,7 @@ from mac_artifact_check._policy.grade import grade
 from mac_artifact_check._remedy.edits import Chmod
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.registry import RULES
-from mac_artifact_check._settings import Settings
+from mac_artifact_check._settings import Settings, matches
 
 
 class Examination(NamedTuple):
@@ -35,6 +35,7 @@ def examine(
 ) -> Examination:
     """Members are read on demand, so a rule can still fail. What the others find is kept."""
     plan.limits = settings.limits
+    plan.entries = [*plan.entries, *_required_anyway(plan, settings)]
     inspection = Inspection(artifact, predict(plan), settings, packed_as)
     result = Examination(inspection, [], [])
     failures: list[NotChecked] = []
@@ -50,6 +51,13 @@ def examine(
             plan.signing = tuple(each.summary() for each in inspection.signed_code.downloads)
     result.not_checked.extend(failures[:1])
     return result
+
+
+def _required_anyway(plan: Plan, settings: Settings) -> list[EntryPoint]:
+    """The files left out that `required` names. A glob that fits a Mac's file means only that."""
+    taken = [entry.file.name for entry in plan.entries if entry.file.macho]
+    globs = [glob for glob in settings.required if not any(matches(n, [glob]) for n in taken)]
+    return [entry for entry in plan.left_out if matches(entry.file.name, globs)]
 
 
 def _with_directions(fault: Fault[Any], inspection: Inspection) -> Fault[Any]:

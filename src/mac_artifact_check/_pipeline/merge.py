@@ -5,8 +5,9 @@ from dataclasses import replace
 from itertools import chain
 from typing import TypeVar
 
+from mac_artifact_check._formats.loadable import is_side_file
 from mac_artifact_check._model import SEVERITIES, Artifact, Finding, Report
-from mac_artifact_check._pipeline.coverage import NOTHING_FOR_MAC, coverage_rulings
+from mac_artifact_check._pipeline.coverage import NO_ARTIFACT, NOTHING_FOR_MAC, coverage_rulings
 from mac_artifact_check._policy.ignores import apply_ignores
 from mac_artifact_check._settings import Ignore
 from mac_artifact_check._text import without_versions
@@ -27,8 +28,10 @@ def merge(reports: Sequence[Report], *, partial: bool = False) -> Report:
     kept = [finding for report in reports for finding in _standing(report, merged)]
     findings = _distinct([*kept, *_coverage(reports, merged, partial)])
     present = {mark for finding in findings for mark in _marks(finding)}
+    built_nothing = all(r.partial for r in reports) and all(map(is_side_file, merged.artifacts))
     merged = replace(
         merged,
+        not_checked=_joined([merged.not_checked, [NO_ARTIFACT] * (built_nothing and not partial)]),
         findings=tuple(sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))),
         mended=tuple(finding for finding in merged.mended if present.isdisjoint(_marks(finding))),
         partial=partial,

@@ -3,7 +3,8 @@
 import base64
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import quote, urljoin
 
@@ -17,7 +18,7 @@ from mac_artifact_check._sources.cache import safe_name
 from mac_artifact_check._sources.download import Digest
 from mac_artifact_check._sources.purl import Purl, parse
 from mac_artifact_check._sources.registry import Registry, mirror, unverified
-from mac_artifact_check._sources.resolution import Resolution, SourceFile
+from mac_artifact_check._sources.resolution import LocalFile, Resolution, SourceFile
 from mac_artifact_check._text import printable
 
 _PUBLIC = urljoin(get_download_url("pkg:npm/name@1"), "/")  # type: ignore[no-untyped-call]
@@ -80,8 +81,16 @@ def resolve(spec: str, settings: Settings) -> Resolution:
             )
         pinned = child.wanted.lstrip("^~=v")
         name = tarball_name(child.name, pinned)
-        sources.append(SourceFile(name, None, None, "npm", child.name, pinned, targets))
+        later = partial(_fetch_child, child, registry)
+        sources.append(SourceFile(name, None, None, "npm", child.name, pinned, targets, later))
     return Resolution(sources, notices)
+
+
+def _fetch_child(child: _Child, registry: Registry) -> Sequence[LocalFile]:
+    published = _listing(child.name, registry)
+    picked = published.pick(child.wanted)
+    source = _source_file(child.name, picked, published, registry, []) if picked else None
+    return source.fetch() if source and source.fetch else ()
 
 
 def previous(spec: str, settings: Settings, version: str) -> str | None:

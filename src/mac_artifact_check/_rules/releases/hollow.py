@@ -8,12 +8,15 @@ from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._model import Detail
 from mac_artifact_check._text import listing
 
+NO_PROGRAM = ("no program",)
+
 
 class OtherBuild(NamedTuple):
     """The file of the same name for another platform."""
 
     name: str
     code: Sequence[str]  # its programs and libraries
+    packed: Sequence[str]  # the archives beside them
 
 
 def hollow(
@@ -32,4 +35,4 @@ def hollow(
         "(actions/upload-artifact: `if-no-files-found: error`; curl: `--fail`).",
     )
     doubts = (doubt,) if doubt else ()
-    return Fault("missing-artifact", ("no program",), words, artifact=artifact, doubts=doubts)
+    return Fault("missing-artifact", NO_PROGRAM, words, artifact=artifact, doubts=doubts)

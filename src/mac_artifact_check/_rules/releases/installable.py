@@ -14,7 +14,7 @@ from mac_artifact_check._versions import FIRST_ARM64, MacOS, MacOSRange
 def check_installable(report: Report, *, oldest_is_stated: bool) -> Iterator[Fault[Explanation]]:
     """A default gate moves up to each artifact's own minimum, so only a stated end is held to."""
     gate = report.gate
-    for artifacts in by_product(a for a in report.artifacts if not a.skipped).values():
+    for artifacts in _releases(report):
         by_minimum: dict[MacOS, list[str]] = defaultdict(list)
         for runtime in in_order(target.runtime for a in artifacts for target in a.targets):
             builds = _builds_for(runtime, artifacts)
@@ -24,6 +24,15 @@ def check_installable(report: Report, *, oldest_is_stated: bool) -> Iterator[Fau
             if minimum > gate.first and (oldest_is_stated or not gate.covers(minimum)):
                 builds = [a for runtime in runtimes for a in _builds_for(runtime, artifacts)]
                 yield _fault(builds, runtimes, minimum, gate)
+
+
+def _releases(report: Report) -> Iterator[list[Artifact]]:
+    """Each product's builds, version by version. 1.0+cpu is a build of 1.0."""
+    for artifacts in by_product(a for a in report.artifacts if not a.skipped).values():
+        by_version = defaultdict(list)
+        for artifact in artifacts:
+            by_version[artifact.version.partition("+")[0]].append(artifact)
+        yield from by_version.values()
 
 
 def _builds_for(runtime: str, artifacts: Sequence[Artifact]) -> list[Artifact]:
