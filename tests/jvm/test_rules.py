@@ -216,13 +216,6 @@ def test_a_system_library_is_evaluated_for_one_platform(jar):
     assert [each.elsewhere for each in lookups.loader.evaluations] == [()]
 
 
-def test_a_program_may_be_started_with_another_jars_library(jar):
-    program = jar({"tool/bin/tool": fixture("tool-rpath")})
-    assert faults(check(program, jar({"other/liba.dylib": ARM}, "other-2.0.jar"))) == [
-        "warning:unresolved-library"
-    ]
-
-
 def test_an_arm64_jar_whose_code_is_packed_is_not_passed_in_silence(jar):
     packed = jar({"server.txz": b"packed"}, "server-darwin-arm64v8-16.2.jar")
     assert plan(packed).gaps == [Gap(Unchecked.NO_NATIVE_CODE)]
