@@ -12,12 +12,15 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
-from mac_artifact_check._errors import LimitError
-from mac_artifact_check._formats.members import read_binary, sniff
-from mac_artifact_check._formats.package import Content, File, Origin, Package
-from mac_artifact_check._limits import Limits
-from mac_artifact_check._loaders.apps.signed_code import SignedCode
-from mac_artifact_check._settings import Settings
+import atheris
+
+with atheris.instrument_imports(include=["mac_artifact_check._loaders.apps"]):
+    from mac_artifact_check._errors import LimitError
+    from mac_artifact_check._formats.members import read_binary, sniff
+    from mac_artifact_check._formats.package import Content, File, Origin, Package
+    from mac_artifact_check._limits import Limits
+    from mac_artifact_check._loaders.apps.signed_code import SignedCode
+    from mac_artifact_check._settings import Settings
 
 FIXTURE = Path(__file__).parents[1] / "tests/fixtures/apps/universal.zip"
 TARGETS = ("..", ".", "../..", "A", "Current", "Versions/Current", "/System/x", "Contents", "")
@@ -81,9 +84,6 @@ def check(data):
 
 
 def main():
-    import atheris
-
-    atheris.instrument_all()
     atheris.Setup(
         [sys.argv[0], "-timeout=10", "-max_len=40", "-len_control=0", *sys.argv[1:]], check
     )
