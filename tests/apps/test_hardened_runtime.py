@@ -3,7 +3,7 @@ import plistlib
 import pytest
 
 from mac_artifact_check._limits import Limits
-from tests.apps.support import CONTENTS, HELPER, KIT, MAIN, Zipped, detail, only
+from tests.apps.support import CONTENTS, HELPER, MAIN, Zipped, detail, only
 from tests.formats.support import make_tar
 from tests.support.builders import check, faults, make_wheel, make_zip
 
@@ -37,7 +37,7 @@ def test_what_a_programs_signature_allows(name, severity, tmp_path):
 
 def test_library_validation_names_both_teams(tmp_path):
     finding = only(check(Zipped("two-teams").save(tmp_path)), "hardened-runtime")
-    assert f"{KIT}/Versions/A/Kit" in finding.message and MAIN in finding.paths
+    assert finding.message.endswith("cannot load Kit") and MAIN in finding.paths
     assert detail(finding, "Team IDs") == "AAAAAAAAAA in the program, and BBBBBBBBBB in the library"
     assert "different Team IDs" in detail(finding, "users see")
 

@@ -54,8 +54,8 @@ def launch_faults(rule: str, inspection: Inspection, load: Load) -> Iterator[Fau
 
 def _explain(group: Sequence[Fault[_Stopped]]) -> Explanation:
     program, blocked, toolchain = group[0].data
-    programs = listing(each.data.program.name for each in group)
-    subjects = listing(name for each in group for name in each.data.blocked.subjects)
+    programs = listing(basename(each.data.program.name) for each in group)
+    subjects = listing(basename(name) for each in group for name in each.data.blocked.subjects)
     how = advice.ENTITLEMENTS[toolchain]
     if blocked.restriction in (Restriction.LINKED_LIBRARY, Restriction.PLUG_IN):
         own, other = (team or "none" for team in blocked.teams)
