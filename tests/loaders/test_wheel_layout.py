@@ -32,7 +32,7 @@ def test_links_follow_the_installed_tree(member, installed):
     if member.startswith(DATA):
         found = finding({EXT: linking(f"@loader_path/../{member}"), member: LIBA})
         assert (found.severity, found.rule) == ("error", "unresolved-library")
-        assert f"pip moves .data/{member.split('/')[1]}/" in dict(found.details)["which is"]
+        assert f"pip moves .data/{member.split('/')[1]}/" in dict(found.details)["looked in"]
 
 
 @pytest.mark.parametrize("scheme", ["purelib", "platlib"])
