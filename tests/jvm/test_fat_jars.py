@@ -74,3 +74,11 @@ def test_a_shaded_jar_is_judged_apart_from_the_modules_that_it_shades(jar):
     shaded = jar(members, "tool-1.0.jar")
     assert faults(check(shaded, natives)) == ["error:missing-artifact"]
     assert faults(check(shaded, companions=[natives])) == []
+
+
+def test_a_fat_jar_without_pom_files_is_known_by_the_classes_that_it_holds(jar):
+    core = jar(classes("Plain"), "core-1.0.jar")
+    natives = jar({RIGHT: ARM}, "natives-1.0-osx-aarch_64.jar")
+    fat = jar(classes("Plain", "Main") | OTHERS, "tool-1.0.jar")
+    assert faults(check(core, natives, fat)) == ["error:missing-artifact"]
+    assert faults(check(core, fat, companions=[natives])) == []

@@ -8,11 +8,10 @@ from mac_artifact_check._formats.asset_name import stem_of
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.extent import Extent
 from mac_artifact_check._formats.members import HEAD_BYTES, sniff
-from mac_artifact_check._formats.package import Content, File, Origin, Package
+from mac_artifact_check._formats.package import NATIVE, Content, File, Origin, Package
 from mac_artifact_check._macho.facts import METAL_ARCHITECTURE
 from mac_artifact_check._model import Artifact
 
-_NATIVE = (Content.MACHO, Content.ELF, Content.PE)
 # ELF files that only a linker or a debugger reads.
 _NEVER_LOADED = re.compile(r"\.(?:o|obj|ko|debug|dbg|dwo|dwp|sym)$")
 _PACKED = re.compile(
@@ -69,7 +68,7 @@ def holdings_of(files: Collection[File]) -> Holdings:
 def _is_code(file: File) -> bool:
     if file.macho:
         return file.macho.loadable or METAL_ARCHITECTURE in file.macho.architectures
-    return file.content in _NATIVE or (file.content is Content.ZIP and file.name.endswith(".jar"))
+    return file.content in NATIVE or (file.content is Content.ZIP and file.name.endswith(".jar"))
 
 
 def is_packed(file: File) -> bool:
@@ -96,7 +95,7 @@ def holdings_in(origin: Origin, context: Context) -> Holdings | None:
             contents = tar.read_tar(origin.path, context)
         elif sniff(head) is Content.ZIP:
             contents = read_zip(origin, context)
-        elif sniff(head) in _NATIVE:
+        elif sniff(head) in NATIVE:
             return Holdings([] if _NEVER_LOADED.search(origin.name) else [origin.name], [])
         else:
             return Holdings([], []) if is_plain(head) else None

@@ -27,6 +27,9 @@ class Content(Enum):
     OTHER = "not a Mach-O file"
 
 
+NATIVE = (Content.MACHO, Content.ELF, Content.PE)
+
+
 class File(NamedTuple):
     path: str  # once installed, relative to the root that companions share
     name: str  # as shown in reports and matched by settings

@@ -9,7 +9,7 @@ from pathlib import Path
 from mac_artifact_check._formats.jar import NESTED
 from mac_artifact_check._formats.jar_metadata import maven_projects
 from mac_artifact_check._formats.jar_name import parse_name
-from mac_artifact_check._formats.package import Origin, Package
+from mac_artifact_check._formats.package import NATIVE, Origin, Package
 
 _VARIANT = re.compile(
     r"(?:^|-)(?:shaded?|shadow|uber|all|fat|standalone|bundle|assembly|exec|jar-with-dependencies)$"
@@ -42,6 +42,14 @@ class _Jar:
     def shades(self, other: "_Jar") -> bool:
         return self.project != other.project and other.project in self.held and bool(self.classes)
 
+    def is_complete_beside(self, others: Sequence["_Jar"]) -> bool:
+        """Whether it has natives of its own and all of another jar's classes, as a fat jar does.
+
+        Gradle's fat jars have no POM files that would say which modules they shade.
+        """
+        holds_one = any(each.classes and each.classes < self.classes for each in others)
+        return holds_one and any(file.content in NATIVE for file in self.package.files.values())
+
     def excludes(self, other: "_Jar") -> bool:
         """Whether the two are alternatives, which no one would put on one class path."""
         if self.project == other.project:
@@ -64,12 +72,14 @@ def class_paths(
         jar: {other for other in jars if other is not jar and jar.excludes(other)} for jar in jars
     }
     # A jar that is named with --with is installed beside the others, whatever they shade.
-    for jar, other in permutations(jars[: len(packages)], 2):
-        if jar.shades(other):
+    given = jars[: len(packages)]
+    fat = {jar for jar in given if jar.is_complete_beside(given)}
+    for jar, other in permutations(given, 2):
+        if jar.shades(other) or (jar in fat and not other.classes):
             rivals[jar].add(other)
             rivals[other].add(jar)
     paths = []
-    for jar in jars[: len(packages)]:
+    for jar in given:
         chosen = {jar}
         for other in sorted(
             jars, key=lambda o: (o.version != jar.version, o.is_variant, len(o.classes))
