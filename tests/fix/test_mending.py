@@ -189,6 +189,12 @@ def test_what_needs_a_new_build_says_so(fix, tmp_path):
     assert (report.verdict, "new build" in reasons(report)) == ("fail", True)
 
 
+def test_a_wrong_checksum_is_not_said_to_need_a_new_build(fix, tmp_path):
+    asset = make_zip(tmp_path / "dist" / f"{TOOL}.zip", {"tool": fixture("tool")})
+    (asset.parent / "checksums.txt").write_text(f"{'0' * 64}  {asset.name}\n")
+    assert reasons(fix(asset.parent)) == "No safe change to the packed files mends it."
+
+
 def test_an_ignored_fault_is_left(fix, out, tmp_path):
     wheel = make_wheel(tmp_path, IMPORTED | {EXT: STALE})
     assert fix(wheel, ignore=["bad-signature"]).verdict == "pass"

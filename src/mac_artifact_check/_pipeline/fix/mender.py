@@ -60,7 +60,9 @@ class Mender:
             return sentence(self._settled.get(remedy, "mend the new file once more"))
         if fault.awaits is not None:
             return "Nothing is changed while another package may supply what it needs."
-        return "No safe change to the packed files mends it; it needs a new build."
+        if fault.chain:  # it lies in a binary, and not in the release around that
+            return "No safe change to the packed files mends it; it needs a new build."
+        return "No safe change to the packed files mends it."
 
     def repairs(self) -> Iterator[Repair]:
         """What was done, with one entry for all the files to which the same was done."""
