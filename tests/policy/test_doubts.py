@@ -1,4 +1,4 @@
-"""The kind of package that each doubt about an npm package, conda package or asset is there for."""
+"""The kind of sound package that each doubt is there for."""
 
 import pytest
 
@@ -7,11 +7,14 @@ from mac_artifact_check._doubts.files import MaybeUnused, Unneeded
 from mac_artifact_check._doubts.links import LinkDoubt, SymbolDoubt
 from mac_artifact_check._doubts.releases import ReleaseDoubt, VersionDoubt
 from tests.formats.support import make_conda, make_npm, make_tar
-from tests.rules.wheels import EXT, UNIVERSAL, binary, importing, linking
+from tests.rules.wheels import ANY, CORE, EXT, GUARDED, UNIVERSAL, binary, importing, linking
 from tests.support.builders import check, doubts, fixture, make_wheel
+from tests.support.macho_edit import poke, resign
 
 TOOL, INTEL_TOOL, ELF = map(fixture, ("tool", "tool-x86_64", "ext-linux.so"))
 ADDON, INTEL_ADDON, LIBA = map(fixture, ("ext.so", "ext-x86_64.so", "liba.dylib"))
+NEEDS_LIBA, ANY_PYTHON = fixture("libb-norpath.dylib"), "py3-none-macosx_11_0_arm64"
+LINUX_MODULE, PROGRAM = "demo/ext.cpython-312-x86_64-linux-gnu.so", "demo-1.0.data/scripts/tool"
 SCRIPT = {"scripts": {"install": "node install.js"}}
 APPKIT = "/System/Library/Frameworks/AppKit.framework/Versions/C/AppKit"
 
@@ -76,6 +79,58 @@ KINDS = {
         )
     ],
     ReleaseDoubt.MAY_DO_WITHOUT: [npm({}, optionalDependencies={"demo-darwin-x64": "1.0.0"})],
+    Unneeded.HAS_SOURCE_TWIN: [wheel({LINUX_MODULE: ELF, "demo/ext.py": ""}, tag=ANY)],
+    Unneeded.NEVER_LOADED: [
+        wheel(
+            {"demo/old/liba.dylib": fixture("ext-home-x86_64.so"), "demo/libb.dylib": LIBA}, tag=ANY
+        )
+    ],
+    MaybeUnused.GUARDED_IMPORT: [wheel(CORE | GUARDED | {EXT: INTEL_ADDON})],
+    MaybeUnused.FOREIGN_MODULE: [
+        wheel(CORE | {"demo/inotify.cpython-312-x86_64-linux-gnu.so": ELF})
+    ],
+    MaybeUnused.UNMENTIONED: [wheel(CORE | {"demo/stub": TOOL}, modes={"demo/stub": 0o100644})],
+    MaybeUnused.ONE_OF_SEVERAL: [
+        wheel(
+            {"demo/a.py": "STUBS = ['old', 'new']", "demo/old": INTEL_TOOL, "demo/new": TOOL},
+            tag=ANY,
+        )
+    ],
+    MaybeUnused.INTEL_EXTRA: [wheel(CORE | {"demo/helper": INTEL_TOOL}, tag=UNIVERSAL)],
+    LinkDoubt.LEANS_ON_ANOTHER: [
+        wheel(
+            {EXT: linking("@rpath/libtorch.dylib", also=["@rpath/libc10.dylib"])},
+            requires=["torch"],
+        )
+    ],
+    LinkDoubt.MAY_BE_OPENED_FIRST: [
+        wheel({"demo/liba.dylib": LIBA, "demo/libb.dylib": NEEDS_LIBA})
+    ],
+    LinkDoubt.OPTIONAL_MODULE: [wheel(CORE | GUARDED | {EXT: fixture("ext-norpath.so")})],
+    LinkDoubt.SIDE_PROGRAM: [wheel(CORE | {"demo/viewer": fixture("tool-homebrew")})],
+    LinkDoubt.PLUG_IN: [wheel(CORE | {"demo/plugins/libb.dylib": NEEDS_LIBA})],
+    LinkDoubt.LOADED_EARLIER: [
+        wheel(
+            {
+                EXT: fixture("ext-rpath.so"),
+                "demo/liba.dylib": LIBA,
+                "demo/b/ext.so": fixture("ext-norpath.so"),
+            }
+        )
+    ],
+    SymbolDoubt.HOST_MAY_HAVE_IT: [
+        wheel(CORE | {"demo/plugins/libx.dylib": importing("_register_me")})
+    ],
+    SymbolDoubt.FRAMEWORK_MAY_HAVE_IT: [wheel({EXT: importing("_NSMadeUpName")})],
+    BinaryDoubt.ARM64E: [wheel({EXT: resign(poke(ADDON, 8, "<I", 2))})],
+    BinaryDoubt.REFUSAL_UNCONFIRMED: [
+        wheel({EXT: binary("ext.so", rpaths=["@loader_path"] * 2, sdk="15.0")})
+    ],
+    PackingDoubt.OTHER_PYTHONS_BUILT: [
+        wheel({EXT: ADDON, EXT.replace("312", "313"): ADDON}, tag=ANY_PYTHON)
+    ],
+    PackingDoubt.SOURCE_TWIN: [wheel({EXT: ADDON, "demo/ext.py": ""}, tag=ANY_PYTHON)],
+    PackingDoubt.ONLY_PIP_DROPS_BIT: [wheel({PROGRAM: TOOL}, modes={PROGRAM: 0o755})],
     VersionDoubt.MAY_SHIP_APART: [
         wheel({EXT: ADDON}, requires=["engine>=2"]),
         wheel({"engine/liba.dylib": LIBA}, name="engine"),
@@ -87,3 +142,19 @@ KINDS = {
 def test_a_sound_kind_of_package_needs_it(doubt, tmp_path):
     report = check(*(make(tmp_path) for make in KINDS[doubt]))
     assert (report.verdict, doubt in doubts(report)) == ("pass", True)
+
+
+def test_a_library_that_users_are_told_to_install(tmp_path):
+    path = make_wheel(tmp_path, {EXT: fixture("ext-homebrew.so")})
+    assert doubts(check(path, external_libraries=("liba.dylib",))) == {LinkDoubt.DECLARED}
+
+
+def test_two_packages_with_an_openmp_each(tmp_path):
+    ours = {
+        EXT: binary("ext-omp.so", "@loader_path/libomp.dylib"),
+        "demo/libomp.dylib": fixture("libomp.dylib"),
+    }
+    theirs = make_wheel(tmp_path, {"other/libomp.dylib": fixture("libomp.dylib")}, name="other")
+    assert BinaryDoubt.TWO_RUNTIMES in doubts(
+        check(make_wheel(tmp_path, ours), companions=[theirs])
+    )

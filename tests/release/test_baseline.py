@@ -1,6 +1,7 @@
 import pytest
 
 from mac_artifact_check import api
+from mac_artifact_check._doubts.releases import ReleaseDoubt
 from mac_artifact_check._pipeline.merge import merge
 from mac_artifact_check._settings import Ignore
 from mac_artifact_check._versions import MacOS
@@ -19,7 +20,7 @@ from tests.release.support import (
     wheels,
 )
 from tests.support import macho_edit
-from tests.support.builders import check, faults, fixture, make_zip
+from tests.support.builders import check, doubts, faults, fixture, make_zip
 
 LIBA, TOOL = fixture("liba.dylib"), fixture("tool")
 JAR = classes("Plain") | OTHERS
@@ -301,3 +302,10 @@ def test_one_lost_wheel_is_one_finding(old, new, compare):
     assert faults(compare(ignore=(Ignore("regression"),))) == ["error:missing-artifact"]
     wheels(new, tag("cp313", LINUX), version="1.1")  # which never had one
     assert faults(compare()) == ["error:missing-artifact", "error:regression"]
+
+
+def test_a_move_that_no_loader_is_there_to_judge(old, new, compare):
+    make_zip(old / "demo-1.0.jar", OTHERS | {RIGHT: LIBA})
+    make_zip(new / "demo-1.1.jar", OTHERS | {WRONG: LIBA})
+    report = compare()
+    assert (regressions(report), doubts(report)) == (["warning"], {ReleaseDoubt.LOADER_UNSURE})

@@ -2,13 +2,14 @@ from dataclasses import replace
 
 import pytest
 
+from mac_artifact_check._doubts.releases import ReleaseDoubt
 from mac_artifact_check._model import Finding, NotChecked, Report, Run
 from mac_artifact_check._pipeline.merge import merge
 from mac_artifact_check._settings import Ignore
 from mac_artifact_check._versions import MacOS
 from tests.jvm.jars import ELF, OTHERS, classes
 from tests.release.support import BROKEN, LINUX, SOUND, tag, wheels
-from tests.support.builders import check, faults, fixture, make_zip
+from tests.support.builders import check, doubts, faults, fixture, make_zip
 
 MISSING = ["error:missing-artifact"]
 
@@ -73,7 +74,9 @@ def test_a_stored_verdict_is_never_improved(leg, rule, partial):
 def test_a_jar_that_no_leg_judged_whole(tmp_path, leg, natives, expected):
     jar = check(make_zip(tmp_path / "demo-1.0.jar", classes("Plain") | natives), partial=True)
     assert faults(jar) == []
-    assert faults(merge([jar, leg()])) == expected
+    merged = merge([jar, leg()])
+    assert faults(merged) == expected
+    assert (ReleaseDoubt.LINUX_NATIVES_ONLY in doubts(merged)) == (expected != MISSING)
 
 
 def test_runs_on_two_macs_join_in_one_artifact(leg):

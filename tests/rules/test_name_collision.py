@@ -9,7 +9,7 @@ from tests.rules.wheels import (
 CASES = {
     "letter case": ("warning", {"demo/Util.py": "a", "demo/util.py": "b"}),
     "a folder's case": ("warning", {"demo/A/x.py": "a", "demo/a/x.py": "bb"}),
-    "Unicode form": ("warning", {"demo/\u00e9.txt": "a", "demo/e\u0301.txt": "b"}),
+    "Unicode form": ("warning", {"demo/\u00e9.txt": "a", "demo/e\u0301.txt": "b", "demo/a.py": ""}),
     "once installed": ("warning", {"demo/a.py": "a", "demo-1.0.data/purelib/demo/A.py": "b"}),
     "the same content": (None, {"demo/Util.py": "a", "demo/util.py": "a"}),
     "folders that merge": (None, {"demo/A/x.py": "a", "demo/a/y.py": "b"}),

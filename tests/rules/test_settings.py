@@ -6,6 +6,7 @@ from tests.rules.wheels import (
     EXT,
     GUARDED,
     IMPORTED,
+    binary,
     judge,
     outcome,
     table,
@@ -84,3 +85,10 @@ def test_a_stale_entry_is_pointed_out_and_changes_nothing(setting, named):
 @pytest.mark.parametrize(("fail_on", "verdict"), [("error", "pass"), ("warning", "fail")])
 def test_warnings_fail_only_a_strict_gate(fail_on, verdict):
     assert judge(BACK_END, fail_on=fail_on).verdict == verdict
+
+
+def test_an_ignore_written_for_version_1_0_still_covers_too_new_symbols():
+    files = {EXT: binary("ext-strchrnul.so", minos="15.4")}
+    assert faults(judge(files, min_macos="14")) == ["error:min-os"]
+    report = judge(files, min_macos="14", ignore=(Ignore("missing-symbol"),))
+    assert (faults(report), report.notices) == ([], ())

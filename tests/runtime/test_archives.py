@@ -4,12 +4,13 @@ import platform
 
 import pytest
 
+from mac_artifact_check._doubts.runs import RunDoubt
 from mac_artifact_check._formats.package import Origin, Package
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._runtime.observation import CannotRunError
 from mac_artifact_check._runtime.unpack import unpack
 from tests.runtime.support import make_tar, only_finding, only_run, run
-from tests.support.builders import faults, make_zip
+from tests.support.builders import doubts, faults, make_zip
 
 NAME = f"demo-1.0-linux-{platform.machine()}"
 SUBDIR = {"x86_64": "linux-64"}.get(platform.machine(), f"linux-{platform.machine()}")
@@ -56,7 +57,7 @@ def test_a_conda_package_needs_its_dependencies_as_companions(tmp_path, build):
         tmp_path, "demo", {"lib/libdemo.so": build("jni.c", answer="beside")}, ["answer >=1"]
     )
     companion = conda(tmp_path, "answer", {"lib/libanswer.so": build("answer.c")})
-    assert faults(run(package)) == ["warning:runtime-failure"]
+    assert doubts(run(package)) == {RunDoubt.ABSENT_REQUIREMENT}
     assert only_run(run(package, companions=[companion])).outcome == "passed"
 
 
@@ -77,3 +78,18 @@ def test_nothing_is_written_outside_the_folder(tmp_path, name, links):
     with pytest.raises(CannotRunError, match="leads out"):
         unpack(package, (tmp_path / "root").resolve(), Limits())
     assert not (tmp_path / "escaped").exists()
+
+
+def test_a_plug_in_takes_symbols_from_its_host(tmp_path, build):
+    plug_in = build("jni.c", "PLUG_IN")
+    report = run(make_zip(tmp_path / f"{NAME}.zip", {"plug.so": plug_in}))
+    assert doubts(report) == {RunDoubt.PLUG_IN}
+
+
+def test_a_program_may_lend_its_search_paths(tmp_path, build):
+    files = {
+        "bin/tool": build("tool.c"),
+        "plugins/liba.so": build("jni.c", answer="missing"),
+        "lib/libanswer.so": build("answer.c"),
+    }
+    assert doubts(run(make_zip(tmp_path / f"{NAME}.zip", files))) == {RunDoubt.PROGRAM_MAY_FIND_IT}

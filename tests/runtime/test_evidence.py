@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from mac_artifact_check._doubts.runs import RunDoubt
 from mac_artifact_check._pipeline import confirm
 from mac_artifact_check._runtime import host, trial
 from mac_artifact_check._runtime.causes import cause_in, failure_of
@@ -12,7 +13,7 @@ from mac_artifact_check._runtime.observation import Failure, Observation, Step, 
 from mac_artifact_check._runtime.process import Ended
 from mac_artifact_check._versions import MacOS
 from tests.runtime.support import only_finding, only_run
-from tests.support.builders import check, fixture, make_wheel
+from tests.support.builders import check, doubts, fixture, make_wheel
 
 IMPORT = Step("import", "ext", "ext.so", main=True)
 INSTALLED = "venv/lib/python3.12/site-packages/ext.so"
@@ -119,3 +120,9 @@ def test_the_mac_workflow_fails_wherever_prediction_and_reality_differ(on_a_mac,
     ]:
         differences = script["differences"](case, on_a_mac(fixture(extension), seen))
         assert (not differences) == agrees
+
+
+def test_a_declared_library_may_bring_others_along(on_a_mac):
+    seen = LOADED._replace(borrowed=("/opt/lib/libmpi.dylib", "/opt/lib/libhwloc.dylib"))
+    report = on_a_mac(fixture("ext.so"), seen, external_libraries=("libmpi*",))
+    assert doubts(report) == {RunDoubt.BROUGHT_ALONG}

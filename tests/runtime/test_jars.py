@@ -2,8 +2,9 @@ import platform
 
 import pytest
 
+from mac_artifact_check._doubts.runs import RunDoubt
 from tests.runtime.support import only_finding, only_run, run
-from tests.support.builders import make_zip
+from tests.support.builders import doubts, make_zip
 
 ASKS = 'test "$(java demo.Demo)" = 42'
 
@@ -48,3 +49,8 @@ def test_the_classifier_jar_for_this_host_joins_its_loader(tmp_path, build, demo
     finding = only_finding(run(loader, other, ours))
     assert (finding.artifact, finding.severity) == (ours.name, "error")
     assert "libanswer.so" in finding.message
+
+
+def test_a_class_from_a_jar_that_was_not_given(tmp_path, build, demo_class):
+    needy = demo_class.replace(b"java/io/IOException", b"else/io/IOException")
+    assert doubts(run(demo(tmp_path, needy, build("jni.c")))) == {RunDoubt.ABSENT_CLASS}

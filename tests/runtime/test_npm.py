@@ -3,7 +3,9 @@ import sys
 
 import pytest
 
+from mac_artifact_check._doubts.runs import RunDoubt
 from tests.runtime.support import make_tar, only_finding, only_run, run
+from tests.support.builders import doubts
 from tests.support.tools import need
 
 REQUIRES = "module.exports = require('./addon.node')"
@@ -43,3 +45,16 @@ def test_what_an_install_script_would_build_is_only_a_warning(tmp_path):
     )
     report = run(package)
     assert (only_finding(report).severity, only_run(report).outcome) == ("warning", "not-run")
+    assert doubts(report) == {RunDoubt.SCRIPT_NOT_RUN}
+
+
+@pytest.mark.parametrize(
+    ("index", "fields", "doubt"),
+    [
+        ("process.exit(2)", {"bin": "index.js"}, RunDoubt.IS_A_PROGRAM),
+        ("require('peer')", {"peerDependenciesMeta": {"peer": {}}}, RunDoubt.OPTIONAL_PEER),
+    ],
+)
+def test_a_main_file_that_cannot_be_required_alone(tmp_path, build, index, fields, doubt):
+    report = run(demo(tmp_path, build("addon.c"), index, **fields))
+    assert report.verdict == "pass" and doubt in doubts(report)

@@ -4,8 +4,9 @@ import sys
 
 import pytest
 
+from mac_artifact_check._doubts.runs import RunDoubt
 from tests.runtime.support import PLATFORM, host_wheel, only_finding, only_run, run
-from tests.support.builders import faults, make_wheel
+from tests.support.builders import doubts, faults, make_wheel
 from tests.support.published import fetch
 
 IMPORTS_IT = "from demo._native import answer\n"
@@ -94,7 +95,9 @@ def test_the_library_path_of_the_caller_is_no_help(tmp_path, build, monkeypatch)
 def test_an_optional_module_is_a_warning_unless_required(tmp_path, build):
     broken = build("extension.c", answer="missing")
     guarded = demo(tmp_path / "a", broken, f"try:\n {IMPORTS_IT}except ImportError:\n pass")
-    assert faults(run(guarded)) == ["warning:runtime-failure"]
+    report = run(guarded)
+    assert faults(report) == ["warning:runtime-failure"]
+    assert RunDoubt.LOADS_WITHOUT_IT in doubts(report)
     assert faults(run(guarded, required=("demo/_native.*",))) == ["error:runtime-failure"]
     late = demo(tmp_path / "d", broken, f"def later():\n {IMPORTS_IT}")
     assert faults(run(late)) == ["warning:runtime-failure"]
@@ -108,7 +111,7 @@ def test_an_undeclared_package_is_a_warning_that_a_companion_mends(tmp_path, bui
     wheel = demo(tmp_path, build("extension.c", 'IMPORTS="friend"'), "")
     finding = only_finding(run(wheel))
     assert finding.severity == "warning"
-    assert "--with" in dict(finding.details)["a warning as"]
+    assert RunDoubt.UNDECLARED_MODULE.why in finding.severity_reason
     friends = [
         host_wheel(tmp_path, {"friend.py": "1 / 0"}, name="friend", tag=f"cp37-cp37m-{PLATFORM}"),
         host_wheel(tmp_path, {"friend.py": ""}, name="friend"),
@@ -212,3 +215,14 @@ def test_numpy_passes():
 def test_a_crash_as_python_starts_is_the_wheels_too(tmp_path):
     wheel = host_wheel(tmp_path, {"demo.py": "", "demo.pth": "import os; os.abort()"})
     assert only_finding(run(wheel)).message == "importing demo crashed with SIGABRT"
+
+
+def test_a_module_that_only_its_package_may_import(tmp_path, build):
+    files = {
+        "demo/__init__.py": "",
+        "demo/_native.abi3.so": build("extension.c", 'IMPORTS="demo.moody"'),
+    }
+    report = run(
+        host_wheel(tmp_path, files | {"demo/moody.py": "raise RuntimeError('start me first')"})
+    )
+    assert RunDoubt.NOT_USED_ALONE in doubts(report)

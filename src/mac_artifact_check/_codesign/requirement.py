@@ -13,7 +13,7 @@ _TOKEN = re.compile(r'/\*[^*]*\*/|H?"(?:[^"\\]|\\.)*"|[\w.-]+|\S')
 _POSITIONS = {"leaf": 0, "root": -1, "anchor": -1}
 
 
-class _UnsupportedError(Exception):
+class _RareSyntaxError(Exception):
     """The requirement uses a part of the language that signing tools do not write by themselves."""
 
 
@@ -22,12 +22,12 @@ def meets(requirement: str, directory: CodeDirectory, chain: Chain) -> bool | No
     if len(requirement) > _MAX_LENGTH:
         return None
     try:
-        return _Evaluation(requirement, directory, chain).whole()
-    except _UnsupportedError:
+        return _RequirementCheck(requirement, directory, chain).whole()
+    except _RareSyntaxError:
         return None
 
 
-class _Evaluation:
+class _RequirementCheck:
     """Parses and evaluates in one pass. `and` binds more tightly than `or`."""
 
     def __init__(self, text: str, directory: CodeDirectory, chain: Chain) -> None:
@@ -37,7 +37,7 @@ class _Evaluation:
     def whole(self) -> bool:
         result = self._either(0)
         if self._tokens:
-            raise _UnsupportedError
+            raise _RareSyntaxError
         return result
 
     def _either(self, depth: int) -> bool:
@@ -51,7 +51,7 @@ class _Evaluation:
 
     def _term(self, depth: int) -> bool:
         if depth > _MAX_DEPTH:
-            raise _UnsupportedError
+            raise _RareSyntaxError
         match self._next():
             case "(":
                 result = self._either(depth + 1)
@@ -71,7 +71,7 @@ class _Evaluation:
                 return self._certificate_test("anchor")
             case "certificate" | "cert":
                 return self._certificate_test(self._next())
-        raise _UnsupportedError
+        raise _RareSyntaxError
 
     def _certificate_test(self, position: str) -> bool:
         certificate = self._certificate(position)
@@ -84,24 +84,24 @@ class _Evaluation:
             self._accept("exists")
             return certificate is not None and key in certificate.extensions
         if kind != "subject" or key not in ("CN", "OU", "O", "C"):
-            raise _UnsupportedError
+            raise _RareSyntaxError
         self._expect("=")
         wanted = self._string()
         return certificate is not None and certificate.subject.get(key) == wanted
 
     def _certificate(self, position: str) -> Certificate | None:
         if position not in _POSITIONS and not re.fullmatch(r"-?[0-9]", position):
-            raise _UnsupportedError
+            raise _RareSyntaxError
         index = _POSITIONS[position] if position in _POSITIONS else int(position)
         certificates = self._chain.certificates
         if index < 0 and certificates and not self._chain.is_complete:
-            raise _UnsupportedError  # the root was left out of the signature
+            raise _RareSyntaxError  # the root was left out of the signature
         return certificates[index] if -len(certificates) <= index < len(certificates) else None
 
     def _hash(self) -> str:
         self._accept("=")
         if not (token := self._next()).startswith('H"'):
-            raise _UnsupportedError
+            raise _RareSyntaxError
         return token[2:-1].lower()
 
     def _string(self) -> str:
@@ -110,12 +110,12 @@ class _Evaluation:
             try:
                 return bytes.fromhex(token[2:]).decode()
             except ValueError:
-                raise _UnsupportedError from None
+                raise _RareSyntaxError from None
         return re.sub(r"\\(.)", r"\1", token[1:-1]) if token.startswith('"') else token
 
     def _next(self) -> str:
         if not self._tokens:
-            raise _UnsupportedError
+            raise _RareSyntaxError
         return self._tokens.pop()
 
     def _accept(self, token: str) -> bool:
@@ -123,4 +123,4 @@ class _Evaluation:
 
     def _expect(self, token: str) -> None:
         if not self._accept(token):
-            raise _UnsupportedError
+            raise _RareSyntaxError

@@ -29,7 +29,18 @@ def _covering(finding: Finding, ignores: Sequence[Ignore]) -> list[Ignore]:
 
 def _touches(ignore: Ignore, finding: Finding) -> bool:
     names = (finding.artifact, *finding.paths)
-    return ignore.rule == finding.rule and any(matches(name, [ignore.path]) for name in names)
+    is_its_rule = ignore.rule in (finding.rule, *_former_rules(finding))
+    return is_its_rule and any(matches(name, [ignore.path]) for name in names)
+
+
+def _former_rules(finding: Finding) -> tuple[str, ...]:
+    """Version 1.0 gave a file's too new symbols and libraries findings of their own.
+
+    Config files that set those aside must go on working now that `min-os` takes them in.
+    """
+    if finding.rule != "min-os" or not any(label == "needs" for label, _ in finding.details):
+        return ()
+    return ("missing-symbol",) if finding.symbols else ("external-library",)
 
 
 def stale_settings(

@@ -27,7 +27,7 @@ _RPATH_PREVENTION = (
 )
 
 
-class _Flaw(NamedTuple):
+class _StructureFlaw(NamedTuple):
     kind: str
     refusal: Refusal
     sdk: MacOS
@@ -62,7 +62,7 @@ def _explain_bundle(group: Sequence[Fault[None]]) -> Explanation:
     )
 
 
-def _flaw(inspection: Inspection, file: File, defect: Defect) -> Fault[_Flaw]:
+def _flaw(inspection: Inspection, file: File, defect: Defect) -> Fault[_StructureFlaw]:
     assert file.arm64
     sdk, executable = file.arm64.sdk or FIRST_ARM64, file.arm64.file_type is FileType.EXECUTABLE
     linked = all(load.entry.file is not file for load in inspection.prediction.loads_of(file))
@@ -74,11 +74,11 @@ def _flaw(inspection: Inspection, file: File, defect: Defect) -> Fault[_Flaw]:
         fields = {"macos": verdict.suspected_on, "doubts": (BinaryDoubt.REFUSAL_UNCONFIRMED,)}
     if edit := _edit_for(inspection, file, defect):
         fields["edits"] = (edit, inspection.sign(file))
-    flaw = _Flaw(defect.kind, verdict, sdk)
+    flaw = _StructureFlaw(defect.kind, verdict, sdk)
     return inspection.fault(RULE.id, file, _explain_flaw, flaw, (defect.kind,), **fields)
 
 
-def _explain_flaw(group: Sequence[Fault[_Flaw]]) -> Explanation:
+def _explain_flaw(group: Sequence[Fault[_StructureFlaw]]) -> Explanation:
     kind, verdict, sdk = group[0].data
     outcome = f"{who(group, 'has', 'have')} a flaw that dyld tolerates at this SDK"
     if verdict.refused_on:
