@@ -28,12 +28,12 @@ class SealResult(NamedTuple):
     unverified: list[str]  # paths whose bytes or requirement could not be read
 
 
-class _Scope(NamedTuple):
+class _SealScope(NamedTuple):
     """A bundle's seal, with the seal of the bundle that holds it."""
 
     base: str
     seal: Seal
-    outer: "_Scope | None"
+    outer: "_SealScope | None"
 
     @property
     def depth(self) -> int:
@@ -67,7 +67,7 @@ class _Verifier:
         self._entered: set[str] = set()
         self.result = SealResult([], {}, [])
 
-    def bundle(self, bundle: Bundle, code: Code, outer: _Scope | None) -> Iterator[Break]:
+    def bundle(self, bundle: Bundle, code: Code, outer: _SealScope | None) -> Iterator[Break]:
         main = bundle.executable or bundle.info_file
         assert main  # `code` came from it
         if outer and outer.depth >= _MAX_NESTING:
@@ -77,7 +77,7 @@ class _Verifier:
             yield from self._bundle(bundle, main, code, outer)
 
     def _bundle(
-        self, bundle: Bundle, main: File, code: Code, outer: _Scope | None
+        self, bundle: Bundle, main: File, code: Code, outer: _SealScope | None
     ) -> Iterator[Break]:
         signatures = [each.signature for each in code if each.signature]
         is_sealed = all(each.best.slot_hash(Slot.RESOURCES) for each in signatures)
@@ -113,7 +113,7 @@ class _Verifier:
         return all(each.best.slot_hash(slot) in (None, each.best.hash(data)) for each in signatures)
 
     def _resources(
-        self, bundle: Bundle, main: File, signatures: list[CodeSignature], outer: _Scope | None
+        self, bundle: Bundle, main: File, signatures: list[CodeSignature], outer: _SealScope | None
     ) -> Iterator[Break]:
         path = join(bundle.base, SEAL_PATH)
         file = self._layout.file_at(path)
@@ -129,10 +129,10 @@ class _Verifier:
                 yield Break(Damage.OBSOLETE, path)
             else:
                 algorithms = {each.algorithm for each in signatures[0].directories}
-                scope = _Scope(bundle.base, seal, outer)
+                scope = _SealScope(bundle.base, seal, outer)
                 yield from self._entries(scope, main, algorithms & {"sha1", "sha256"})
 
-    def _entries(self, scope: _Scope, main: File, algorithms: set[str]) -> Iterator[Break]:
+    def _entries(self, scope: _SealScope, main: File, algorithms: set[str]) -> Iterator[Break]:
         unseen, plain = dict(scope.seal.entries), {}
         for path in sorted(self._layout.walk(scope.base, stop_at=scope.lists)):
             entry, file = unseen.pop(scope.relative(path), None), self._layout.files.get(path)
@@ -162,7 +162,7 @@ class _Verifier:
             elif any(entry.hashes.get(kind) != digest for kind, digest in found[path].items()):
                 yield Break(Damage.CHANGED, path)
 
-    def _link(self, path: str, entry: SealedEntry, scope: _Scope) -> Iterator[Break]:
+    def _link(self, path: str, entry: SealedEntry, scope: _SealScope) -> Iterator[Break]:
         target = self._layout.link_at(path)
         if target is None:
             yield Break(Damage.LINK_REPLACED, path)
@@ -171,7 +171,7 @@ class _Verifier:
         elif not (target.startswith(_SYSTEM_FOLDERS) or self._stays_sealed(path, scope)):
             yield Break(Damage.BAD_LINK, path)
 
-    def _stays_sealed(self, link: str, scope: _Scope | None) -> bool:
+    def _stays_sealed(self, link: str, scope: _SealScope | None) -> bool:
         end = self._layout.resolve(link)
         while scope and end is not None:
             if f"{end}/".startswith(f"{scope.base}/"):
@@ -179,7 +179,7 @@ class _Verifier:
             scope = scope.outer
         return False
 
-    def _nested(self, path: str, requirement: str, scope: _Scope) -> Iterator[Break]:
+    def _nested(self, path: str, requirement: str, scope: _SealScope) -> Iterator[Break]:
         if not (file := self._layout.files.get(path)):
             yield from self._nested_bundle(path, requirement, scope)
         elif code := self._signatures.of_file(file):
@@ -191,7 +191,7 @@ class _Verifier:
         else:
             yield Break(Damage.CODE_CHANGED if file.macho else Damage.ATTRIBUTES_LOST, path)
 
-    def _nested_bundle(self, path: str, requirement: str, scope: _Scope) -> Iterator[Break]:
+    def _nested_bundle(self, path: str, requirement: str, scope: _SealScope) -> Iterator[Break]:
         bundle = read_bundle(self._package, self._layout, path)
         if damage := lost_links(bundle, self._layout):
             yield Break(damage, path)
