@@ -16,6 +16,7 @@ Severity = Literal["error", "warning", "note"]
 Verdict = Literal["pass", "fail", "incomplete"]
 Evidence = Literal["predicted", "confirmed", "contradicted", "observed"]
 SignedKind = Literal["app", "program", "disk-image", "installer"]
+Holds = Literal["programs", "portable", "nothing"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")  # worst first
 
 
@@ -117,6 +118,7 @@ class Artifact:
     outside_links: tuple[str, ...] = ()  # libraries that it links and does not ship
     toolchains: tuple[str, ...] = ()  # such as "ld 1115.7.3, SDK 14.5"
     carrier: str = ""  # the name of the zip of packages that it came out of, if any
+    holds: Holds | None = None  # recorded only with --partial, for the merge to compare
     runs: tuple[Run, ...] = ()
     signing: tuple[Signing, ...] = ()
     dependency: Dependency | None = None  # for a package that a project installs

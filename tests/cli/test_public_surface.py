@@ -41,7 +41,7 @@ PINNED = {
         about_commands fix_arguments fix_needs
         advice commands prevention fix fingerprint history evidence severity_reason""",
     "artifact keys": """id name sha256 format skipped skip_reason project version targets
-        claimed_macos built_for_macos arm64_files outside_links toolchains carrier runs
+        claimed_macos built_for_macos arm64_files outside_links toolchains carrier holds runs
         dependency signing""",
 }
 

@@ -233,3 +233,25 @@ def test_checksums_that_cannot_be_verified_are_not_checked(tmp_path, name, conte
     (tmp_path / name).write_bytes(content)
     report = check(tmp_path)
     assert faults(report) == [] and f"The checksums in {name}" in gaps(report)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "expected"),
+    [
+        ({"README.md": "Hello"}, {"tool": ELF}, MISSING),
+        ({"tool": "#!/bin/sh\n"}, {"tool": ELF}, ["warning:missing-artifact"]),
+        ({"tool": TOOL}, {"tool": ELF}, []),
+    ],
+)
+def test_twins_from_different_jobs_are_compared_in_the_merge(tmp_path, ours, theirs, expected):
+    jobs = []
+    for name, files in ((MAC, ours), (ON_LINUX, theirs)):
+        stored = tmp_path / f"{name}.json"
+        report = check(make_tar(tmp_path / f"{name}.tar.gz", files), partial=True)
+        stored.write_text(api.render(report, "json"))
+        jobs.append(api.load_report(stored))
+    merged = merge(jobs)
+    assert faults(merged) == expected
+    assert (ReleaseDoubt.JUDGED_APART in doubts(merged)) == (
+        expected == ["warning:missing-artifact"]
+    )

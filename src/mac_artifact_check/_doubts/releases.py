@@ -25,6 +25,10 @@ class ReleaseDoubt(Doubt):
         "it may be meant to hold only scripts, headers or data",
         "Check it together with the same file for another platform to settle it.",
     )
+    JUDGED_APART = warning(
+        "its scripts or portable code may work without them",
+        "Check the two files in one job to settle it.",
+    )
     HAS_FALLBACK = warning("its Python code may work without the compiled modules", _STRICT)
     NEWER_MACOS_INSTALLS = warning("it installs on the newer versions being checked", _STRICT)
     CONTENTS_UNKNOWN = warning("what it holds may be sound", _CHECK_INSIDE)

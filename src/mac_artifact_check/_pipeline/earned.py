@@ -12,7 +12,7 @@ from mac_artifact_check._pipeline.assessment import Assessment
 from mac_artifact_check._pipeline.checksums import checksum_faults
 from mac_artifact_check._pipeline.coverage import NO_ARTIFACT
 from mac_artifact_check._pipeline.failure import contained
-from mac_artifact_check._pipeline.hollow import hollow_faults
+from mac_artifact_check._pipeline.hollow import hollow_faults, with_holdings
 from mac_artifact_check._pipeline.intake import Intake
 from mac_artifact_check._policy.findings import rule_on
 from mac_artifact_check._settings import Settings
@@ -43,4 +43,6 @@ def with_unjudged(
                         gaps.append(found)
                     else:
                         faults.append(found)
+    if settings.partial:
+        result = result._replace(report=with_holdings(result.report, inputs, context))
     return result.with_rulings((*result.rulings, *rule_on(faults, settings))).with_gaps(gaps)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from mac_artifact_check._doubts.releases import ReleaseDoubt
 from mac_artifact_check._ecosystems.table import ecosystem_of
 from mac_artifact_check._errors import CheckError
 from mac_artifact_check._faults import Fault
-from mac_artifact_check._formats.asset_name import stem_of
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.loadable import (
     Holdings,
@@ -17,10 +17,11 @@ from mac_artifact_check._formats.loadable import (
     holdings_of,
 )
 from mac_artifact_check._formats.package import Origin, Package
+from mac_artifact_check._model import Holds, Report
+from mac_artifact_check._pipeline.describe import describe
 from mac_artifact_check._pipeline.intake import Intake, Opened
-from mac_artifact_check._platforms import names_mac
 from mac_artifact_check._rules.not_opened import unopened
-from mac_artifact_check._rules.releases.hollow import OtherBuild, hollow
+from mac_artifact_check._rules.releases.hollow import OtherBuild, hollow, is_for_mac, twin_key
 from mac_artifact_check._rules.releases.products import words
 
 _MOST_COMPARED = 3
@@ -32,36 +33,66 @@ def hollow_faults(file: Opened, inputs: Intake, context: Context) -> Iterator[Fa
     if code or package.nested:
         return
     contents = [each.name for each in package.files.values()]
-    is_for_mac = _is_for_mac(package, apple_silicon=True)
-    others = list(_other_builds(package, inputs, context)) if is_for_mac and contents else []
+    for_mac = _is_for_mac(package, apple_silicon=True)
+    others = list(_other_builds(file, inputs, context)) if for_mac and contents else []
     other = others[-1] if others and others[-1].code else None
     # An archive that the other build has beside its programs is not where this one's are.
     if other and set(map(words, packed)) <= set(map(words, other.packed)):
         packed = []
     if package.not_checked and (packed or not contents):
-        yield unopened(file.id, package.not_checked, is_for_mac=is_for_mac)
+        yield unopened(file.id, package.not_checked, is_for_mac=for_mac)
     elif other and packed:
         yield hollow(file.id, contents, other, ReleaseDoubt.CONTENTS_UNKNOWN)
     # Linux's debug symbols are ELF files like its programs, so they prove nothing beside a dSYM.
     elif other and not any(".dSYM/" in name for name in contents):
         may_work = ecosystem.may_do_without(package, other.code)
         yield hollow(file.id, contents, other, ReleaseDoubt.HAS_FALLBACK if may_work else None)
-    elif is_for_mac and not (others or packed or ecosystem.has_portable_code(package)):
+    elif for_mac and not (others or packed or ecosystem.has_portable_code(package)):
         yield hollow(file.id, contents, None, ReleaseDoubt.MAY_NEED_NO_CODE)
 
 
+def with_holdings(report: Report, inputs: Intake, context: Context) -> Report:
+    """Records what each platform's file holds, since its twins may be in another job's report."""
+    files, seen, artifacts = {file.id: file for file in inputs.files}, set(), []
+    for artifact in report.artifacts:
+        file = files[artifact.id]
+        holds: Holds | None = None
+        if not artifact.skipped:
+            holds = _holds_here(file.package) if file.readable else None
+        elif artifact.targets and not file.fetch_later:
+            # One file for each platform tells enough, and there may be one for every Python.
+            key = (twin_key(artifact), artifact.targets[0].platform)
+            held = None if key in seen else _holdings(file, context)
+            seen.add(key)
+            if held and (held.code or not held.packed):
+                holds = "programs" if held.code else "nothing"
+        artifacts.append(replace(artifact, holds=holds))
+    return replace(report, artifacts=tuple(artifacts))
+
+
+def _holds_here(package: Package) -> Holds | None:
+    code, packed = holdings_of(package.files.values())
+    if code or package.nested:
+        return "programs"
+    is_unknown = packed or not package.files or any(".dSYM/" in path for path in package.files)
+    if is_unknown or not _is_for_mac(package, apple_silicon=True):
+        return None
+    return "portable" if _is_of_use(package) else "nothing"
+
+
 def _is_for_mac(package: Package, *, apple_silicon: bool) -> bool:
-    targets = package.claims.targets
-    return any(each.apple_silicon == apple_silicon and names_mac(each.platform) for each in targets)
+    return is_for_mac(package.claims.targets, apple_silicon=apple_silicon)
 
 
-def _other_builds(package: Package, inputs: Intake, context: Context) -> Iterator[OtherBuild]:
+def _other_builds(file: Opened, inputs: Intake, context: Context) -> Iterator[OtherBuild]:
     """The same file for other platforms, up to the first that holds code.
 
     Code may be needed only on other systems. So a build for Intel Macs that has none settles the
     matter, unless this file holds nothing else of use: then both Mac builds have failed.
     """
-    twins = [each for each in inputs.files if _is_twin(each.package, package)]
+    package, key = file.package, twin_key(describe(file))
+    for_others = (e for e in inputs.files if e.package.claims.targets and e.package.skip_reason)
+    twins = [each for each in for_others if twin_key(describe(each)) == key]
     twins.sort(key=lambda each: not _is_for_mac(each.package, apple_silicon=False))
     for twin in twins[:_MOST_COMPARED]:
         held = _holdings(twin, context)
@@ -75,18 +106,6 @@ def _other_builds(package: Package, inputs: Intake, context: Context) -> Iterato
 def _is_of_use(package: Package) -> bool:
     is_portable = ecosystem_of(package).has_portable_code(package)
     return is_portable or has_scripts_or_static_libraries(package)
-
-
-def _is_twin(other: Package, package: Package) -> bool:
-    ours, theirs = package.claims, other.claims
-    ecosystem = ecosystem_of(package)
-    if not (theirs.targets and other.skip_reason and theirs.version == ours.version):
-        return False
-    if ecosystem_of(other).family != ecosystem.family:
-        return False
-    if ecosystem.installer_picks_build:
-        return theirs.project == ours.project
-    return words(stem_of(other.origin.name)) == words(stem_of(package.origin.name))
 
 
 def _holdings(twin: Opened, context: Context) -> Holdings | None:

@@ -8,8 +8,10 @@ from typing import TypeVar
 from mac_artifact_check._formats.loadable import is_side_file
 from mac_artifact_check._model import SEVERITIES, Artifact, Finding, Report
 from mac_artifact_check._pipeline.coverage import NO_ARTIFACT, NOTHING_FOR_MAC, coverage_rulings
+from mac_artifact_check._policy.findings import rule_on
 from mac_artifact_check._policy.ignores import apply_ignores
-from mac_artifact_check._settings import Ignore
+from mac_artifact_check._rules.releases.hollow import hollow_across_jobs
+from mac_artifact_check._settings import Ignore, Settings
 from mac_artifact_check._text import without_versions
 from mac_artifact_check._versions import MacOSRange
 
@@ -26,7 +28,9 @@ def merge(reports: Sequence[Report], *, partial: bool = False) -> Report:
     reports = [_add_artifacts(report, artifacts) for report in reports]
     merged = _join(reports, tuple(artifacts.values()))
     kept = [finding for report in reports for finding in _standing(report, merged)]
-    findings = _distinct([*kept, *_coverage(reports, merged, partial)])
+    hollow = {(f.artifact, f.fingerprint): f for r in reports for f in _hollow(r, merged)}
+    kept = [f for f in kept if (f.artifact, f.fingerprint) not in hollow or f.severity == "error"]
+    findings = _distinct([*kept, *hollow.values(), *_coverage(reports, merged, partial)])
     present = {mark for finding in findings for mark in _marks(finding)}
     built_nothing = all(r.partial for r in reports) and all(map(is_side_file, merged.artifacts))
     merged = replace(
@@ -77,6 +81,17 @@ def _standing(report: Report, merged: Report) -> Iterator[Finding]:
     grown = len(merged.artifacts) > len(report.artifacts)
     redone = {finding.fingerprint for finding in _gaps_in(report)} if grown else set()
     return (f for f in report.findings if not (_is_coverage(f) and f.fingerprint in redone))
+
+
+def _hollow(report: Report, merged: Report) -> list[Finding]:
+    """Its empty files whose twins for other platforms, checked by other jobs, hold programs."""
+    own = {artifact.sha256 for artifact in report.artifacts}
+    ignored = {
+        each.finding.artifact for each in report.ignored if each.finding.rule in _COVERAGE_RULES
+    }
+    ours = [each for each in merged.artifacts if each.sha256 in own and each.id not in ignored]
+    faults = hollow_across_jobs(ours, [each for each in merged.artifacts if each.sha256 not in own])
+    return [ruling.finding for ruling in rule_on(faults, Settings())]
 
 
 def _coverage(reports: Sequence[Report], merged: Report, partial: bool) -> Iterator[Finding]:

@@ -1,11 +1,16 @@
 """missing-artifact, for a file that names Apple Silicon and holds no program."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mac_artifact_check._doubts import Doubt
+from mac_artifact_check._doubts.releases import ReleaseDoubt
+from mac_artifact_check._ecosystems.table import ecosystem_of
 from mac_artifact_check._faults import Explanation, Fault
-from mac_artifact_check._model import Detail
+from mac_artifact_check._formats.asset_name import stem_of
+from mac_artifact_check._model import Artifact, Detail, Target
+from mac_artifact_check._platforms import names_mac
+from mac_artifact_check._rules.releases.products import words
 from mac_artifact_check._text import listing
 
 NO_PROGRAM = ("no program",)
@@ -19,15 +24,42 @@ class OtherBuild(NamedTuple):
     packed: Sequence[str]  # the archives beside them
 
 
+def is_for_mac(targets: Sequence[Target], *, apple_silicon: bool) -> bool:
+    return any(each.apple_silicon == apple_silicon and names_mac(each.platform) for each in targets)
+
+
+def twin_key(artifact: Artifact) -> object:
+    """What a file shares with the files of the same name for other platforms."""
+    ecosystem = ecosystem_of(artifact)
+    name = artifact.project if ecosystem.installer_picks_build else words(stem_of(artifact.name))
+    return ecosystem.family, artifact.version, name
+
+
+def hollow_across_jobs(
+    own: Sequence[Artifact], others: Sequence[Artifact]
+) -> Iterator[Fault[Explanation]]:
+    """Compares one job's empty files with the twins that other jobs saw, by what each recorded."""
+    for artifact in own:
+        if artifact.skipped or artifact.holds not in ("portable", "nothing"):
+            continue
+        key, is_of_use = twin_key(artifact), artifact.holds == "portable"
+        twins = [each for each in others if each.skipped and each.holds and twin_key(each) == key]
+        intel = [each for each in twins if is_for_mac(each.targets, apple_silicon=False)]
+        deciding = intel if intel and is_of_use else twins
+        if full := next((each for each in deciding if each.holds == "programs"), None):
+            doubt = ReleaseDoubt.JUDGED_APART if is_of_use else None
+            yield hollow(artifact.id, (), OtherBuild(full.name, (), ()), doubt)
+
+
 def hollow(
     artifact: str, contents: Sequence[str], other: OtherBuild | None, doubt: Doubt | None
 ) -> Fault[Explanation]:
-    message = "it is named for Apple Silicon, and holds no program or library"
+    message = "it is meant for Apple Silicon, and holds no program or library"
     details = [Detail("it holds", listing(contents))]
     if other:
         message += f", though {other.name} does"
         details.append(Detail("that has", listing(other.code)))
-    words = Explanation(
+    explanation = Explanation(
         message,
         "See that the arm64 build succeeded, and that the step which packs it finds its output.",
         details=tuple(details),
@@ -35,4 +67,4 @@ def hollow(
         "(actions/upload-artifact: `if-no-files-found: error`; curl: `--fail`).",
     )
     doubts = (doubt,) if doubt else ()
-    return Fault("missing-artifact", NO_PROGRAM, words, artifact=artifact, doubts=doubts)
+    return Fault("missing-artifact", NO_PROGRAM, explanation, artifact=artifact, doubts=doubts)
