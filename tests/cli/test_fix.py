@@ -30,6 +30,7 @@ def test_the_output_is_the_whole_release_without_outdated_checksums(cli, broken)
     digest = hashlib.sha256(broken.read_bytes()).hexdigest().upper()
     outdated = {f"{broken.name}.asc": "x", "SHA256SUMS": digest, "SHA256SUMS.sig": "x"}
     outdated["latest.yml"] = b64encode(hashlib.sha512(broken.read_bytes()).digest()).decode()
+    outdated["B2SUMS"] = f"{hashlib.blake2b(broken.read_bytes()).hexdigest()}  {broken.name}\n"
     kept = {f"more/{sound.name}.asc": "x", "LICENSE.txt": "twice", "more/LICENSE.txt": "twice"}
     kept[f"{broken.name}.tar.gz.asc"] = "of another file"
     for name, text in (outdated | kept).items():
@@ -41,6 +42,14 @@ def test_the_output_is_the_whole_release_without_outdated_checksums(cli, broken)
     assert after.pop(broken.name) != before.pop(broken.name)
     assert after == {name: data for name, data in before.items() if name not in outdated}
     assert all(name in out for name in (*outdated, EXT, "Signed ad hoc"))
+
+
+def test_an_unchanged_file_keeps_its_signature_though_its_namesake_changed(cli, broken):
+    sound = make_wheel(Path("dist/more"), IMPORTED | {EXT: fixture("ext.so")})
+    Path(f"{broken}.asc").write_text("of the broken one")
+    Path(f"{sound}.asc").write_text("of the sound one")
+    assert cli("fix", "dist", "--out-dir", "fixed").code == 0
+    assert set(tree("fixed")) == {broken.name, f"more/{sound.name}", f"more/{sound.name}.asc"}
 
 
 def test_the_same_input_gives_the_same_bytes_and_a_second_pass_changes_nothing(cli, broken):

@@ -5,11 +5,13 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
+from mac_artifact_check._sources.local import sha256_of
 from mac_artifact_check._sources.resolution import LocalFile
 
 _MAX_LIST_BYTES = 4 << 20
-_ALGORITHMS = ("md5", "sha1", "sha256", "sha384", "sha512")
+_ALGORITHMS = ("md5", "sha1", "sha256", "sha384", "sha512", "blake2b")
 _HEX, _BASE64 = re.compile(rb"[0-9a-f]{32,}"), re.compile(rb"[0-9a-z+/]{22,}")
 _SIDECAR_SUFFIX = re.compile(
     r"(?:\.(?:publish|cosign|slsa))?"
@@ -33,12 +35,18 @@ def outdated(changed: Sequence[LocalFile], others: Sequence[LocalFile]) -> dict[
     found: dict[LocalFile, str] = {}
     pending = list(changed)
     for old in pending:
-        keys: list[str | bytes] = [old.name, *_digests(old)]
-        for key in keys:
-            new = [file for file in by_subject.get(key, ()) if file not in found]
-            found |= dict.fromkeys(new, old.name)
-            pending += new
+        named = [file for file in by_subject.get(old.name, ()) if not _is_of_namesake(file, old)]
+        quoting = [file for digest in _digests(old) for file in by_subject.get(digest, ())]
+        new = [file for file in dict.fromkeys(named + quoting) if file not in found]
+        found |= dict.fromkeys(new, old.name)
+        pending += new
     return found
+
+
+def _is_of_namesake(sidecar: LocalFile, old: LocalFile) -> bool:
+    """Whether the sidecar lies beside a different file that has the same name as `old`."""
+    neighbour = sidecar.path.with_name(Path(old.name).name)
+    return neighbour.is_file() and sha256_of(neighbour) != old.sha256
 
 
 def _subjects(file: LocalFile) -> Iterator[str | bytes]:
