@@ -4,6 +4,7 @@ import gzip
 import io
 import struct
 import subprocess
+import tarfile
 import zipfile
 
 import pytest
@@ -22,6 +23,7 @@ from tests.fix.support import (
     with_certificate,
     with_room,
 )
+from tests.formats.support import Link as TarLink
 from tests.formats.support import make_conda, make_npm, make_tar
 from tests.jvm.jars import OTHERS, RIGHT, WRONG, classes
 from tests.macho.support import image
@@ -266,6 +268,14 @@ def test_a_plain_archive_is_mended(suffix, fix, tmp_path):
         tmp_path / f"{TOOL}{suffix}", {"tool": fixture("tool-homebrew"), "liba.dylib": LIBA}
     )
     assert (check(path).verdict, faults(fix(path))) == ("fail", [])
+
+
+def test_a_library_is_found_by_the_name_of_its_symlink(fix, tmp_path):
+    files = {"bin/tool": fixture("tool-homebrew"), "lib/liba.1.2.dylib": LIBA}
+    files["lib/liba.dylib"] = TarLink("liba.1.2.dylib", tarfile.SYMTYPE)
+    report = fix(make_tar(tmp_path / f"{TOOL}.tar.gz", files))
+    assert faults(report) == []
+    assert "to @loader_path/../lib/liba.1.2.dylib" in repairs(report)
 
 
 @pytest.mark.parametrize("suffix", ["", ".gz"])

@@ -60,8 +60,10 @@ class Tree:
         return self._by_leaf.get(fold(leaf), [])
 
     def binary_named(self, leaf: str) -> File | None:
-        """A Mach-O file with this name, and an arm64 one if there is any."""
-        return self._best_by_leaf.get(fold(leaf))
+        """A Mach-O file with this name (arm64 if there is any), or with a symlink so named."""
+        targets = (self.find(file.path) for file in self.named(leaf) if file.symlink)
+        linked = (file for file in targets if file and file.arm64)
+        return self._best_by_leaf.get(fold(leaf)) or next(linked, None)
 
     def find(self, path: str) -> File | None:
         """The regular file that opening `path` reaches, through symlinks and `..`."""
