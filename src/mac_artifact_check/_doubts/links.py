@@ -31,6 +31,7 @@ class SymbolDoubt(Doubt):
     NOT_GIVEN = warning("the symbols may be in a package that was not given", _GIVE_IT)
     FIRST_CALL = warning("the file loads, and fails only if it calls one of these functions")
     HOST_MAY_HAVE_IT = warning("this may be a plug-in whose host program supplies the symbols")
+    OTHER_BUILD = warning("the code chooses among builds of this module, and another one loads")
     LIBRARY_MAY_BE_OPENED = warning(
         "code that was not followed may open the library that defines the symbols first", _RUN_IT
     )

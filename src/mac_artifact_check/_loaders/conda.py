@@ -51,7 +51,9 @@ class CondaPlan(ShippedPlan):
         """Its run dependencies fill the prefix that its rpaths lead into."""
         return Suppliers(LinkDoubt.LEANS_ON_ANOTHER, self._absent) if self._absent else None
 
-    def symbol_suppliers(self, symbols: Sequence[str]) -> Suppliers | None:
+    def symbol_suppliers(
+        self, symbols: Sequence[str], importers: Sequence[File]
+    ) -> Suppliers | None:
         return Suppliers(SymbolDoubt.NOT_GIVEN, self._absent) if self._absent else None
 
     def made_at_install(self, link: str) -> bool:

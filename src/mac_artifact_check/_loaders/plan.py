@@ -123,9 +123,15 @@ class Plan:
         """Who may hold the library that this link of `importer` does not find."""
         return None
 
-    def symbol_suppliers(self, symbols: Sequence[str]) -> Suppliers | None:
+    def symbol_suppliers(
+        self, symbols: Sequence[str], importers: Sequence[File]
+    ) -> Suppliers | None:
         """Who may define these symbols, which nothing in the tree or the system does."""
         return None
+
+    def other_builds(self, file: File) -> Sequence[File]:
+        """Returns the files that the package's code may choose in this one's place."""
+        return ()
 
     def requirements_loaded_before(self, entry: EntryPoint) -> tuple[str, ...]:
         """The requirements, not given, that the package's code loads before it opens this file."""

@@ -75,8 +75,10 @@ def _unbound_imports(inspection: Inspection) -> Iterator[Fault[Unbound]]:
     ]
     unbound.sort(key=lambda each: each.introduced or FIRST_ARM64, reverse=True)
     # Once a package is seen to lean on another's exports, any name of its may come from there.
-    nowhere = sorted({each.symbol.name for each in unbound if each.reason in _UNDEFINED})
-    suppliers = inspection.plan.symbol_suppliers(nowhere) if nowhere else None
+    undefined = [each for each in unbound if each.reason in _UNDEFINED]
+    nowhere = sorted({each.symbol.name for each in undefined})
+    importers = list({each.importer.path: each.importer for each in undefined}.values())
+    suppliers = inspection.plan.symbol_suppliers(nowhere, importers) if nowhere else None
     alike: dict[object, list[Unbound]] = defaultdict(list)
     for each in unbound:
         in_gate = (each.introduced or oldest) > inspection.gate.first
@@ -85,19 +87,30 @@ def _unbound_imports(inspection: Inspection) -> Iterator[Fault[Unbound]]:
     for group in alike.values():
         first, since = group[0], group[0].introduced
         awaited = suppliers if first.reason in _UNDEFINED else None
+        doubts = list(_doubts(inspection, first, awaited))
+        if first.reason in _UNDEFINED and _has_working_build(inspection, first.importer, importers):
+            doubts.append(SymbolDoubt.OTHER_BUILD)
         yield inspection.fault(
             RULE.id,
             first.importer,
             explain,
             first,
             (first.reason.name, basename(first.library)),
-            doubts=tuple(_doubts(inspection, first, awaited)),
+            doubts=tuple(doubts),
             macos=(MacOSRange(oldest, since.previous()),) if since else EVERY_MACOS,
             symbols=tuple(each.symbol.name for each in group),
             edits=() if awaited else _edits(inspection, group),
             awaits=awaited and awaited.names,
             chain=(*first.load.chain(first.importer), *filter(None, [first.library])),
         )
+
+
+def _has_working_build(inspection: Inspection, file: File, lacking: Sequence[File]) -> bool:
+    """A wheel may hold a module for each version of a companion, and import the one that fits."""
+    plan = inspection.plan
+    if all(map(plan.tree.owns, plan.tree.binaries)):
+        return False
+    return any(each.arm64 and each not in lacking for each in plan.other_builds(file))
 
 
 def _edits(inspection: Inspection, group: Sequence[Unbound]) -> tuple[Edit, ...]:

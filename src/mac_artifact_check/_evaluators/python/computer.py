@@ -9,6 +9,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 PREFIX = "/venv"  # the environment that the wheel is installed in
+HOME = "/Users/user"  # also the working folder, at first
 _PYTHON_FOLDER = re.compile(rf"^{PREFIX}/lib/python3\.(?:\d+|x)t?(?=/|$)")
 # A clean computer has no Homebrew, no MacPorts and nothing in the user's own folders.
 _EMPTY_FOLDERS = (PREFIX, "/opt", "/usr/local", "/sw", "/nix", "/Users", "/home", "/Applications")
@@ -84,6 +85,8 @@ class Computer:
     # For a control run: files that appear at a second path, and modules that are there after all.
     copies: Mapping[str, str] = field(default_factory=dict)
     supplies_modules: bool = False
+    # A source file that `load` fails is not evaluated, and raises something of all these kinds.
+    source_errors: tuple[type[BaseException], ...] = (ImportError,)
 
     @property
     def site_packages(self) -> str:

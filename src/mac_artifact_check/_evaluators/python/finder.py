@@ -6,7 +6,7 @@ import sys
 from mac_artifact_check._evaluators.python.computer import Computer, Loading
 from mac_artifact_check._evaluators.python.record import Act
 from mac_artifact_check._evaluators.python.state import RunState
-from mac_artifact_check._evaluators.python.values import UNKNOWN, Opaque, PyModule, PyValue
+from mac_artifact_check._evaluators.python.values import UNKNOWN, Opaque, PyClass, PyModule, PyValue
 
 _WINDOWS_ONLY = {"winreg", "_winreg", "msvcrt", "_winapi", "winsound", "nt"}
 _ANY_EXTENSION = re.compile(r"(?:\.[\w-]+)?\.(?:so|pyd)")
@@ -78,6 +78,9 @@ def start(state: RunState, module: PyModule) -> None:
     if module.file:
         failed = state.computer.load(module.file) is Loading.FAILS
         state.note(Act.IMPORTS, module.file, failed=failed)
+        if failed and module.file.endswith(".py"):
+            kinds = state.computer.source_errors
+            raise state.error(PyClass(kinds[0].__name__, [*kinds], {}))
         if failed:
             raise state.error(ImportError)
         if module.file.endswith(".py"):

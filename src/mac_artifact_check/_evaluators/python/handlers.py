@@ -144,6 +144,8 @@ def _suppressed_by(state: RunState, manager: PyValue) -> PyValue:
     """Returns the classes of exception that a context manager may swallow, or None."""
     if isinstance(manager, PyIterator):
         return manager.catches or None
+    if isinstance(manager, Opaque) and manager.package:
+        return UNKNOWN  # another distribution's, such as one for optional imports
     if not isinstance(manager, PyObject):
         return None
     if isinstance(manager.kind, PyClass):

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from mac_artifact_check._evaluators.python import bounds
-from mac_artifact_check._evaluators.python.computer import Computer
+from mac_artifact_check._evaluators.python.computer import HOME, Computer
 from mac_artifact_check._evaluators.python.record import (
     Act,
     CallChain,
@@ -82,7 +82,7 @@ class RunState(ABC):
         self.branches = 0
         self.spoiled: dict[int, tuple[PyValue, Opaque]] = {}  # containers of unknown contents
         self.modules: dict[str, PyModule] = {}
-        self.process: Namespace = {"cwd": "/Users/user"}  # what the standard library remembers
+        self.process: Namespace = {"cwd": HOME}  # what the standard library remembers
         self.written: list[str] = []  # paths at which unknown code may have put files
         self.imports_altered = False  # a module may exist without a file
 

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from mac_artifact_check._loaders.cpython.reach import CodeReach
     from mac_artifact_check._loaders.cpython.survey import LoaderSurvey
 
+_IMPORT_AS = re.compile(r"\bimport (?:\w++\.)*+(\w++) as (\w+)")
+
 
 class PythonCode:
     def __init__(self, plan: Plan, wheel: Package, beside: Sequence[Package]) -> None:
@@ -73,6 +75,16 @@ class PythonCode:
         return bool(
             self._search.matching(stem, re.escape(leaf).encode() if is_distinct else quoted)
         )
+
+    def imported_in_place_of(self, file: File) -> list[str]:
+        """Returns the neighbouring modules that a source imports under the same name as this."""
+        package, dot, leaf = module_name(file.name).rpartition(".")
+        found = []
+        for source in self._search.with_word(leaf):
+            pairs = _IMPORT_AS.findall(self._search.data(source.path).decode(errors="replace"))
+            aliases = {alias for name, alias in pairs if name == leaf}
+            found += [name for name, alias in pairs if alias in aliases and name != leaf]
+        return [package + dot + name for name in found]
 
     def imports_and_never_uses(self, package: str) -> bool:
         """Says whether a top-level module imports the package only for what that loads."""

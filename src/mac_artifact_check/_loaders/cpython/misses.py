@@ -14,6 +14,7 @@ from typing import Any
 
 from mac_artifact_check._doubts.wheels import CodeDoubt
 from mac_artifact_check._evaluators.python.computer import (
+    HOME,
     INTEL_MAC,
     LINUX,
     PREFIX,
@@ -65,6 +66,7 @@ class MissFinder:
             self._misuse(case)
             or self._missing_module(case)
             or self._missing_file(case)
+            or self._bare_name(case)
             or self._refusal(case)
             or self._dead_variable(case)
         )
@@ -76,11 +78,26 @@ class MissFinder:
             return None
         if not record.crash and bundled_files(whole):
             return None
+        if self._is_tried_at_import(case, miss):
+            miss = miss._replace(doubts=(*miss.doubts, CodeDoubt.CARRIES_ON))
         reach = self._reach.of_source(case.source)
+        if CodeDoubt.NOT_CONFIRMED in miss.doubts and self._survey.opened and reach < Reach.START:
+            return None  # another module opens the Mac's library, so this may be for Windows
         is_sure = reach is Reach.START and not miss.function
         if miss.works_on == LINUX.label and not (miss.shipped or is_sure):
             return None  # the module or function may be meant for Linux alone
         return None if reach is Reach.ELSEWHERE else _with_doubts(miss, reach)
+
+    def _is_tried_at_import(self, case: SurveyedRun, miss: CodeMiss) -> bool:
+        """Says whether the import makes this call or opens this variable's path, and carries on."""
+        if miss.what is not Missed.PATH or (miss.line and not miss.function):
+            return False
+        imported = self._whole_run(RunStart(miss.module))
+        calls = {event.chain for event in _places_tried(case.record)} if miss.line else {()}
+        tried = (e for e in imported.events if e.guarded and shown(e.subject) == miss.wanted)
+        return not imported.crash and any(
+            event.chain[len(event.chain) - len(call) :] == call for event in tried for call in calls
+        )
 
     def _run_all_of(self, start: RunStart) -> RunRecord:
         functions = [start.function] if start.function else []
@@ -138,6 +155,20 @@ class MissFinder:
         leaf = basename(control[1].path)
         event = next((each for each in tried if basename(each.subject) == leaf), tried[0])
         return _miss(Missed.PATH, event, case)._replace(doubts=doubts, **_shown_by(control))
+
+    def _bare_name(self, case: SurveyedRun) -> CodeMiss | None:
+        """The code opens a bundled library by its name alone, which macOS does not look for."""
+        record = case.record
+        if not record.crash or self._survey.opened or record.of(Act.LOADS_UNKNOWN):
+            return None
+        # Python itself may search the environment's own lib folder.
+        files = {basename(f.path): f for f in self._survey.unopened if "/site-packages/" in f.path}
+        for event in record.of(Act.LOADS)[-1:]:
+            if event.failed and (file := files.get(event.subject)):
+                copies = {f"{HOME}/{event.subject}": place_of(file)}
+                if self._control(case, replace(self._mac, copies=copies)):
+                    return _miss(Missed.PATH, event, case)._replace(shipped=file)
+        return None
 
     def _left_out(self, case: SurveyedRun, tried: Sequence[Event]) -> CodeMiss | None:
         """A wheel for Apple Silicon whose import would succeed if it held one more file."""
@@ -206,13 +237,15 @@ def _shown_by(control: tuple[PythonHost, File | None] | None) -> dict[str, Any]:
 def _with_doubts(miss: CodeMiss, reach: Reach) -> CodeMiss:
     """Adds the doubts about whether users ever meet the code that fails."""
     doubts = list(miss.doubts)
+    # A module that refuses Apple Silicon, and has no file to open, may be meant for Intel alone.
+    needs_start = miss.what is Missed.MODULE or (miss.what is Missed.PLATFORM and not miss.witness)
     if miss.function and not (miss.works_on and is_public(miss.function)):
         doubts.append(CodeDoubt.ONLY_IF_CALLED)
     if reach is Reach.CAUGHT and miss.what is not Missed.SYSTEM_LIBRARY:
         doubts.append(CodeDoubt.CARRIES_ON)
-    elif reach is Reach.POSSIBLE or (miss.what is Missed.MODULE and reach < Reach.START):
+    elif reach is Reach.POSSIBLE or (needs_start and reach < Reach.START):
         doubts.append(CodeDoubt.MAY_BE_UNREACHED)
-    return miss._replace(doubts=tuple(doubts))
+    return miss._replace(doubts=tuple(dict.fromkeys(doubts)))
 
 
 def _rank(miss: CodeMiss) -> tuple[int, bool, int]:

@@ -149,8 +149,16 @@ class WheelPlan(Plan):
     def link_suppliers(self, link: str, importer: File) -> Suppliers | None:
         return self._providers.of_link(link, importer)
 
-    def symbol_suppliers(self, symbols: Sequence[str]) -> Suppliers | None:
-        return self._providers.of_symbols(symbols)
+    def symbol_suppliers(
+        self, symbols: Sequence[str], importers: Sequence[File]
+    ) -> Suppliers | None:
+        return self._providers.of_symbols(symbols, importers)
+
+    def other_builds(self, file: File) -> Sequence[File]:
+        names = self._code.imported_in_place_of(file)
+        if not names or self._code.reach(file, is_module=True) >= Reach.MODULE:
+            return ()
+        return [each.file for name in names for each in self.modules.get(name, ())]
 
     def requirements_loaded_before(self, entry: EntryPoint) -> tuple[str, ...]:
         return self._providers.loaded_before(entry.file)

@@ -3,11 +3,13 @@
 import re
 import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache, cached_property
-from itertools import combinations
+from itertools import chain, combinations
 from posixpath import basename
 
 from mac_artifact_check._doubts.links import LinkDoubt, SymbolDoubt
+from mac_artifact_check._errors import LimitError
 from mac_artifact_check._formats.package import File, Package, Requirement
 from mac_artifact_check._formats.wheel_needs import read_requirements
 from mac_artifact_check._loaders.cpython.code import PythonCode
@@ -16,6 +18,15 @@ from mac_artifact_check._loaders.plan import Suppliers
 from mac_artifact_check._platforms import without_platform
 
 _FILLER = {"python", "lib", "libs", "bin", "core", "cpu", "gpu", "nightly", "binary", "path"}
+# Assertions leave their header's path in a binary, as in site-packages/torch/include/c10/.
+_HEADER_FOLDER = re.compile(rb"/site-packages/(\w++)/include/(\w++)/")
+_MOST_IMPORTERS = 8
+
+
+def _namespace(symbol: str) -> str:
+    """Returns the outermost namespace of a mangled C++ name, or "" if it has none."""
+    match = re.match(r"__Z(?:T[VIS])?NK?(\d{1,3})", symbol)
+    return symbol[match.end() :][: int(match[1])] if match else ""
 
 
 @cache
@@ -54,7 +65,7 @@ class Providers:
         names = self._leaned_on(paths) or self._loaded_first(importer)
         return Suppliers(LinkDoubt.LEANS_ON_ANOTHER, names) if names else None
 
-    def of_symbols(self, symbols: Sequence[str]) -> Suppliers | None:
+    def of_symbols(self, symbols: Sequence[str], importers: Sequence[File]) -> Suppliers | None:
         """A name starts with its project, or in C with a contraction. Later words are chance."""
         firsts = {word[0] for symbol in symbols if (word := re.search(r"[a-z]{3,}", symbol))}
         prefixes = {word[1] for symbol in symbols if (word := re.match(r"_([a-z]{3,})_", symbol))}
@@ -64,7 +75,30 @@ class Providers:
             if (_words(each.name) - self._own_words) & firsts
             or (_contractions(each.name) & prefixes and self._is_imported(each))
         )
+        if not names and self._requirements:
+            loaded = (self._loaded_for(symbols, file) for file in importers[:_MOST_IMPORTERS])
+            names = self._not_given(chain.from_iterable(loaded))
         return Suppliers(SymbolDoubt.NOT_GIVEN, names) if names else None
+
+    def _loaded_for(self, symbols: Sequence[str], file: File) -> list[Requirement]:
+        """Returns the requirements that the code loads first, and that may define these symbols.
+
+        A pin says too little here, since a library left out of the link looks the same. Better
+        evidence is that the file was compiled with the package's headers for their C++ namespace.
+        """
+        imported = self._installing(self._code.packages.imported_before(file))
+        found = self._installing(self._loaded_for_libraries(file))
+        if imported and (namespaces := set(map(_namespace, symbols)) - {""}):
+            with suppress(LimitError):
+                headers = _HEADER_FOLDER.findall(self._wheel.read(file.path))
+                owners = {top.decode() for top, inner in headers if inner.decode() in namespaces}
+                found += [each for each in self._installing(owners) if each in imported]
+        return found
+
+    def _loaded_for_libraries(self, file: File) -> list[str]:
+        packages = self._code.packages
+        unused = filter(self._code.imports_and_never_uses, packages.imported_before(file))
+        return [*packages.opened_before(file), *unused]
 
     def _find_named(self, path: str) -> tuple[str, ...]:
         words = _words(path)
@@ -88,13 +122,9 @@ class Providers:
         """
         if not self._requirements:
             return ()
-        packages = self._code.packages
-        imported = packages.imported_before(file)
-        unused = filter(self._code.imports_and_never_uses, imported)
+        imported = self._code.packages.imported_before(file)
         pinned = [each for each in self._installing(imported) if each.versions.startswith("==")]
-        return self._not_given(
-            [*self._installing([*packages.opened_before(file), *unused]), *pinned]
-        )
+        return self._not_given([*self._installing(self._loaded_for_libraries(file)), *pinned])
 
     def loaded_before(self, file: File) -> tuple[str, ...]:
         """Returns every requirement that is loaded before this file, the likeliest first."""

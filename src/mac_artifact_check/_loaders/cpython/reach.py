@@ -4,6 +4,7 @@ The code that mentions the file is run twice: once with the file failing to load
 loading. Whatever goes wrong only in the first run is put down to the file.
 """
 
+import builtins
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -215,7 +216,21 @@ class CodeReach:
         if not _may_be_module(file):
             return computer
         stem = f"{dirname(target)}/{target.rpartition('/')[2].partition('.')[0]}"
+        if file.path.endswith(".py"):
+            computer = replace(computer, source_errors=self._errors_of(file))
         return replace(computer, copies={stem + extension_suffixes(computer)[0]: target})
+
+    def _errors_of(self, source: File) -> tuple[type[BaseException], ...]:
+        """Returns what a module raises when it fails, which decides whether an importer copes."""
+        (record,) = self._as_is(APPLE_SILICON, source, ()).values()
+        usual = (ImportError, OSError)  # of an extension module, and of a library
+        if not (crash := record.crash):
+            return usual
+        if any(each.failed and each.chain == crash.chain for each in record.of(Act.LOADS)):
+            return (OSError,)
+        kind = getattr(builtins, crash.exception, None)
+        is_built_in = isinstance(kind, type) and issubclass(kind, BaseException)
+        return (kind, *usual) if kind and is_built_in else usual
 
     def _opened_elsewhere(self, file: File, sources: list[File], patterns: tuple[str, ...]) -> bool:
         """Says whether another platform opens the file where Apple Silicon surely does not."""

@@ -17,6 +17,7 @@ _MISUSE_WORDS: tuple[bytes, ...] = (b"_stret", b"_fpret", b"$INODE64", b"libcryp
 _MISUSE_WORDS += tuple(
     b"%b%b%b" % (q, name, q) for name in (b"crypto", b"ssl") for q in (b"'", b'"')
 )
+_PROCESSOR_WORDS = (b"platform.processor()", b"uname().machine", b"uname()[4]", b"uname()[-1]")
 _PATH_WORDS = (b"__file__", b"resources", b"resource_filename")
 # How much source is searched, nearest to the top first, where extension modules do the main work.
 _BESIDE_EXTENSIONS = 256 << 10
@@ -67,6 +68,7 @@ def loader_modules(
             (loads and any(word in data for word in _MISUSE_WORDS))
             # With no file to choose, a processor in an f-string is only being printed.
             or data.count(b"machine()") > (0 if spare else data.count(b"machine()}"))
+            or any(word in data for word in _PROCESSOR_WORDS)
             or any(map(is_absent, _own_imports(file, data, top_level_only=has_extensions)))
         ):
             always.append(file)

@@ -80,7 +80,9 @@ class JarPlan(Plan):
     def link_suppliers(self, link: str, importer: File) -> Suppliers | None:
         return self._other_jars
 
-    def symbol_suppliers(self, symbols: Sequence[str]) -> Suppliers | None:
+    def symbol_suppliers(
+        self, symbols: Sequence[str], importers: Sequence[File]
+    ) -> Suppliers | None:
         return self._other_jars
 
     @cached_property

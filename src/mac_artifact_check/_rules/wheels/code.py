@@ -1,6 +1,7 @@
 """Words the failures that the evaluation of a wheel's Python code found."""
 
 from collections.abc import Iterator
+from posixpath import basename
 
 from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._loaders.cpython.plan import WheelPlan
@@ -58,6 +59,8 @@ def _explain(miss: CodeMiss) -> Explanation:
     if miss.shipped and miss.what is Missed.PATH:
         message = "the arm64 file is in the wheel, but the code asks for {}"
         advice = "Have the build put it at the path that the code asks for, or change the code."
+        if miss.wanted == basename(miss.shipped.name):
+            advice = "Open it by its full path: macOS does not search the package's folders."
     action = (
         f"calling {miss.module}.{miss.function}()" if miss.function else f"import {miss.module}"
     )

@@ -85,7 +85,9 @@ def _hasattr(state: RunState, owner: PyValue, name: str) -> PyValue:
 
 
 def _setattr(state: RunState, owner: PyValue, name: PyValue, value: PyValue) -> None:
-    if isinstance(name, str):
+    if isinstance(owner, Opaque) and not owner.name:
+        state.imports_altered = True  # it may be a module, taken from `sys.modules`
+    elif isinstance(name, str):
         set_attribute(state, owner, name, value)
     elif isinstance(owner, PyModule):
         owner.partial = True

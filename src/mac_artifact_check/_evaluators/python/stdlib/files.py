@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
-from mac_artifact_check._evaluators.python.computer import PREFIX
+from mac_artifact_check._evaluators.python.computer import HOME, PREFIX
 from mac_artifact_check._evaluators.python.operations import is_plain, over_options, really
 from mac_artifact_check._evaluators.python.record import Act
 from mac_artifact_check._evaluators.python.state import RunState
@@ -21,8 +21,6 @@ from mac_artifact_check._evaluators.python.values import (
     PyValue,
     is_sequence,
 )
-
-_HOME = "/Users/user"
 
 
 def as_text(path: PyValue) -> str:
@@ -52,7 +50,7 @@ def hand_over(state: RunState, value: PyValue) -> None:
     """Notes the paths that unknown code is given. It may open them, or write there."""
     others = value.options if isinstance(value, Opaque) else value if is_sequence(value) else ()
     for each in (value, *others[:8]):
-        if isinstance(each, str | PurePosixPath) and str(each).startswith((PREFIX, _HOME)):
+        if isinstance(each, str | PurePosixPath) and str(each).startswith((PREFIX, HOME)):
             path = absolute(state, each)
             file = state.computer.find(path)
             is_there = bool(file) or state.computer.names_in(path) is not None
@@ -170,7 +168,7 @@ def _chdir(state: RunState, path: PyValue) -> None:
 
 
 def _expanduser(path: PyValue) -> str:
-    return _HOME + str(path)[1:] if str(path).startswith("~") else str(path)
+    return HOME + str(path)[1:] if str(path).startswith("~") else str(path)
 
 
 def _pure(function: Any) -> Any:
@@ -216,7 +214,7 @@ define(
     "pathlib",
     {
         "Path PurePath PosixPath PurePosixPath": _pure(PurePosixPath),
-        "Path.home": lambda state: PurePosixPath(_HOME),
+        "Path.home": lambda state: PurePosixPath(HOME),
         "Path.cwd": lambda state: PurePosixPath(state.process["cwd"]),
     },
 )

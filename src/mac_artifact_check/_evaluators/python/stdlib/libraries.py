@@ -125,7 +125,10 @@ def _start(state: RunState, args: PyValue, *rest: PyValue, **options: PyValue) -
             raise state.error(OSError if file else FileNotFoundError)
         return UNKNOWN
     # It may build or download what is missing, if it is Python or is told where to work.
-    if not is_path or program == f"{PREFIX}/bin/python" or not is_plain(state, args, *rest):
+    is_shell_line = isinstance(args, str) and PREFIX in args
+    is_told = is_shell_line or str(state.process["cwd"]).startswith(PREFIX)
+    is_unknown = not is_path or not is_plain(state, args, *rest)
+    if is_told or is_unknown or program == f"{PREFIX}/bin/python":
         state.written.append(PREFIX)
     for given in (args, options.get("cwd")):
         hand_over(state, given)

@@ -3,7 +3,7 @@
 import struct
 from typing import Any, NamedTuple
 
-from mac_artifact_check._evaluators.python.computer import PREFIX
+from mac_artifact_check._evaluators.python.computer import HOME, PREFIX
 from mac_artifact_check._evaluators.python.finder import extension_suffixes
 from mac_artifact_check._evaluators.python.state import RunState
 from mac_artifact_check._evaluators.python.stdlib.table import CONSTANTS, define
@@ -37,7 +37,7 @@ class _OsUname(NamedTuple):
 
 def _environ(state: RunState) -> PyValue:
     """Holds no overrides: the user has set none of the variables that a loader may honour."""
-    clean = {"PATH": f"{PREFIX}/bin:/usr/bin:/bin", "HOME": "/Users/user", "USER": "user"}
+    clean = {"PATH": f"{PREFIX}/bin:/usr/bin:/bin", "HOME": HOME, "USER": "user"}
     return state.current(state.process.setdefault("environ", clean))
 
 
