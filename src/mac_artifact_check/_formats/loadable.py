@@ -61,14 +61,18 @@ def _head(package: Package, path: str) -> bytes:
 
 
 def holdings_of(files: Collection[File]) -> Holdings:
-    code = [file.name for file in files if _is_code(file) and not _NEVER_LOADED.search(file.name)]
+    code = [file.name for file in files if is_code(file)]
     return Holdings(code, [file.name for file in files if is_packed(file)])
 
 
-def _is_code(file: File) -> bool:
+def is_code(file: File) -> bool:
+    """Whether it is a program, a library or a jar, for any system."""
     if file.macho:
-        return file.macho.loadable or METAL_ARCHITECTURE in file.macho.architectures
-    return file.content in NATIVE or (file.content is Content.ZIP and file.name.endswith(".jar"))
+        loads = file.macho.loadable or METAL_ARCHITECTURE in file.macho.architectures
+    else:
+        is_jar = file.content is Content.ZIP and file.name.endswith(".jar")
+        loads = is_jar or file.content in NATIVE
+    return loads and not _NEVER_LOADED.search(file.name)
 
 
 def is_packed(file: File) -> bool:

@@ -118,5 +118,5 @@ class Tree:
     def _by_leaf(self) -> dict[str, list[File]]:
         by_leaf = defaultdict(list)
         for path, file in self._files.items():
-            by_leaf[fold(basename(path))].append(file)
+            by_leaf[fold(path.rpartition("/")[2])].append(file)
         return by_leaf

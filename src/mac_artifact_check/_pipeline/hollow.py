@@ -15,6 +15,7 @@ from mac_artifact_check._formats.loadable import (
     has_scripts_or_static_libraries,
     holdings_in,
     holdings_of,
+    is_code,
 )
 from mac_artifact_check._formats.package import Origin, Package
 from mac_artifact_check._model import Holds, Report
@@ -29,9 +30,9 @@ _MOST_COMPARED = 3
 
 def hollow_faults(file: Opened, inputs: Intake, context: Context) -> Iterator[Fault[Any]]:
     package, ecosystem = file.package, ecosystem_of(file.package)
-    code, packed = holdings_of(package.files.values())
-    if code or package.nested:
+    if package.nested or any(map(is_code, package.files.values())):
         return
+    packed = holdings_of(package.files.values()).packed
     contents = [each.name for each in package.files.values()]
     for_mac = _is_for_mac(package, apple_silicon=True)
     others = list(_other_builds(file, inputs, context)) if for_mac and contents else []
