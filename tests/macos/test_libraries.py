@@ -1,6 +1,6 @@
 import pytest
 
-from mac_artifact_check._macos.libraries import is_system_path, status
+from mac_artifact_check._macos.libraries import LibraryStatus, is_system_path, status
 from mac_artifact_check._macos.tables import read_pairs
 
 FRAMEWORKS = "/System/Library/Frameworks"
@@ -36,7 +36,7 @@ def test_system_paths(path, expected):
     ],
 )
 def test_present(path):
-    assert status(path) == (True, (), "")
+    assert status(path) == LibraryStatus(known=True)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_present(path):
     ],
 )
 def test_unknown_is_neither_present_nor_absent(path):
-    assert status(path) == (False, (), "")
+    assert status(path) == LibraryStatus(known=False)
 
 
 @pytest.mark.parametrize(

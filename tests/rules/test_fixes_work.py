@@ -56,16 +56,17 @@ def shell(editor, tmp_path):
 
 @pytest.fixture
 def mend(shell, tmp_path):
-    def mend(rule, files, modes=None, **layout):
+    def mend(rule, files, modes=None, severity="error", **layout):
         from wheel.wheelfile import WheelFile
 
-        draft = make_wheel(tmp_path / "draft", IMPORTED | files, modes=modes, **layout)
+        code = IMPORTED if any(name.endswith(EXT) for name in files) else {}
+        draft = make_wheel(tmp_path / "draft", code | files, modes=modes, **layout)
         broken = tmp_path / draft.name
         with zipfile.ZipFile(draft) as source, WheelFile(broken, "w") as hashed:
             for member in source.infolist()[:-1]:  # RECORD is written anew, with its hashes
                 hashed.writestr(member, source.read(member))
         report = check(broken, partial=True)
-        assert set(faults(report)) == {f"error:{rule}"}
+        assert set(faults(report)) == {f"{severity}:{rule}"}
         commands = [line for found in report.findings for line in found.commands]
         assert all(line.isprintable() for line in commands)
         if rule != "bad-tag":
@@ -178,4 +179,4 @@ def test_hostile_rpaths_stay_text(name, mend):
 
 def test_hostile_program_names_stay_text(mend):
     files = dict.fromkeys(HOSTILE, fixture("tool"))
-    mend("not-executable", files, modes=dict.fromkeys(files, 0o100644))
+    mend("not-executable", files, modes=dict.fromkeys(files, 0o100644), severity="warning")
