@@ -3,16 +3,22 @@
 import hashlib
 import importlib.util
 import io
+import plistlib
 from pathlib import Path
 
 import pytest
+from asn1crypto import cms, core, x509
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mac_artifact_check._codesign.blobs import Slot
 from mac_artifact_check._codesign.bundles import sealed_bundle_of
 from mac_artifact_check._codesign.certificates import apples_certificates, build_chain
 from mac_artifact_check._codesign.code import read_code
 from mac_artifact_check._codesign.identity import SignerKind, kind_of
+from mac_artifact_check._codesign.plists import read_plist
 from mac_artifact_check._codesign.requirement import meets
 from mac_artifact_check._codesign.signer import has_developer_id, signer_of
 from mac_artifact_check._codesign.ticket import read_ticket
@@ -41,6 +47,47 @@ def test_names_and_extensions_prove_nothing_without_apples_root():
     assert signer.name.startswith("Developer ID Application")
     assert (signer.kind, signer.team) == (SignerKind.OTHER, "")
     assert not read_ticket(Zipped("stapled")[f"{CONTENTS}/CodeResources"]).from_apple
+
+
+def message_listing(directory, text):
+    """A signed message whose list of code directory hashes is this text."""
+    signer = authority.issue("Leaf", key=ec.generate_private_key(ec.SECP256R1()))
+    message = cms.ContentInfo.load(signature_of("developer-id").cms)
+    info, leaf = message["content"]["signer_infos"][0], x509.Certificate.load(signer.der())
+    message["content"]["certificates"] = [leaf]
+    info["sid"] = {
+        "issuer_and_serial_number": {"issuer": leaf.issuer, "serial_number": leaf.serial_number}
+    }
+    attributes = cms.CMSAttributes(
+        [
+            {"type": "message_digest", "values": [hashlib.sha256(directory.data).digest()]},
+            {"type": "1.2.840.113635.100.9.1", "values": [core.OctetString(text)]},
+        ]
+    )
+    info["signature"] = signer.key.sign(attributes.dump(), ec.ECDSA(hashes.SHA256()))
+    info["signed_attrs"] = attributes
+    return message.dump(force=True)
+
+
+def test_cloud_signing_lists_its_hashes_without_an_xml_declaration():
+    signature = signature_of("developer-id")
+
+    def kind_with(text):
+        parts = {**signature.parts, Slot.CMS: bytes(8) + message_listing(signature.best, text)}
+        return signer_of(signature._replace(parts=parts)).kind
+
+    def listing(cdhash):
+        return plistlib.dumps({"cdhashes": [cdhash]}).partition(b"\n")[2]
+
+    assert kind_with(listing(signature.best.cdhash)) is SignerKind.OTHER
+    assert kind_with(listing(bytes(20))) is SignerKind.INVALID
+    assert kind_with(b"in a form that we do not know") is SignerKind.UNKNOWN
+
+
+@pytest.mark.parametrize("start", [b"", b"\xef\xbb\xbf", b"\r\n ", b"<!-- a comment -->"])
+def test_a_property_list_may_start_in_any_way_that_xml_allows(start):
+    text = plistlib.dumps({"a": 1}).partition(b"\n")[2]
+    assert read_plist(start + text + b"\0") == {"a": 1}
 
 
 def test_a_developer_cannot_issue_certificates(monkeypatch):

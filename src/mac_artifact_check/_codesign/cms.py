@@ -10,6 +10,7 @@ from asn1crypto import cms, core, tsp
 from mac_artifact_check._codesign.certificates import build_chain, decoding, key_signed
 from mac_artifact_check._codesign.identity import Signer, SignerKind, kind_of
 from mac_artifact_check._codesign.plists import read_plist
+from mac_artifact_check._macho.encoding import MalformedError
 
 _CDHASHES = "1.2.840.113635.100.9.1"  # a property list of every code directory's hash
 _TIMESTAMP = "1.2.840.113549.1.9.16.2.14"
@@ -71,10 +72,12 @@ def _attribute(attributes: Any, oid: str) -> Any:
 
 
 def _lists(attributes: Any, cdhashes: Sequence[bytes]) -> bool:
+    """Say whether the message lists these hashes, if it has a list at all."""
     if not cdhashes or (value := _attribute(attributes, _CDHASHES)) is None:
         return True
-    listed = (read_plist(core.load(value.dump()).native) or {}).get("cdhashes", ())
-    return all(cdhash in listed for cdhash in cdhashes)
+    if (plist := read_plist(core.load(value.dump()).native)) is None:
+        raise MalformedError("its list of hashes cannot be read")  # which proves no damage
+    return all(cdhash in plist["cdhashes"] for cdhash in cdhashes)
 
 
 def _timestamp(info: Any) -> datetime | None:

@@ -7,10 +7,16 @@ Plist = dict[str, Any]
 
 
 def read_plist(data: bytes) -> Plist | None:
-    """Return the dictionary in an XML or binary property list, or None if there is none."""
+    """Return the dictionary in an XML or binary property list, or None if there is none.
+
+    The XML may have space or zeros around it. It may also lack the declaration by which plistlib
+    would recognize it, as it does in every signature from Xcode's cloud signing.
+    """
     try:
-        # Apple's parser allows space around the XML, and some signers pad it with zeros.
-        value = plistlib.loads(data if data.startswith(b"bplist") else data.strip(b"\0 \t\r\n"))
+        if data.startswith(b"bplist"):
+            value = plistlib.loads(data)
+        else:
+            value = plistlib.loads(data.strip(b"\0 \t\r\n"), fmt=plistlib.FMT_XML)
     except Exception:  # plistlib lets a dozen kinds of exception escape on bad input
         return None
     return value if isinstance(value, dict) else None
