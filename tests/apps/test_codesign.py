@@ -65,7 +65,7 @@ def message_listing(directory, text):
         ]
     )
     info["signature"] = signer.key.sign(attributes.dump(), ec.ECDSA(hashes.SHA256()))
-    info["signed_attrs"] = attributes
+    info["signed_attrs"], info["unsigned_attrs"] = attributes, None
     return message.dump(force=True)
 
 
