@@ -1,3 +1,3 @@
 """Predicts whether packages load on an Apple Silicon Mac. The public interface is `api`."""
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"

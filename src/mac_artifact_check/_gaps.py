@@ -20,7 +20,10 @@ class Unchecked(Enum):
         "Its links to {names}, which its run dependencies should hold. Pass {packages} with --with."
     )
     VERSION_RANGE = "Whether {packages} fits the requirement {names}, which could not be read."
-    LOCKSTEP = "Lockstep with {packages}, which was not given. Pass it with --with."
+    LOCKSTEP = (
+        "Whether its version matches that of {packages}, as the `lockstep` setting asks. "
+        "Pass {packages} with --with."
+    )
 
     NOT_AT_INDEX = (
         "Whether a Mac can install {packages}: the index has no file that meets the requirement on "

@@ -46,7 +46,8 @@ def test_every_flag_key_and_limit_is_documented():
     flags = re.findall(r"^  (--[a-z0-9-]+)", helps, re.MULTILINE)
     limits = [name.replace("_", "-") for name in Limits._fields]
     assert "--with" in flags
-    assert not undocumented([*flags, *FILE_KEYS, *limits], "cli.md")
+    assert not undocumented([*flags, *FILE_KEYS], "cli.md")
+    assert not undocumented(limits, "security.md")
 
 
 def test_the_example_config_is_valid():
@@ -55,9 +56,28 @@ def test_the_example_config_is_valid():
     assert build_settings({}).ignore[0].reason
 
 
-def test_every_json_key_and_python_name_is_documented():
+def test_every_json_key_is_described_in_the_schema():
     schema = json.loads(SCHEMA_PATH.read_text())
-    keys = [
-        key for part in (schema, *schema["$defs"].values()) for key in part.get("properties", ())
-    ]
-    assert not undocumented([*keys, *api.__all__], "reports.md")
+    parts = (schema, *schema["$defs"].values())
+    keys = [pair for part in parts for pair in part.get("properties", {}).items()]
+    assert keys
+    assert [key for key, definition in keys if not definition.get("description")] == []
+
+
+def test_every_python_name_is_documented():
+    assert not undocumented(api.__all__, "reports.md")
+
+
+def anchors(path):
+    titles = re.findall(r"^#+ (.+)", path.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize(
+    "path", [*DOCS.glob("*.md"), *DOCS.parent.glob("*.md")], ids=lambda p: p.name
+)
+def test_links_lead_somewhere(path):
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", path.read_text(encoding="utf-8"))
+    targets = [(path.parent / file if file else path, anchor) for file, anchor in links]
+    broken = [(t.name, a) for t, a in targets if not t.exists() or (a and a not in anchors(t))]
+    assert broken == []

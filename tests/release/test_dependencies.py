@@ -215,14 +215,14 @@ def test_another_artifact_outside_the_range_is_not_linked_against(user, engine):
 )
 def test_a_companion_that_is_not_used_is_named(user, engine, tags, reason):
     said = gaps(check(user("engine"), companions=[engine("1.0", GOOD, *tags)]))
-    assert f"engine 1.0 was not used: {reason}" in said if reason else not said
+    assert f"engine 1.0, given with --with, was not used: {reason}" in said if reason else not said
 
 
 def test_a_second_version_and_another_kind_of_companion_are_named(tmp_path, user, engine):
     companions = [engine("1.0"), engine("2.0"), npm(tmp_path, "other", "1.0.0")]
     said = gaps(check(user("engine"), companions=companions))
-    assert "engine 2.0 was not used: 1.0 came first" in said
-    assert "other 1.0.0 was not used" in said
+    assert "engine 2.0, given with --with, was not used: version 1.0 came first" in said
+    assert "other 1.0.0, given with --with, was not used" in said
 
 
 @pytest.mark.parametrize(("version", "expected"), [("1.0.7", []), ("1.1", MISMATCH)])
@@ -231,7 +231,7 @@ def test_lockstep(user, engine, fetching, version, expected):
     assert faults(check(wheel, companions=[other], lockstep=lockstep)) == expected
     assert faults(check(wheel, other, lockstep=lockstep)) == expected
     assert faults(fetching(wheel, lockstep=lockstep)) == expected
-    assert "Lockstep with engine" in gaps(check(wheel, lockstep=lockstep))
+    assert "matches that of engine" in gaps(check(wheel, lockstep=lockstep))
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,12 @@ def test_lines_fit_the_terminal_and_commands_stay_whole(columns):
     assert advice.strip() in " ".join(text.split())
 
 
+def test_a_command_within_a_sentence_is_not_broken():
+    command = "`uv lock --upgrade-package demo==1.1`"
+    advice = f"Use the nearest version that does not have this problem: {command}."
+    assert command in render(Report(findings=(finding(advice=advice),)), "text", columns=80)
+
+
 @pytest.mark.parametrize("format", ["text", "markdown", "html"])
 def test_thousands_of_findings_do_not_print_megabytes(format):
     many = (finding(fingerprint=str(n), message=f"lib{n} is missing") for n in range(5000))

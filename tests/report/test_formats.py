@@ -103,7 +103,7 @@ def test_an_unreadable_artifact_is_never_called_sound(read):
 def test_a_run_on_linux_confirms_nothing(read):
     ran = artifact(runs=(Run("Linux x86_64", None, "failed"),))
     words = read(Report(artifacts=(ran,), findings=(finding(evidence="confirmed"),)))
-    assert "failed on Linux x86_64 (no evidence for Apple Silicon)" in words
+    assert "failed on Linux x86_64 (not an Apple Silicon Mac)" in words
     assert "confirmed" not in words and "nothing was run on a Mac" in words
 
 
@@ -111,7 +111,7 @@ def test_a_run_of_a_linux_wheel_is_neither_skipped_nor_about_macos(read):
     ran = artifact(skipped=True, runs=(Run("Linux x86_64", None, "failed"),))
     report = Report(artifacts=(ran,), findings=(finding(evidence="observed"),))
     words = read(report)
-    assert "1 error; 1 artifact run, which is no evidence for Apple Silicon" in words
+    assert "1 error; 1 artifact run on a machine that is not an Apple Silicon Mac" in words
     assert "skipped" not in words.lower()
     assert "every macOS" not in words + render(report, "sarif")
 

@@ -10,12 +10,13 @@ from mac_artifact_check._report.render import FORMATS
 
 _CHECK_EPILOG = """\
 SPEC is one of:
-  dist/   'dist/*.whl'   app.jar       a folder, glob or file
-  uv.lock   package-lock.json   .venv  what a Mac installs from a lock, SBOM or environment
-  pkg:pypi/NAME[@VERSION]              also pkg:maven/GROUP/ARTIFACT, pkg:npm/, pkg:conda/
+  dist/   'dist/*.whl'   App.dmg       a folder, glob or file
+  uv.lock   package-lock.json   .venv  a lock file, SBOM or installed environment
+  pkg:pypi/NAME[@VERSION]              a published package; also pkg:npm/NAME,
+                                       pkg:maven/GROUP/ARTIFACT and pkg:conda/NAME
   release:TAG[?repo=OWNER/REPO]        a GitHub release's assets, drafts included
   artifact:NAME-GLOB                   this workflow run's artifacts
-  https://...   s3://BUCKET/PREFIX
+  https://...   s3://BUCKET/PREFIX     files to download
 
 exit code: 0 passed, 1 failed, 2 bad usage or an input that could not be checked"""
 _PARTIAL = "these files are only part of a release, so do not report a missing arm64 build"
@@ -70,9 +71,20 @@ def build_parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
 
 def _fix(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("mending").add_argument
-    add("--out-dir", metavar="DIR", help="where to write the release, mended or not")
-    add("--library", action="append", metavar="FILE", help="a library to add where it is missing")
-    add("--raise-min-macos", action="store_true", help="allow a wheel's tag to name a later macOS")
+    add(
+        "--out-dir", metavar="DIR", help="the folder to write to; it gets every file, mended or not"
+    )
+    add(
+        "--library",
+        action="append",
+        metavar="FILE",
+        help="an arm64 library to copy into each package that needs it",
+    )
+    add(
+        "--raise-min-macos",
+        action="store_true",
+        help="let a wheel be renamed for the newer macOS that its binaries need",
+    )
     add(
         "--drop-signature",
         action="store_true",
@@ -105,8 +117,8 @@ def _check(parser: ArgumentParser) -> None:
     add(
         "--baseline",
         metavar="SPEC|previous",
-        help="an earlier release, lock file or JSON report to compare with; `previous` finds "
-        "it for you",
+        help="an earlier release, lock file or JSON report to compare with; `previous` means the "
+        "last release, or on a pull request the base branch's lock file",
     )
     add("--partial", action="store_const", const=True, help=_PARTIAL)
     add(
@@ -115,7 +127,12 @@ def _check(parser: ArgumentParser) -> None:
         metavar="GLOB",
         help="fail unless a file with this name is given and holds arm64 code",
     )
-    add("--exclude", action="append", metavar="GLOB", help="files or folders to leave out")
+    add(
+        "--exclude",
+        action="append",
+        metavar="GLOB",
+        help="leave out the files or folders that match",
+    )
 
     add = parser.add_argument_group("what must work").add_argument
     add("--min-macos", metavar="V", help="the oldest macOS that must work (default: 15.4)")
@@ -134,13 +151,14 @@ def _check(parser: ArgumentParser) -> None:
     add(
         "--fail-on",
         metavar="error|warning|new|never",
-        help="which findings give exit code 1; `new` means errors that the baseline lacks "
+        help="which findings give exit code 1; `new` means errors that --baseline does not have "
         "(default: error)",
     )
     add(
         "--signing",
         metavar="any|ad-hoc|notarized",
-        help="how apps and programs are meant to be signed (default: any)",
+        help="how you mean to sign your apps: `any` warns about an app without a Developer ID, "
+        "`ad-hoc` accepts it, `notarized` makes it an error (default: any)",
     )
     add("--ignore", action="append", metavar="RULE", help="do not report this rule's findings")
     add(
@@ -153,10 +171,11 @@ def _check(parser: ArgumentParser) -> None:
     add(
         "--runtime",
         metavar="off|auto|require|host",
-        help="really install and load it: `auto` if this is an Apple Silicon Mac, `require` to"
-        " fail if it is not, `host` on this machine whatever it is (default: off)",
+        help="also install and load the artifacts for real: `auto` does so only on an Apple "
+        "Silicon Mac, `require` fails on any other machine, `host` does so on any machine "
+        "(default: off)",
     )
-    add("--test-command", metavar="CMD", help="a shell command to run once it is installed")
+    add("--test-command", metavar="CMD", help="a shell command to run after each install")
     add(
         "--runtime-timeout",
         metavar="SECONDS",
@@ -167,10 +186,15 @@ def _check(parser: ArgumentParser) -> None:
 
     add = parser.add_argument_group("downloads and resources").add_argument
     for registry in ("pypi", "maven", "npm", "conda"):
-        add(f"--{registry}-url", metavar="URL", help=f"a mirror for pkg:{registry}/")
+        add(f"--{registry}-url", metavar="URL", help=f"download pkg:{registry}/ from this mirror")
     add("--cache-dir", metavar="DIR", help="where downloads are kept")
-    add("--jobs", metavar="N", help="worker processes (default: the usable CPUs)")
-    add("--limit", action="append", metavar="NAME=VALUE", help="change a limit on input size")
+    add("--jobs", metavar="N", help="how many processes to use (default: one for each CPU)")
+    add(
+        "--limit",
+        action="append",
+        metavar="NAME=VALUE",
+        help="change a size limit, as in file-bytes=8GiB",
+    )
 
 
 def _render(parser: ArgumentParser) -> None:
@@ -200,7 +224,9 @@ def _explain(parser: ArgumentParser) -> None:
 
 def _stored_reports(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("reports", nargs="+", metavar="REPORT.json", help="from `check --format json`")
+    add(
+        "reports", nargs="+", metavar="REPORT.json", help="reports that `check --format json` wrote"
+    )
     add("--partial", action="store_true", help=_PARTIAL)
 
 
@@ -211,7 +237,7 @@ def _output(parser: ArgumentParser) -> None:
         type=str.lower,
         choices=FORMATS,
         metavar="|".join(FORMATS),
-        help="default: what the suffix of --output says, or else text",
+        help="the report's format (default: what the suffix of --output says, or else text)",
     )
     add(
         "--output",

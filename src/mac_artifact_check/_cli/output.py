@@ -35,7 +35,7 @@ def write_report(
 
 
 def _columns() -> int | None:
-    """A log or a pipe has no width, and is easier to search with its lines whole."""
+    """The terminal's width, or None for a log or a pipe, which is easier to search unwrapped."""
     import shutil
 
     has_width = sys.stdout.isatty() or os.getenv("COLUMNS")
@@ -61,12 +61,12 @@ def complain(message: str) -> None:
 
 
 def replace_closed_streams() -> None:
-    """After `>&-` or `2>&-` Python has no such stream, which must not cost the report."""
+    """Stand in for a stream that `>&-` or `2>&-` closed, so that report files are still written."""
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:
             setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115
 
 
 def _discard(stream: TextIO) -> None:
-    """Python flushes the stream again as it exits, and would fail a second time."""
+    """Send the stream to nowhere, or Python would fail again when it flushes it on exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

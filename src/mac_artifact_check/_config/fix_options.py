@@ -1,4 +1,4 @@
-"""The one way from the options of `fix` to its settings, for every front door."""
+"""Builds the settings of `fix` from options, for the command line, the API and the action."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -21,7 +21,7 @@ FIX_FLAGS = {
 
 
 def build_fix_settings(options: Mapping[str, object]) -> FixSettings:
-    """Options are keyed by flag name. None or a blank is "not given"."""
+    """The settings from `options`, which are given as they are to `build_settings`."""
     given = read_flags(options, FIX_FLAGS)
     if "out_dir" not in given and not given.get("dry_run"):
         raise UsageError("say where to write the mended files with --out-dir, or pass --dry-run")

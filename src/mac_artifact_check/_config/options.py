@@ -1,4 +1,4 @@
-"""The one way from options to `Settings`, shared by the command line, the API and the action."""
+"""Builds `Settings` from options, for the command line, the API and the action alike."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -57,7 +57,10 @@ FLAGS = {
 
 
 def build_settings(options: Mapping[str, object]) -> Settings:
-    """Lay options, keyed by flag name, over the config file. None or a blank is "not given"."""
+    """The settings from the config file, overridden by `options`.
+
+    Options are keyed by flag name. None or a blank value means that the option was not given.
+    """
     given = read_flags(options, FLAGS)
     config = find_config(given.get("config_path"))
     stored = _read_config(config) if config else {}

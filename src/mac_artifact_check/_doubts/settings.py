@@ -10,16 +10,16 @@ class SettingDoubt(Doubt):
     )
     OLDER_MACOS = warning(
         "macOS {version} is older than the versions being checked",
-        "Pass --min-macos {version} to make it an error.",
+        "Pass `--min-macos {version}` to make it an error.",
         is_fact=True,
     )
     NEWER_MACOS = warning(
         "macOS {version} is newer than the versions being checked",
-        "Pass --max-macos {version} to make it an error.",
+        "Pass `--max-macos {version}` to make it an error.",
         is_fact=True,
     )
     NOT_CLAIMED = note(
-        "it affects only macOS versions that the artifact does not claim to support",
+        "it affects only macOS versions older than the one that the artifact asks for",
         "",
         is_fact=True,
     )

@@ -1,4 +1,4 @@
-"""A plain zip or tar release asset, held to what its name claims."""
+"""Models a plain zip or tar release asset, which is judged by the platform in its name."""
 
 import re
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ def from_contents(named: Package, contents: Contents, context: Context) -> Packa
 
 
 def from_container(named: Package, contents: Contents, context: Context) -> Package:
-    """For any kind of container, once its layout is vetted."""
+    """The package for the contents of any kind of container, whose layout is already vetted."""
     contents = with_inner_containers(contents, context)
     files = contents.files
     package = replace(
@@ -52,7 +52,7 @@ def from_container(named: Package, contents: Contents, context: Context) -> Pack
 
 
 def with_files(package: Package, files: Sequence[File]) -> Package:
-    """Where the name leaves the platform open, the contents settle it."""
+    """The package with these files. If its name gives no platform, the files decide it."""
     claims, served = package.claims, _served(files)
     mac = tuple(target for target in served if names_mac(target.platform))
     if not claims.arm64:
@@ -76,7 +76,10 @@ def _served(files: Sequence[File]) -> tuple[Target, ...]:
 
 
 def _source_kind(name: str, files: Sequence[File]) -> str:
-    """Source trees hold binaries only as test data, which is never near the top."""
+    """What kind of source archive this is, if any.
+
+    A source tree holds binaries only as test data, which is never near the top.
+    """
     if any(_SDIST.fullmatch(file.path) for file in files):
         return "an sdist"
     built = any(file.macho and (file.path.count("/") < 2 or "/bin/" in file.path) for file in files)
@@ -95,10 +98,6 @@ def _unopened(contents: Contents) -> tuple[str, ...]:
         if is_packed(file)
         if file.path not in tried and file.path not in contents.unopened
     ]
-    if not names:
-        return refused
-    others = f" and {len(names) - 3} more" if len(names) > 3 else ""
-    return (
-        *refused,
-        f"The archives in it ({', '.join(names[:3])}{others}): unpack it and check them.",
-    )
+    if names:
+        refused += (f"The archives inside it ({listing(names)}). Unpack it and check them too.",)
+    return refused

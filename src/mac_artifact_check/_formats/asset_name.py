@@ -23,7 +23,7 @@ def stem_of(name: str) -> str:
 
 
 def claims_in(stem: str) -> Claims:
-    """`stem` is a file name without its suffixes, or a package's name."""
+    """The project, version and platform in a package's name, or a file's without its suffixes."""
     version = _VERSION.search(stem)
     named = _platform(stem, version.end() if version else 0)
     if version and version.end() == len(stem) and not (named.systems and "-" in named.label):
@@ -42,7 +42,7 @@ def claims_in(stem: str) -> Claims:
 
 
 def _platform(stem: str, after_version: int) -> NamedPlatform:
-    """Looks past the project's name, which may hold a system's, as `linux-tools` does."""
+    """The platform in the name, apart from any word of the project's, as in `linux-tools`."""
     if after_version and (named := platform_in_title(stem, after_version)).systems:
         return named
     first_word = len(_FIRST_WORD.findall(stem)[0])

@@ -60,7 +60,7 @@ def open_package(named: Package, head: bytes, compressed: bool, context: Context
 
 
 def _with_folders_platform(named: Package, file: File) -> Package:
-    """Build tools write `tool_darwin_arm64/tool`, where only the folder says whom it is for."""
+    """Take the platform from the folder, since build tools write `tool_darwin_arm64/tool`."""
     folder = platform_in_title(named.origin.path.parent.name)
     if named.claims.targets or not (folder.systems and folder.cpus):
         return named

@@ -29,7 +29,7 @@ def is_package(contents: Contents) -> bool:
 
 
 def open_package(origin: Origin, context: Context) -> Package:
-    """A .conda file: a zip of two tars, of which the small one says whom it is for."""
+    """Open a .conda file. It is a zip of two tars, and the small one gives the platform."""
     outer = read_zip(origin, context)
 
     def part(kind: str) -> Contents:
@@ -119,7 +119,7 @@ def _relocated(files: list[File], placeholders: dict[str, str]) -> list[File]:
 
 
 def _relocate(file: File, placeholder: str) -> File:
-    """The installer points the build prefix at the environment, and signs the file again."""
+    """The file as conda installs it: linked to the environment, and signed again."""
     if not file.macho or not (image := file.image):
         return file
     environment = "@loader_path" + "/.." * file.path.count("/")

@@ -28,7 +28,7 @@ _CONDA_BZ2 = re.compile(r"-\d[^-]*-(?:\w*h[0-9a-f]{7}\w*|py\w+_\d+|\d+)\.tar\.bz
 
 
 def open_file(origin: Origin, context: Context) -> Package:
-    """Raises UnreadableError, or its kind LimitError, and nothing else for a bad file."""
+    """Open a file of any format. A bad one raises UnreadableError, or its subclass LimitError."""
     try:
         return _open(origin, context.counting())
     except OSError as error:
@@ -36,9 +36,9 @@ def open_file(origin: Origin, context: Context) -> Package:
 
 
 def described_by_name(name: str) -> Package:
-    """A file that is listed and not fetched, for the coverage table."""
+    """What the name says of a file that is not downloaded, for the table of platforms."""
     package = _named(Origin(Path(), name))
-    return replace(package, skip_reason=package.skip_reason or "not fetched")
+    return replace(package, skip_reason=package.skip_reason or "listed, but not downloaded")
 
 
 def _open(origin: Origin, context: Context) -> Package:

@@ -49,7 +49,7 @@ def is_plain(head: bytes) -> bool:
 
 
 def has_scripts_or_static_libraries(package: Package) -> bool:
-    """A package with many files is taken to have some, since reading them all would be slow."""
+    """Whether it has any. One with many files is taken to, since reading them would be slow."""
     paths = [file.path for file in package.files.values() if file.size and file.symlink is None]
     starts = (b"#!", _STATIC_LIBRARY)
     return len(paths) > _MOST_SNIFFED or any(_head(package, p).startswith(starts) for p in paths)

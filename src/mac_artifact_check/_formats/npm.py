@@ -17,7 +17,11 @@ Manifest = dict[str, Any]
 
 
 def is_package(contents: Contents, named_like_one: bool) -> bool:
-    """npm takes a top folder of any name, but so may a plain asset have a package.json."""
+    """Whether a tar is an npm package.
+
+    npm allows any top folder, but a plain archive may have a package.json too, so then the file's
+    name decides.
+    """
     member = _manifest_member(contents.files)
     return member == "package/package.json" or (named_like_one and bool(member))
 

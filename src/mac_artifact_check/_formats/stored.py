@@ -29,7 +29,7 @@ class StoredMember(NamedTuple):
 
 
 def contents_of(members: Iterable[StoredMember], packed: int, context: Context) -> Contents:
-    """`packed` is the container's size. A later member replaces an earlier one of its name."""
+    """The contents of a container of `packed` bytes. Of two members of one name, the last wins."""
     kept: dict[str, StoredMember] = {}
     folders, signed, total = set(), set(), 0
     for count, member in enumerate(members, 1):

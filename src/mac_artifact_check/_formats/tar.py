@@ -58,7 +58,7 @@ def is_tar(head: bytes) -> bool:
 
 
 def read_tar(path: Path, context: Context) -> Contents:
-    """The caller vets the layout, since what a symlink may do depends on the kind of package."""
+    """Read a tar. The caller vets its layout, since each kind of package allows other symlinks."""
     stored, folders = _store_members(path, context)
     binaries = {each.spool: each for each in stored.values() if each.file.content is Content.MACHO}
     size = sum(each.file.size for each in binaries.values())
@@ -145,7 +145,7 @@ def _symlink(name: str, entry: tarfile.TarInfo, shared: Path) -> _Stored:
 def _store(
     name: str, entry: tarfile.TarInfo, chunks: Iterator[bytes], shared: Path, context: Context
 ) -> _Stored:
-    """Binaries and zips get a file each; the many others share one."""
+    """Copy a member to scratch. Binaries and zips get a file each, and the rest share one."""
     head, checksum = next(chunks, b""), 0
     content = sniff(head, name)
     path = shared if content is Content.OTHER else context.spool(io.BytesIO())
@@ -167,7 +167,7 @@ def _store(
 
 
 class _Guarded:
-    """Stands between tarfile and the bytes: tarfile believes any size that a header gives."""
+    """A stream that refuses huge headers, since tarfile believes any size that one gives."""
 
     def __init__(self, stream: Unpacked) -> None:
         self._stream, self.tell, self.seek = stream, stream.tell, stream.seek

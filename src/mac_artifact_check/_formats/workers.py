@@ -1,4 +1,4 @@
-"""Spreads members over processes. Threads would not do: hashing small pages fights for the GIL."""
+"""Reads members in several processes. Threads would be slow, as each page's hash takes the GIL."""
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -38,7 +38,7 @@ def in_batches(pieces: Iterable[_Piece], batch_bytes: int) -> list[list[_Piece]]
 
 
 def _set_signals() -> None:
-    """Ctrl-C is the main process's to report, and its SIGTERM handler is not for workers."""
+    """Leave Ctrl-C and the cleaning up after SIGTERM to the main process."""
     import signal
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)

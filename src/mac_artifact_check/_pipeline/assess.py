@@ -1,4 +1,4 @@
-"""The stages that follow once the inputs are open."""
+"""Runs the stages of a check that follow once its inputs are open."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,7 +18,7 @@ from mac_artifact_check._settings import Settings
 
 
 def assess(inputs: Intake, beside: Intake, settings: Settings, context: Context) -> Assessment:
-    """Everything that follows once the inputs and their companions are open."""
+    """Judge the inputs, run them if asked, and compare them with each other and the baseline."""
     result = with_unjudged(judge(inputs, beside, settings, context), inputs, settings, context)
     report = replace(
         result.report,
@@ -63,7 +63,10 @@ def _unused_options(inputs: Intake, beside: Intake, settings: Settings) -> Itera
 
 
 def _idle_companions(inputs: Intake, beside: Intake) -> Iterator[str]:
-    """A spec's files for other platforms are no loss while one of its files is of use."""
+    """A sentence for each `--with` package that was of no use.
+
+    A spec's files for other platforms are not mentioned if another of its files was used.
+    """
     nested = [jar for file in inputs.judged for jar in file.package.nested]
     wanted = {ecosystem_of(p).family for p in (*nested, *(f.package for f in inputs.judged))}
     useful = {file.spec for file in beside.files if not file.package.skip_reason}
@@ -71,8 +74,8 @@ def _idle_companions(inputs: Intake, beside: Intake) -> Iterator[str]:
         package = file.package
         name = f"{package.claims.project} {package.claims.version}".strip() or file.id
         if package.skip_reason and file.spec not in useful:
-            yield f"The companion {name} was not used: it is not for Apple Silicon."
+            yield f"{name}, given with --with, was not used: it is not for Apple Silicon."
         elif (
             file.readable and not package.skip_reason and ecosystem_of(package).family not in wanted
         ):
-            yield f"The companion {name} was not used: no artifact is of its kind."
+            yield f"{name}, given with --with, was not used: no artifact is of its kind."

@@ -15,7 +15,7 @@ class Assessment(NamedTuple):
     plans: Mapping[str, Plan]  # by artifact id
 
     def with_rulings(self, rulings: Iterable[Ruling]) -> "Assessment":
-        """The same with these findings instead, the worst first."""
+        """A copy that has these findings instead, the worst first."""
         ordered = tuple(sorted(rulings, key=lambda each: SEVERITIES.index(each.finding.severity)))
         report = replace(self.report, findings=tuple(each.finding for each in ordered))
         return self._replace(report=report, rulings=ordered)

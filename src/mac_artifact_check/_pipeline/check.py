@@ -18,7 +18,7 @@ _ASSESS = f"{__package__}.assess"
 
 
 def run(specs: Sequence[str], settings: Settings, needed_later: Sequence[str] = ()) -> Report:
-    """`needed_later` names the caller's modules that may be imported while files are read."""
+    """Check the specs. `needed_later` names modules to import while the workers read files."""
     with workspace(specs, settings, (_ASSESS, *needed_later)) as context:
         beside = take_in(settings.companions, settings, context)
         projects, artifacts = split_projects(specs)

@@ -33,7 +33,10 @@ class Examination(NamedTuple):
 def examine(
     artifact: str, plan: Plan, settings: Settings, packed_as: File | None = None
 ) -> Examination:
-    """Members are read on demand, so a rule can still fail. What the others find is kept."""
+    """Apply every rule to a plan.
+
+    Members are read on demand, so one rule may meet a damaged file. What the others find is kept.
+    """
     plan.limits = settings.limits
     plan.entries = [*plan.entries, *_required_anyway(plan, settings)]
     inspection = Inspection(artifact, predict(plan), settings, packed_as)
@@ -54,7 +57,10 @@ def examine(
 
 
 def _required_anyway(plan: Plan, settings: Settings) -> list[EntryPoint]:
-    """The files left out that `required` names. A glob that fits a Mac's file means only that."""
+    """The files that the plan left out and `required` names.
+
+    A glob that already matches a planned Mach-O file adds no others, such as its Linux twin.
+    """
     taken = [entry.file.name for entry in plan.entries if entry.file.macho]
     globs = [glob for glob in settings.required if not any(matches(n, [glob]) for n in taken)]
     return [entry for entry in plan.left_out if matches(entry.file.name, globs)]

@@ -1,4 +1,4 @@
-"""Keeps one input's failure, foreseen or not, from costing the others their report."""
+"""Records a failure in one input, even a bug of ours, so that the others are still reported."""
 
 import sys
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Specs to opened packages. Later downloads go on while earlier files are read."""
+"""Fetches and opens what the specs name. Later downloads go on while earlier files are read."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -51,7 +51,7 @@ class Intake:
 
 
 def take_in(specs: Sequence[str], settings: Settings, context: Context) -> Intake:
-    """An input that fails is recorded, and never costs the others their report."""
+    """Fetch and open the specs. One that fails is recorded, and the others are still opened."""
     intake, sources, exclusion = Intake(), [], Exclusion(settings.exclude)
     for spec in dict.fromkeys(specs):
         with contained(display(spec), intake.unfetched):
@@ -145,7 +145,7 @@ def _carried(file: LocalFile, context: Context) -> list[LocalFile]:
 
 
 def _wrapper(file: LocalFile) -> Package:
-    """Listed with its own sha256, since that is what a draft release is matched by."""
+    """The entry for a zip of packages itself, whose sha256 a draft release is matched by."""
     reason = "its contents are checked one by one"
     return Package(origin=Origin(file.path, file.name), format="other", skip_reason=reason)
 

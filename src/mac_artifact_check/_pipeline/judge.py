@@ -155,10 +155,10 @@ class _Judging:
         used = {each.claims.project: each.claims.version for each in chosen}
         alike = (each.claims for each in self._companions if ecosystem_of(each) is ecosystem)
         for project, version, *_ in alike:
-            start = f"The companion {project} {version} was not used"
+            start = f"{project} {version}, given with --with, was not used"
             if project == package.claims.project:
                 yield f"{start}: it is this same project."
             elif project not in used:
                 yield f"{start}: it is for another Python."
             elif used[project] != version:
-                yield f"{start}: {used[project]} came first."
+                yield f"{start}: version {used[project]} came first."

@@ -16,7 +16,10 @@ from mac_artifact_check._text import without_versions
 from mac_artifact_check._versions import EVERY_MACOS, FIRST_ARM64, MacOSRange, union, within
 
 _Item = TypeVar("_Item")
-_CERTIFICATE = "Signing with `-` replaces the Developer ID signature, so give your identity there."
+_CERTIFICATE = (
+    "`codesign --sign -` would replace the Developer ID signature, so put your own signing "
+    "identity in place of the `-`."
+)
 
 
 class Ruling(NamedTuple):

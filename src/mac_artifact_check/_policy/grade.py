@@ -17,10 +17,11 @@ class Grade(NamedTuple):
 
 
 def grade(fault: Fault[Any], settings: Settings) -> Grade:
-    """A fault is an error unless a doubt lowers it. `required` and `optional` have the last word.
+    """Decide a fault's severity: an error, unless a doubt lowers it.
 
-    Facts outlast `required`: it says that a file must load, and not that one which does load is
-    broken, or which macOS versions are being checked.
+    The `required` and `optional` settings are applied last. `required` says that a file must load,
+    so it does not remove the doubts that are facts: that the file loads after all, or that it fails
+    only on a macOS that is not being checked.
     """
     facts = [*(doubt for doubt in fault.doubts if doubt.is_fact), *_version_doubts(fault, settings)]
     own = tuple(doubt for doubt in fault.doubts if not doubt.is_fact)
@@ -53,7 +54,10 @@ def _ceiling(doubts: Sequence[Doubt]) -> Severity:
 def _after_settings(
     doubts: tuple[Doubt, ...], fault: Fault[Any], route: Route, settings: Settings
 ) -> tuple[Doubt, ...]:
-    """What is said of the faulty file comes before what is said of the file that loads it."""
+    """The doubts once `required` and `optional` are applied.
+
+    A setting that names the faulty file wins over one that names the file that loads it.
+    """
     if not (fault.artifact and (settings.required or settings.optional)):
         return doubts
     for paths in filter(any, (fault.paths, (route.opened,))):

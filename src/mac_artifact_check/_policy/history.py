@@ -46,7 +46,7 @@ class Sightings:
 
 
 def with_history(ruling: Ruling, now: Sightings, before: Sightings) -> Ruling:
-    """A finding is new if any of its paths lacked the fault before, or had it more mildly."""
+    """Mark a finding new or old. It is new if any path had no such fault, or a milder one."""
     finding = ruling.finding
     if finding.evidence == "observed":  # the baseline was not run, so there is no telling
         return ruling
@@ -62,7 +62,7 @@ def gone(earlier: Iterable[Ruling], now: Sightings, before: Sightings) -> Iterat
 
 
 def _was_a_fault(ruling: Ruling) -> bool:
-    """A warning that only asked for another package was never known to be one."""
+    """Whether it was a real fault. A warning that only asked for another package was not."""
     if ruling.finding.severity != "warning":
         return ruling.finding.severity == "error"
     return any(fault.awaits is None for fault in ruling.faults)

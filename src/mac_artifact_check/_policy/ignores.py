@@ -20,7 +20,7 @@ def apply_ignores(report: Report, ignores: Sequence[Ignore]) -> Report:
 
 
 def _covering(finding: Finding, ignores: Sequence[Ignore]) -> list[Ignore]:
-    """The entries that match it, if between them they match all of it."""
+    """The `ignore` entries that match the finding, or none if any of its paths is left over."""
     used = [each for each in ignores if _touches(each, finding)]
     globs = [each.path for each in used]
     whole = finding.paths and all(matches(path, globs) for path in finding.paths)
@@ -34,9 +34,10 @@ def _touches(ignore: Ignore, finding: Finding) -> bool:
 
 
 def _former_rules(finding: Finding) -> tuple[str, ...]:
-    """Version 1.0 gave a file's too new symbols and libraries findings of their own.
+    """The rules under which version 1.0 reported this finding, if it used other ones.
 
-    Config files that set those aside must go on working now that `min-os` takes them in.
+    `min-os` includes the symbols and libraries that are too new, and a config file that ignores
+    those under their former rule must go on working.
     """
     if finding.rule != "min-os" or not any(label == "needs" for label, _ in finding.details):
         return ()

@@ -1,4 +1,4 @@
-"""The table of platform × runtime that a release's files fill."""
+"""The table that shows which platforms and Pythons a release has a file for."""
 
 import re
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ class Coverage(NamedTuple):
 
 
 def coverage(artifacts: Sequence[Artifact]) -> Coverage | None:
-    """None when there is nothing to compare."""
+    """The table for these artifacts, or None if there are too few to compare."""
     platforms: dict[tuple[bool, str], Platform] = {}
     for artifact in artifacts:
         for runtime, tags, apple_silicon in artifact.targets:
@@ -43,4 +43,5 @@ def _names(platform: str) -> set[str]:
 
 
 def natural(text: str) -> str:
+    """A sort key that puts cp39 before cp310."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(6), text)

@@ -35,7 +35,10 @@ def json_text(document: object) -> str:
 
 
 def shell_line(command: str) -> str:
-    """The same command to a shell: these characters stand in single quotes, where '' is nothing."""
+    """Make a command safe to print in a log, without changing what a shell makes of it.
+
+    The risky characters only occur inside single quotes, where an added '' means nothing.
+    """
     return _ACTIVE.sub(r"\1''", printable(command))
 
 
@@ -50,7 +53,7 @@ def split_code(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def markdown_code(text: str) -> str:
-    """A code span: the one place where GitHub makes no mention, link or emoji."""
+    """Wrap text in a code span, the one place where GitHub makes no mention, link or emoji."""
     text = _ACTIVE.sub(r"\1\\", printable(text))
     if not text.strip():
         return ""

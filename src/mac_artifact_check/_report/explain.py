@@ -8,7 +8,7 @@ from mac_artifact_check._rules.registry import RULES
 
 
 def explain(rule: str | None = None) -> str:
-    """One rule in full, or a line for each."""
+    """The description of one rule, or with no rule given, a line for each of them."""
     return _render(index=not rule, rules=[RULES[rule]] if rule else [], page=False)
 
 

@@ -7,7 +7,7 @@ from mac_artifact_check._text import shell_word
 
 
 def advice(finding: Finding) -> str:
-    """The advice without the part that is shown, or folded away, with Apple's commands."""
+    """The finding's advice, without the last part that makes sense only beside its commands."""
     return finding.advice.removesuffix(finding.about_commands).rstrip()
 
 
@@ -15,7 +15,11 @@ def fix_line(finding: Finding) -> str:
     if not finding.fix_arguments:
         return ""
     needs = " ".join(map(shell_word, finding.fix_needs))
-    return "The `fix` command can mend this" + (f", with `{needs}`." if needs else ".")
+    if not needs:
+        return "The `fix` command can do this for you."
+    if any(flag.startswith("--library") for flag in finding.fix_needs):
+        return f"The `fix` command can do this if you have an arm64 copy and pass `{needs}`."
+    return f"The `fix` command can do this if you pass `{needs}`."
 
 
 def fix_command(findings: Sequence[Finding]) -> str:

@@ -39,7 +39,11 @@ def _budgets(view: View) -> Iterator[_Allowance]:
         named = (what,) if present and what not in budget.left_out else ()
         return budget._replace(left_out=budget.left_out + named, **smaller)
 
-    yield (budget := shed("notes and coverage", view.notes or view.coverage, background=False))
+    yield (
+        budget := shed(
+            "notes and the table of platforms", view.notes or view.coverage, background=False
+        )
+    )
     yield (budget := shed("the details of warnings", view.warnings, full_warnings=0))
     scripts = [f for f in view.errors if len("".join(f.finding.commands)) > _LONG_SCRIPT]
     yield (budget := shed("long scripts", scripts, script_length=_LONG_SCRIPT))

@@ -19,7 +19,7 @@ MEANINGS: dict[State, str] = {
     "partly": "no fault found, but part of it was not checked",
     "ok": "no fault found",
     "unchecked": "not checked",
-    "n/a": "the artifact does not claim to support this macOS",
+    "n/a": "the artifact itself asks for a newer macOS",
 }
 
 
@@ -43,13 +43,13 @@ def _heading(era: MacOSRange) -> str:
 
 
 def headings(report: Report) -> list[str]:
-    """A version that does not count toward the verdict is in parentheses."""
+    """The column titles. A version that does not count toward the verdict is in parentheses."""
     return [_heading(era) if era.intersect(report.gate) else f"({_heading(era)})" for era in ERAS]
 
 
 def rows(report: Report) -> list[Row]:
-    """One for each artifact that was not skipped, the worst first."""
-    subjects: defaultdict[str, _Subject] = defaultdict(lambda: _Subject([], [], []))
+    """A row for each artifact that was not skipped, the worst first."""
+    subjects: dict[str, _ArtifactResults] = defaultdict(lambda: _ArtifactResults([], [], []))
     for finding in report.findings:
         subjects[finding.artifact].findings.append(finding)
     for finding, _ in report.ignored:
@@ -63,7 +63,7 @@ def rows(report: Report) -> list[Row]:
 
 
 def folded(table: Sequence[Row]) -> list[Row]:
-    """The same, with one row for three or more artifacts that pass alike."""
+    """The table with a single row in place of three or more that pass in the same way."""
     alike: dict[object, list[Row]] = defaultdict(list)
     for row in table:
         passes = all(cell.state in ("ok", "partly", "n/a") for cell in row.cells)
@@ -75,7 +75,7 @@ def folded(table: Sequence[Row]) -> list[Row]:
     ]
 
 
-class _Subject(NamedTuple):
+class _ArtifactResults(NamedTuple):
     """What the report holds about one artifact."""
 
     findings: list[Finding]

@@ -1,4 +1,4 @@
-"""One door to every format. Each is imported when asked for: JSON must not pay for Jinja2."""
+"""Writes a report in any format. Each is imported on demand, so that JSON needs no Jinja2."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,7 +18,7 @@ def render(
     colour: bool = False,
     columns: int | None = None,
 ) -> str:
-    """`verbose`, `colour` and the terminal's width in `columns` apply to the text format."""
+    """The report in one format. `verbose`, `colour` and `columns` apply only to text."""
     match format:
         case "text":
             from mac_artifact_check._report.text import render_text

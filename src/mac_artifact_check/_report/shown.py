@@ -14,9 +14,9 @@ _MOST_SYMBOLS_DEMANGLED = 200  # of one finding
 _EVIDENCE = {
     "confirmed": "confirmed on a Mac",
     "observed": "seen on a Mac",
-    "contradicted": "yet a Mac accepted it",
+    "contradicted": "but it worked on a Mac",
 }
-_ELSEWHERE = "from a run that is no evidence for Apple Silicon"
+_ELSEWHERE = "seen on a machine that is not an Apple Silicon Mac"
 
 
 class ShownFinding(NamedTuple):
@@ -34,7 +34,7 @@ def gather(
     *,
     across_artifacts: bool = True,
 ) -> list[ShownFinding]:
-    """Worst first, and within a severity by component."""
+    """Group the findings for display, the worst first and then by component."""
     groups = same_faults(findings, artifacts) if across_artifacts else [[f] for f in findings]
     groups.sort(key=lambda group: (SEVERITIES.index(group[0].severity), group[0].component))
     names = demangle_all(text for first, *_ in groups for text in _texts(first))

@@ -8,7 +8,7 @@ from mac_artifact_check._text import listing
 
 _WITHOUT_A_NAME = {
     "unsigned": "not signed",
-    "ad-hoc": "ad hoc, without a certificate",
+    "ad-hoc": "signed ad hoc (without a certificate)",
     "invalid": "a signature that does not verify",
     "unknown": "a certificate that could not be read",
 }
@@ -27,5 +27,5 @@ def _how(signing: Signing) -> str:
     signer = _WITHOUT_A_NAME.get(signing.signature, signing.signer)
     if signing.signature == "other-certificate":
         signer += " (not a certificate that Gatekeeper trusts)"
-    ticket = "notarized and stapled" if signing.stapled else "not stapled"
+    ticket = "notarized and stapled" if signing.stapled else "no notarization ticket stapled"
     return "; ".join(filter(None, (signer, "hardened runtime" * signing.hardened_runtime, ticket)))

@@ -49,7 +49,7 @@ def _parse(content: bytes) -> Report:
 
 
 def _migrated(document: dict[str, Any]) -> dict[str, Any]:
-    """Before `stale_settings` was added, only their first words marked those notices."""
+    """Add `stale_settings` to a report from version 1.0, which marked them only by their words."""
     notices = document.get("notices", [])
     return {"stale_settings": [n for n in notices if n.startswith("Stale setting")]} | document
 
@@ -71,7 +71,7 @@ def _validate(document: object) -> None:
 
 
 def _no_better_than(verdict: str, report: Report) -> Report:
-    """A verdict is worked out from the findings, but a worse one that was stored must stand."""
+    """The report, changed if need be so that its verdict is as bad as the one that was stored."""
     if verdict == "fail" and report.verdict == "pass" and report.count("warning"):
         return replace(report, strict=True)
     if verdict != "pass" and report.verdict not in (verdict, "incomplete"):

@@ -21,7 +21,7 @@ def checked_artifacts(report: Report) -> list[Artifact]:
 
 
 def only_run(artifact: Artifact) -> bool:
-    """Another system's build, which the static rules skip and `--runtime host` ran."""
+    """Whether it is another system's build, which the rules skip and `--runtime host` ran."""
     return artifact.skipped and any(run.outcome != "not-run" for run in artifact.runs)
 
 
@@ -44,7 +44,7 @@ def verdict_summary(report: Report) -> str:
         report.ignored and f"{count(len(report.ignored), 'finding')} ignored",
         checked and f"{count(checked, noun)} checked for {report.gate}",
         unopened and f"{count(unopened, 'artifact')} not opened",
-        ran and f"{count(ran, 'artifact')} run, which is no evidence for Apple Silicon",
+        ran and f"{count(ran, 'artifact')} run on a machine that is not an Apple Silicon Mac",
         unchanged and f"{count(unchanged, 'package')} unchanged",
         not (checked or unopened or ran or unread or unchanged)
         and ("no Apple Silicon build to check" if faults else "nothing was checked"),

@@ -29,6 +29,8 @@ class Shared(NamedTuple):
 
 
 class View:
+    """Everything that a template shows of one report, grouped and sorted."""
+
     def __init__(self, report: Report, *, verbose: bool = False) -> None:
         self.report = report
         self.summary = verdict_summary(report)
@@ -64,7 +66,10 @@ class View:
         self.notes = _of_severity(faults, "note")
         self.fix_command = fix_command(report.findings)
         self.mended = gather(finding for finding in report.mended if finding.severity != "note")
-        self.history = Counter(fault.finding.history for fault in self.errors + self.warnings)
+        history = Counter(fault.finding.history for fault in self.errors + self.warnings)
+        self.since_baseline = (
+            f"{history['new']} new, {history['old']} old, {len(self.mended)} mended"
+        )
         self.ignored = Counter((finding.rule, reason) for finding, reason in report.ignored)
         self.changes = _shared([(change.description, change.artifact) for change in report.changes])
 
@@ -84,7 +89,7 @@ def _of_severity(faults: list[ShownFinding], severity: Severity) -> list[ShownFi
 
 
 def _toolchains(report: Report, verbose: bool) -> list[Shared]:
-    """One entry for the artifacts that were built alike, which names none if that is all."""
+    """An entry for each set of linkers and SDKs. It lists no artifacts if all of them share it."""
 
     def tools(artifact: Artifact) -> str:
         shown = artifact.toolchains[: None if verbose else _MOST_TOOLCHAINS]
@@ -118,7 +123,7 @@ def _differences(names: list[str]) -> dict[str, str]:
 
 
 def _skipped(report: Report) -> list[Shared]:
-    """Other platforms' files share one entry, since the coverage table tells them apart."""
+    """The skipped files by reason. Other platforms' files share an entry: a table lists them."""
     skipped = [a for a in report.artifacts if a.skipped and not only_run(a)]
     foreign = {a.id for a in skipped if a.targets and not any(t.apple_silicon for t in a.targets)}
     together = foreign if len(foreign) > 1 else set()
@@ -131,7 +136,7 @@ def _runs(report: Report) -> list[tuple[str, str]]:
     return [
         (
             f"{run.outcome.replace('-', ' ')} on {run.host}"
-            + ("" if run.macos or run.outcome == "not-run" else " (no evidence for Apple Silicon)")
+            + ("" if run.macos or run.outcome == "not-run" else " (not an Apple Silicon Mac)")
             + (f": {run.detail}" if run.detail else ""),
             artifact.id,
         )
