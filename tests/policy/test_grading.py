@@ -49,7 +49,7 @@ def test_the_flag_that_a_reason_names_makes_it_an_error(files, options, doubt, s
     report = judge(files, **options)
     ((flag, version),) = settling.items()
     assert doubts(report) == {doubt}
-    assert f"Pass --{flag.replace('_', '-')} {version} " in report.findings[0].severity_reason
+    assert f"Pass `--{flag.replace('_', '-')} {version}`" in report.findings[0].severity_reason
     assert finding(files, **settling).severity == "error"
 
 
