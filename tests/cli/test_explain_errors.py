@@ -56,6 +56,47 @@ CASES = {
         "check package-lock.json",
     ),
     "container": ("Error: /app/a.node: invalid ELF header", "comes from Linux", "uname"),
+    "jvm in a container": (
+        "UnsatisfiedLinkError: no a in java.library.path, a.so: cannot open shared object file",
+        "comes from Linux",
+        "uname",
+    ),
+    "jvm's temporary copy": (
+        "UnsatisfiedLinkError: dlopen(/var/T/a.tmp, 0x0001): tried: '/var/T/a.tmp' (fat file, but "
+        "missing compatible architecture (have 'i386,x86_64', need 'arm64e'))",
+        "a.tmp holds no code for Apple Silicon",
+        "check THE-JAR",
+    ),
+    "part of a message": (
+        "... (mach-o file, but is an incompatible architecture (have 'x86_64', need 'arm64e')",
+        "A library holds no code for Apple Silicon",
+        "in place of the capitals",
+    ),
+    "absent file": ("dlopen(/a/b.so, 6): image not found", "did not find /a/b.so", "check THE-"),
+    "no addon": ("node-pre-gyp ERR! install response status 404", "no prebuilt", "node_modules"),
+    "no exec bit": ("Error: spawn /a/node_modules/b/c EACCES", "chmod +x", "check /a/node_modules"),
+    "checksum": ("Error: SHA256 mismatch", "its checksum", "explain bad-checksum"),
+    "damaged": (
+        "Tool Is Damaged And Can\u2019t Be Opened.",
+        "its signature",
+        "explain broken-seal",
+    ),
+    "not notarized": (
+        "\u201cTool.app\u201d can\u2019t be opened because Apple cannot check it for malicious",
+        "Developer ID",
+        "explain gatekeeper",
+    ),
+    "another team": (
+        f"{TRIED}(code signature in <A> 'ext.so' not valid for use in process: mapping process and "
+        "mapped file (non-platform) have different Team IDs)",
+        "who signed it",
+        "explain hardened-runtime",
+    ),
+    "does not start": (
+        "The application /Applications/Tool.app cannot be opened for an unexpected reason",
+        "could not start the app",
+        "check /Applications/Tool.app",
+    ),
 }
 
 

@@ -14,10 +14,12 @@ from mac_artifact_check._text import printable, shell_path
 _LONGEST = 20_000  # characters kept from each end of a long log
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
-# From a path's start up to the environment, app or jar that it lies in.
+# From a path's start up to the environment or app that it lies in.
 _CHECKABLE = re.compile(
-    r"(?<![\w.:/@-])~?/(?:[^\s'\"():]| (?![/-])){0,500}?(?:site-packages|node_modules|\.app)(?=/)"
+    r"(?<![\w.:/@-])~?/(?:[^\s'\"():]| (?![/-])){0,500}?"
+    r"(?:site-packages|node_modules|\.app)(?![\w.-])"
 )
+_ABOUT_AN_ABSENT_FILE = ("external-library", "unresolved-library")
 
 
 class Symptom(NamedTuple):
@@ -37,10 +39,12 @@ def explain_error(pasted: str) -> str:
     text = " ".join(_COLOURS.sub("", pasted).translate(_PLAIN_QUOTES).split())
     symptom, subject = _match(text)
     shown = printable(subject[:300]) or "The file"
+    command = symptom.command or _check_command(symptom, subject, text)
+    hint = " this, with your own file in place of the capitals" if " THE-" in command else ""
     paragraphs = [
         _wrapped(f"What it means: {symptom.meaning.format(shown)}"),
         _wrapped(f"What to do: {symptom.remedy.format(shown)}"),
-        f"To find the cause, run:\n  {symptom.command or _check_command(symptom, subject, text)}",
+        f"To find the cause, run{hint}:\n  {command}",
     ]
     if symptom.rule in RULES:
         paragraphs.append(f"For more, run:\n  mac-artifact-check explain {symptom.rule}")
@@ -55,7 +59,7 @@ def _match(text: str) -> tuple[Symptom, str]:
         if symptom.pattern and (match := re.search(symptom.pattern, text)):
             return symptom, next(filter(None, match.groups()), "")
         if cause and cause.kind.name == symptom.kind:
-            return symptom, cause.subject
+            return symptom, cause.subject.strip("()")
     raise UsageError(
         "that is not an error that this version knows. Paste the whole message, or look for the "
         "cause with `mac-artifact-check check` on your lock file, environment or app"
@@ -68,10 +72,14 @@ def _check_command(symptom: Symptom, subject: str, text: str) -> str:
         target = symptom.check.format(subject) + (f"@{pinned[1]}" if pinned else "")
     elif symptom.check != "package-lock.json" and (place := _CHECKABLE.search(text)):
         target = place[0]
-    elif symptom.check or not subject.startswith("/") or symptom.rule == "external-library":
-        target = symptom.check or "THE-PACKAGE-OR-LOCK-FILE"
-    else:
+    elif symptom.check:
+        target = symptom.check
+    elif "UnsatisfiedLinkError" in text:  # the path is that of a copy which the JVM has deleted
+        target = "THE-JAR"
+    elif subject.startswith("/") and symptom.rule not in _ABOUT_AN_ABSENT_FILE:
         target = subject
+    else:
+        target = "THE-PACKAGE-OR-LOCK-FILE"
     return f"mac-artifact-check check {shell_path(target)}"
 
 
