@@ -14,7 +14,7 @@ from tests.rules.test_wheel_code import (
     code,
     in_function,
 )
-from tests.rules.wheels import CORE, LIBA, finding, outcome, table
+from tests.rules.wheels import CORE, LIBA, finding, judge, outcome, table
 
 WARNS, FAILS = (f"{each}:missing-artifact {FOREIGN}" for each in ("warning", "error"))
 BY_VARIABLE = "path = here / f'{sys.platform}-{platform.machine()}' / 'liba.dylib'"
@@ -45,6 +45,11 @@ CASES = {
     "the helper's path is a variable": (
         WARNS,
         helper(BY_VARIABLE, in_function("ctypes.CDLL(path)")) | OTHERS,
+        AS_ANY,
+    ),
+    "the import only tests whether the variable's file exists": (
+        "error:missing-artifact warning:wrong-arch",
+        code(BY_VARIABLE, caught("os.access(path, os.X_OK)")) | OTHERS,
         AS_ANY,
     ),
     "another public function needs what the import only tries": (
@@ -91,6 +96,10 @@ CASES = {
         )
         for call in ("platform.processor()", "os.uname().machine", "platform.uname()[4]")
     },
+    "a submodule imports an extension that was left out": (
+        "error:missing-artifact",
+        CORE | {INIT: "from . import a", "demo/a.py": "from . import _native"},
+    ),
     "a bare name is only the first try": (
         "",
         code(caught("ctypes.CDLL('liba.dylib')"), LOAD) | {"demo/liba.dylib": LIBA},
@@ -107,3 +116,11 @@ def test_a_bundled_library_is_not_found_by_its_bare_name():
     found = finding(code("ctypes.CDLL('liba.dylib')") | MOVED)
     assert (found.severity, found.rule, found.commands) == ("error", "loader-path", ())
     assert "by its full path" in found.fix
+
+
+def test_an_import_that_gives_up_on_a_bundled_library_is_not_passed_in_silence():
+    search = (
+        "import ctypes.util\nif not (path := ctypes.util.find_library('a')):\n    raise OSError"
+    )
+    report = judge(code(search, "ctypes.CDLL(path)") | MOVED)
+    assert "Whether its Python code finds demo/lib/liba.dylib" in str(report.not_checked)

@@ -44,7 +44,9 @@ def _member(state: RunState, module: PyValue, name: str) -> PyValue:
         return module.names[name]
     if module.folder and locate(state, f"{module.name}.{name}"):
         return import_module(state, f"{module.name}.{name}")
-    if module.folder and module.file and not module.waiting:
+    if module.folder and module.waiting and name not in (state.computer.read(module.file) or name):
+        state.wake(module)  # the name is likely to be a submodule that has no file
+    if module.folder and module.file and not module.waiting and name not in module.names:
         is_lazy = module.stars or "__getattr__" in module.names
         if not is_lazy and not name.startswith("__"):
             return missing_module(state, module, name)

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import islice, product
+from itertools import islice
 from posixpath import basename
 from typing import Any
 
@@ -17,7 +17,6 @@ from mac_artifact_check._evaluators.python.computer import (
     HOME,
     INTEL_MAC,
     LINUX,
-    PREFIX,
     Computer,
     Loading,
     PythonHost,
@@ -26,14 +25,13 @@ from mac_artifact_check._evaluators.python.record import Act, Event, RunRecord
 from mac_artifact_check._evaluators.python.runs import RunStart
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.cpython.environment import place_of, shown
+from mac_artifact_check._loaders.cpython.places import places_tried, possible_moves
 from mac_artifact_check._loaders.cpython.results import CodeMiss, Missed, Reach
 from mac_artifact_check._loaders.cpython.sources import is_public
 from mac_artifact_check._loaders.cpython.survey import LoaderSurvey, SurveyedRun, bundled_files
-from mac_artifact_check._loaders.cpython.suspects import name_words
 from mac_artifact_check._loaders.dyld import runs_on_mac
 
 _STARTS = 3  # imports or calls that are judged, of those that try the same places
-_PAIRS = 4096  # of a spare file and a place, that are looked at for one failure
 _MOVES = 12  # of those, that are tried
 
 
@@ -49,7 +47,7 @@ class MissFinder:
         tries = Counter[tuple[str, ...]]()
         for case in sorted(self._survey.cases, key=lambda each: not each.record.crash):
             # Many functions meet one fault, and each look at it takes several runs.
-            tried = tuple(event.subject for event in _places_tried(case.record))
+            tried = tuple(event.subject for event in places_tried(case.record))
             tries[tried] += bool(tried)
             if case.record.complete and tries[tried] <= _STARTS and (miss := self._judge(case)):
                 key = (miss.what, miss.shipped.path if miss.shipped else miss.wanted)
@@ -93,8 +91,10 @@ class MissFinder:
         if miss.what is not Missed.PATH or (miss.line and not miss.function):
             return False
         imported = self._whole_run(RunStart(miss.module))
-        calls = {event.chain for event in _places_tried(case.record)} if miss.line else {()}
-        tried = (e for e in imported.events if e.guarded and shown(e.subject) == miss.wanted)
+        calls = {event.chain for event in places_tried(case.record)} if miss.line else {()}
+        # Testing whether the variable's file exists says nothing of what later uses do.
+        events = imported.events if miss.line else imported.of(Act.LOADS, Act.STARTS)
+        tried = (e for e in events if e.guarded and shown(e.subject) == miss.wanted)
         return not imported.crash and any(
             event.chain[len(event.chain) - len(call) :] == call for event in tried for call in calls
         )
@@ -138,12 +138,12 @@ class MissFinder:
         return _miss(Missed.MODULE, lacking[-1], case)._replace(doubts=doubts)
 
     def _missing_file(self, case: SurveyedRun) -> CodeMiss | None:
-        tried = _places_tried(case.record)
+        tried = places_tried(case.record)
         if not tried or bundled_files(case.record):
             return None
         doubts = () if case.record.crash else (CodeDoubt.CARRIES_ON,)
         control = self._platform_that_opens(case)
-        for file, event in islice(_moves(self._survey.unopened, tried), _MOVES):
+        for file, event in islice(possible_moves(self._survey.unopened, tried), _MOVES):
             moved = self._control(case, replace(self._mac, copies={event.subject: place_of(file)}))
             if moved and place_of(file) in bundled_files(moved):
                 miss = _miss(Missed.PATH, event, case)
@@ -254,24 +254,3 @@ def _rank(miss: CodeMiss) -> tuple[int, bool, int]:
 
 def _same_end(whole: RunRecord, quick: RunRecord) -> bool:
     return bool(whole.crash and quick.crash and whole.crash.chain[-1:] == quick.crash.chain[-1:])
-
-
-def _places_tried(record: RunRecord) -> list[Event]:
-    """Returns the places in the environment where the code looked in vain."""
-    events = record.of(Act.LOADS, Act.STARTS, Act.PROBES, Act.LISTS)
-    vain = (e for e in events if e.act in (Act.LISTS, Act.PROBES) or (e.failed and not e.found))
-    return list({e.subject: e for e in vain if e.subject.startswith(PREFIX)}.values())
-
-
-def _moves(files: Sequence[File], tried: Sequence[Event]) -> list[tuple[File, Event]]:
-    """Returns each spare file with each path that it might belong at, the likeliest first."""
-    same, alike, inside = [], [], []
-    for file, event in islice(product(files, tried), _PAIRS):
-        leaf = basename(file.path)
-        if event.act is not Act.LISTS and basename(event.subject).lower() == leaf.lower():
-            same.append((file, event))
-        elif "." not in basename(event.subject) or event.act is Act.LISTS:
-            inside.append((file, event._replace(subject=f"{event.subject}/{leaf}")))
-        elif set(name_words(file)) & set(name_words(file._replace(path=event.subject))):
-            alike.append((file, event))
-    return [*same, *inside, *alike]

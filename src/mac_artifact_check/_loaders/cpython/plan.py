@@ -69,7 +69,8 @@ class WheelPlan(Plan):
 
             self.code_misses += MissFinder(survey).misses()
             self._file_openings.tried = survey.tried
-            if names := tuple(file.name for file in survey.unexplained):
+            unexplained = survey.unexplained or ([] if self.code_misses else survey.abandoned)
+            if names := tuple(file.name for file in unexplained):
                 self.gaps.append(Gap(Unchecked.CODE_NOT_UNDERSTOOD, names))
 
     def _spare_files(self, roles: set[Role]) -> list[File]:

@@ -71,6 +71,12 @@ class LoaderSurvey:
         return self.unopened if lost and not self.opened else []
 
     @cached_property
+    def abandoned(self) -> list[File]:
+        """Libraries that no run opens, where an import raises an exception instead."""
+        raises = any(case.record.crash and not case.start.function for case in self.cases)
+        return self.unopened if raises and not self.tried else []
+
+    @cached_property
     def unopened(self) -> list[File]:
         return [f for f in self.spare if runs_on_mac(f) and place_of(f) not in self.opened]
 

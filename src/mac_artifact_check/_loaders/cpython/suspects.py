@@ -60,6 +60,12 @@ def loader_modules(
     names = {word.encode() for file in spare[:_MOST_NAMES] for word in name_words(file)}
     is_absent = _absence_test(wheel) if wheel.claims.arm64 else lambda module: False
     may_lack_a_file = bool(spare) or wheel.claims.arm64
+    inits = {f.name.removesuffix("/__init__.py"): f for f in search.files if "__init__" in f.name}
+
+    def may_define(package: str, name: str) -> bool:
+        data = search.data(inits[package].path) if package in inits else b""
+        return any(word in data for word in (name.encode(), b"import *", b"__getattr__"))
+
     always, loading, naming = [], [], []
     for file, data in search.first(_BESIDE_EXTENSIONS if has_extensions else _WITHOUT_EXTENSIONS):
         loads = any(word.encode() in data for word in LOAD_WORDS)
@@ -69,7 +75,9 @@ def loader_modules(
             # With no file to choose, a processor in an f-string is only being printed.
             or data.count(b"machine()") > (0 if spare else data.count(b"machine()}"))
             or any(word in data for word in _PROCESSOR_WORDS)
-            or any(map(is_absent, _own_imports(file, data, top_level_only=has_extensions)))
+            or any(
+                map(is_absent, _own_imports(file, data, may_define, top_level_only=has_extensions))
+            )
         ):
             always.append(file)
         elif loads and (named or (may_lack_a_file and not has_extensions)):
@@ -79,7 +87,9 @@ def loader_modules(
     return Suspects(always, [*loading, *naming])
 
 
-def _own_imports(file: File, data: bytes, *, top_level_only: bool) -> Iterator[str]:
+def _own_imports(
+    file: File, data: bytes, may_define: Callable[[str, str], bool], *, top_level_only: bool
+) -> Iterator[str]:
     """Yields the paths of the modules of its own package that a source seems to import."""
     package = file.name.split("/")[:-1]
     for indent, dots, source, first_name, plain in _IMPORT.findall(data.decode(errors="replace")):
@@ -87,8 +97,16 @@ def _own_imports(file: File, data: bytes, *, top_level_only: bool) -> Iterator[s
         parts = [*base, *filter(None, (source or plain).split("."))]
         if not (indent and top_level_only) and parts[:1] == package[:1]:
             yield "/".join(parts)
-            # `from . import name` in an `__init__.py` has nowhere else to get the name from.
-            if first_name and parts == package and ("__init__" in file.name or not top_level_only):
+            # `from . import name` needs a file, unless the package's `__init__.py` gives the name.
+            if (
+                first_name
+                and parts == package
+                and (
+                    "__init__" in file.name
+                    or not top_level_only
+                    or not may_define("/".join(parts), first_name)
+                )
+            ):
                 yield "/".join([*parts, first_name])
 
 
