@@ -180,11 +180,35 @@ def test_inline_attributes_break_the_seal_only_under_unzip(tmp_path):
     assert SealDoubt.ONLY_UNZIP in doubts(judge(app, tmp_path))
 
 
-def test_a_seals_own_patterns_are_never_run(tmp_path):
-    """Python's engine would not finish matching this pattern against this name."""
-    app = resealed(Zipped("ad-hoc"), lambda seal: seal["rules2"].update({"(.*a)+b$": True}))
-    name = f"{CONTENTS}/Resources/{'a' * 200}"
-    assert only(judge(app.put(name, b""), tmp_path), "broken-seal").paths == (name,)
+LONG_NAME = f"{CONTENTS}/Resources/{'a' * 200}"
+
+
+@pytest.mark.parametrize(
+    ("rule", "blamed"),
+    [
+        (True, LONG_NAME),
+        ({"nested": True, "weight": 9999}, LONG_NAME),
+        ({"optional": True, "weight": 9999}, LONG_NAME),
+        ({"omit": True, "weight": 9999}, SEAL),
+    ],
+    ids=["plain", "nested", "optional", "omit"],
+)
+def test_a_seals_own_patterns_cannot_make_the_check_hang(rule, blamed, tmp_path):
+    """Matching the first pattern against the name would never end. The second does not compile."""
+
+    def change(seal):
+        for table in ("rules", "rules2"):
+            seal[table].update({"(.*a)+b$": rule, "([": rule})
+
+    app = resealed(Zipped("ad-hoc"), change).put(LONG_NAME, b"")
+    assert only(judge(app, tmp_path), "broken-seal").paths == (blamed,)
+
+
+def test_a_sealed_file_that_is_named_like_attributes_is_not_checked(tmp_path):
+    entry = {"Resources/._notes": {"hash2": hashlib.sha256(b"").digest()}}
+    app = resealed(Zipped("ad-hoc"), lambda seal: seal["files2"].update(entry))
+    report = judge(app.put(f"{CONTENTS}/Resources/._notes", b""), tmp_path)
+    assert faults(report) == [] and "._notes" in report.not_checked[0].reason
 
 
 def test_a_nested_bundle_that_leads_back_to_its_holder_ends(tmp_path):

@@ -16,7 +16,9 @@ def severities(report):
 
 
 def notary_log(report):
-    return {detail(f, "its log says"): f for f in report.findings if detail(f, "its log says")}
+    return {
+        detail(f, "Apple's log says"): f for f in report.findings if detail(f, "Apple's log says")
+    }
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ def test_what_a_programs_signature_allows(name, severity, tmp_path):
 
 def test_library_validation_names_both_teams(tmp_path):
     finding = only(check(Zipped("two-teams").save(tmp_path)), "hardened-runtime")
-    assert finding.message.endswith("cannot load Kit") and MAIN in finding.paths
+    assert finding.message.partition(":")[0].endswith("cannot load Kit") and MAIN in finding.paths
     assert detail(finding, "Team IDs") == "AAAAAAAAAA in the program, and BBBBBBBBBB in the library"
     assert "different Team IDs" in detail(finding, "users see")
 

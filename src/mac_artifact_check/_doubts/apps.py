@@ -8,22 +8,22 @@ _OPEN_IT = "Open it on an Apple Silicon Mac to find out."
 
 class SealDoubt(Doubt):
     INSTALLED = warning(
-        "Gatekeeper checks the installer and not the apps in it, though Apple's notary checks both",
+        "macOS checks only the installer's signature, though Apple would refuse to notarize it",
         _STATE_INTENT,
     )
     BURIED = warning("the app lies deep in the archive, and users may never open it themselves")
-    ONLY_UNZIP = warning(
-        "the Finder unpacks this zip correctly, and only `unzip` does not", "", is_fact=True
-    )
+    ONLY_UNZIP = warning("the app is fine when users unpack it in the Finder", "", is_fact=True)
     COUNTS_AS_UNSIGNED = warning(
-        "Gatekeeper takes such an app for unsigned, which users can allow in System Settings",
+        "macOS treats such an app as unsigned, so users can still allow it in System Settings",
         _STATE_INTENT,
     )
 
 
 class LaunchDoubt(Doubt):
     PLUG_IN = warning("the app may never load this file, or may load it in another program")
-    MAY_NOT_COMPILE = warning("the program may be able to run without compiling code", _OPEN_IT)
+    MAY_NOT_COMPILE = warning(
+        "the program may be able to run without its just-in-time compiler", _OPEN_IT
+    )
     NOT_KNOWN_TO_STOP = warning("it is not known whether this alone stops the launch", _OPEN_IT)
     ROSETTA = warning("it works once the user has installed Rosetta", "", is_fact=True)
     CASE_IGNORED = warning("most Macs' disks ignore letter case", "", is_fact=True)
@@ -36,7 +36,7 @@ class SigningDoubt(Doubt):
         is_fact=True,
     )
     NOT_QUARANTINED = note(
-        "such files mostly arrive through curl or a package manager, which Gatekeeper leaves alone",
+        "such files mostly come through curl or a package manager, and macOS does not block those",
         _STATE_INTENT,
         is_fact=True,
     )

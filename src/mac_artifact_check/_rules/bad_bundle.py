@@ -17,11 +17,10 @@ def _check(inspection: Inspection) -> Iterable[Fault[Any]]:
 RULE = Rule(
     "bad-bundle",
     summary="An app's main executable cannot be started, or an app or installer asks for Rosetta.",
-    cause="macOS starts the file that `CFBundleExecutable` names. It cannot tell which processors "
-    "a script or an installer supports, so it assumes Intel unless it is told otherwise.",
-    severity="An error when the main executable is missing, or is a script without its exec bit. A "
-    "warning when users are asked to install Rosetta, or only the name's letter case differs.",
-    remedy="Correct `CFBundleExecutable`. For a script, start `LSArchitecturePriority` with arm64. "
-    "For an installer, list arm64 in `hostArchitectures`.",
+    cause="macOS starts the file that `CFBundleExecutable` in Info.plist names. It assumes that a "
+    "script or an installer is for Intel unless it is told otherwise.",
+    severity="An error if the app cannot start. A warning if users are asked to install Rosetta.",
+    remedy="Correct `CFBundleExecutable`. For a script, put arm64 first in "
+    "`LSArchitecturePriority`. For an installer, list arm64 in `hostArchitectures`.",
     check=_check,
 )

@@ -17,14 +17,12 @@ def _check(inspection: Inspection) -> Iterable[Fault[Any]]:
 RULE = Rule(
     "broken-seal",
     summary="The signature of an app, a disk image or an installer does not match its contents.",
-    cause="An app's signature seals every file in it. Most often nobody signed the app at all: "
-    "the linker signs each arm64 program, and macOS then expects a seal that is not there. "
-    "Otherwise a file changed after signing, or the archive lost the app's symbolic links. Users "
-    'are told that the app "is damaged and can\'t be opened", with no way to open it anyway.',
+    cause="Usually only the program was signed, and not the app around it. Otherwise a file "
+    'changed after signing, or the archive lost symbolic links. Users see that the app "is '
+    "damaged and can't be opened\".",
     severity="An error in a release asset. A warning for an app inside an installer or deep in an "
-    "archive, unless `--signing notarized` is given. Apps in wheels, jars, npm and conda packages "
-    "are not judged, since Gatekeeper never sees them.",
-    remedy="Sign the whole app as the last step, ad hoc if you have no certificate: "
-    "`codesign --force --deep --sign - X.app`. Pack it with `ditto`, with `zip -y` or in a dmg.",
+    "archive.",
+    remedy="Sign the whole app last (`codesign --force --deep --sign - X.app` needs no "
+    "certificate). Pack it with `zip -y` or in a dmg.",
     check=_check,
 )

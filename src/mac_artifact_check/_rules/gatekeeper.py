@@ -17,14 +17,11 @@ def _check(inspection: Inspection) -> Iterator[Fault[Any]]:
 
 RULE = Rule(
     "gatekeeper",
-    summary="A download is not signed with a Developer ID, or Apple's notary would refuse it.",
-    cause="macOS blocks what a browser has downloaded unless a Developer ID signed it and Apple "
-    "notarized it. The notary refuses an upload if any code in it, even inside a jar or a wheel, "
-    "lacks a Developer ID, a timestamp or the hardened runtime.",
-    severity="`--signing` decides. With `any`, the default, it is a warning for an app or an "
-    "installer and a note for a bare program. `ad-hoc` accepts code without a Developer ID, and "
-    "`notarized` makes that an error. A Developer ID without a stapled ticket is only a note, "
-    "since Apple may have notarized it all the same.",
+    summary="A download is not signed with a Developer ID, or Apple would refuse to notarize it.",
+    cause="macOS blocks a downloaded app unless it has a Developer ID signature and Apple has "
+    'notarized it. Users see "Apple could not verify".',
+    severity="A warning for an app or installer, and a note for a bare program. `--signing "
+    "notarized` makes both errors. A missing notarization ticket is only a note.",
     remedy="Sign all the code with a Developer ID, notarize it and staple the ticket. If you ship "
     "without a certificate on purpose, pass `--signing ad-hoc`.",
     check=_check,

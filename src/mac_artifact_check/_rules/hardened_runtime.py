@@ -19,14 +19,10 @@ def _check(inspection: Inspection) -> Iterator[Fault[Any]]:
 RULE = Rule(
     "hardened-runtime",
     summary="A program's own signature stops it from starting.",
-    cause="Notarization needs the hardened runtime, under which a program may load only libraries "
-    "of its own team, and may compile code (as JavaScript and Java do) only with an entitlement. "
-    "An ad hoc signature has no team, so it matches nothing. Some other entitlements need a "
-    "provisioning profile. Neither codesign nor Apple's notary looks for these faults.",
-    severity="An error, in any kind of package, for a linked library of another team, for Electron "
-    "or Java without `allow-jit`, and for a restricted entitlement that no profile grants. A "
-    "warning for a plug-in of another team, for another JavaScript engine, and for a profile that "
-    "has expired or is for another certificate.",
+    cause="With the hardened runtime, which notarization requires, a program may load only "
+    "libraries signed by its own team, and needs an entitlement to run JavaScript or Java. Some "
+    "other entitlements need a provisioning profile.",
+    severity="An error. A warning for a plug-in, or where the program may start all the same.",
     remedy="Sign the program and its libraries with one certificate, and add the entitlement that "
     "the finding names. If you sign ad hoc, leave the hardened runtime off.",
     check=_check,

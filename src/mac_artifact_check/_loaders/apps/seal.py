@@ -1,6 +1,7 @@
 """Verifies an app's seal as Gatekeeper does: strictly, and through all its nested code."""
 
 from collections.abc import Iterator
+from posixpath import basename
 from typing import NamedTuple
 
 from mac_artifact_check._codesign.blobs import CodeSignature, Slot
@@ -53,7 +54,7 @@ class _SealScope(NamedTuple):
 def verify_seal(
     app: Bundle, package: Package, layout: FolderTree, signatures: Signatures
 ) -> SealResult:
-    """An app with no signature at all has no seal to break."""
+    """Return where the app differs from its seal. One with no signature has no seal to break."""
     verifier = _Verifier(package, layout, signatures)
     code = signatures.of_bundle(app, layout)
     if any(each.signature or not each.intact for each in code):
@@ -151,7 +152,9 @@ class _Verifier:
                 yield Break(Damage.CHANGED, path)
         yield from self._compare_hashes(plain, algorithms)
         for name, entry in unseen.items():
-            if not entry.optional:
+            if basename(name).startswith("._"):  # which every reader takes for attributes
+                self.result.unverified.append(join(scope.base, name))
+            elif not entry.optional:
                 yield Break(Damage.MISSING, join(scope.base, name))
 
     def _compare_hashes(self, entries: dict[str, SealedEntry], kinds: set[str]) -> Iterator[Break]:

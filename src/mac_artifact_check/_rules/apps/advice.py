@@ -5,7 +5,8 @@ from mac_artifact_check._loaders.apps.toolchain import Toolchain
 SEAL = {
     Toolchain.ELECTRON: (
         'In electron-builder, set `mac.identity` to your certificate, or to "-" to sign ad hoc '
-        "(with `mac.hardenedRuntime: false`), and change files in `afterPack`, never later."
+        "(with `mac.hardenedRuntime: false`). Make any change to the app in `afterPack`, which "
+        "runs before signing."
     ),
     Toolchain.TAURI: (
         'In tauri.conf.json, set `bundle.macOS.signingIdentity` to your certificate, or to "-" to '
@@ -26,6 +27,11 @@ ENTITLEMENTS = {
         "In tauri.conf.json, `bundle.macOS.entitlements` names the file of entitlements."
     ),
     Toolchain.PLAIN: "Give the entitlements to codesign with `--entitlements FILE`.",
+}
+HARDENING = {
+    Toolchain.ELECTRON: "In electron-builder, that is the `mac.hardenedRuntime` setting.",
+    Toolchain.TAURI: "In tauri.conf.json, that is the `bundle.macOS.hardenedRuntime` setting.",
+    Toolchain.PLAIN: "With codesign, that is `--options runtime`.",
 }
 PROFILE = {
     Toolchain.ELECTRON: "In electron-builder, `mac.provisioningProfile` names the profile.",

@@ -41,17 +41,17 @@ def _explain(found: LauncherFlaw, file_name: str) -> Explanation:
             )
             return Explanation(message, rename, users_see=wont_open)
         case Flaw.OTHER_CASE:
-            message = f"The main executable of {app} differs in letter case from {executable}"
+            message = f"The Info.plist of {app} spells {executable} in the wrong letter case"
             return Explanation(message, rename, users_see=wont_open)
         case Flaw.SCRIPT_NOT_EXECUTABLE:
             return Explanation(
-                f"The script that starts {app}, Contents/MacOS/{executable}, has no exec bit",
+                f"The script that starts {app}, Contents/MacOS/{executable}, is not executable",
                 "Run `chmod +x` on it, and pack the app with a tool that keeps file modes.",
                 users_see=wont_open,
             )
         case Flaw.SCRIPT_UNDER_ROSETTA:
             return Explanation(
-                f"{app} is started by a script, which macOS takes for Intel code",
+                f"{app} is started by a script, so macOS assumes that it is for Intel",
                 "In Info.plist, set LSArchitecturePriority to an array that starts with arm64.",
                 users_see=rosetta,
             )

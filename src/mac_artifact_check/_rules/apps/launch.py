@@ -59,18 +59,24 @@ def _explain(group: Sequence[Fault[_Stopped]]) -> Explanation:
     how = advice.ENTITLEMENTS[toolchain]
     if blocked.restriction in (Restriction.LINKED_LIBRARY, Restriction.PLUG_IN):
         own, other = (team or "none" for team in blocked.teams)
-        sign = "Sign the program and its libraries with one certificate from Apple"
+        mend = (
+            "Sign the program and its libraries with one certificate from Apple, or add the "
+            f"entitlement {NO_LIBRARY_VALIDATION}. {how}"
+        )
+        if not blocked.teams[0]:
+            mend += " If you sign ad hoc, turn the hardened runtime off instead. "
+            mend += advice.HARDENING[toolchain]
         return Explanation(
-            f"{programs} may load only libraries of the same team, and so cannot load {subjects}",
-            f"{sign}, or add the entitlement {NO_LIBRARY_VALIDATION}. {how}"
-            + ("" if blocked.teams[0] else " If you sign ad hoc, turn the hardened runtime off."),
+            f"{programs} cannot load {subjects}: the hardened runtime allows only libraries that "
+            "the same developer team signed",
+            mend,
             (Detail("Team IDs", f"{own} in the program, and {other} in the library"),),
             users_see="mapping process and mapped file (non-platform) have different Team IDs",
         )
     if blocked.restriction in (Restriction.JIT, Restriction.LIKELY_JIT):
         is_v8 = toolchain is Toolchain.ELECTRON
         return Explanation(
-            f"The hardened runtime does not let {programs} compile {subjects} code",
+            f"The hardened runtime does not let {programs} run {subjects} code",
             f"Add the entitlement {ALLOW_JIT}. {how}",
             users_see="Failed to reserve virtual memory for CodeRange" if is_v8 else "",
             users_get="" if is_v8 else "a crash as soon as it starts",
@@ -79,7 +85,7 @@ def _explain(group: Sequence[Fault[_Stopped]]) -> Explanation:
         what = f"The provisioning profile {subjects} {_PROFILE_FAULTS[blocked.restriction]}"
         mend = "Make a new Developer ID profile for your certificate."
     else:
-        what = f"No provisioning profile grants {subjects} to {programs}"
+        what = f"No provisioning profile allows {programs} to use the entitlement {subjects}"
         mend = "Remove the entitlement, or ship a Developer ID profile that grants it."
     if "/Contents/" not in program.path:
         mend += " Only an app can carry a profile."

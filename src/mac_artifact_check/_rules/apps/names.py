@@ -6,6 +6,10 @@ from mac_artifact_check._codesign.identity import Signer, SignerKind
 from mac_artifact_check._loaders.apps.downloads import SignedItem
 from mac_artifact_check._rules.core.inspection import Inspection
 
+NOT_VERIFIED = (
+    "Apple could not verify “{name}” is free of malware that may harm your Mac or compromise your "
+    "privacy."
+)
 _SIGNED = {
     SignerKind.UNSIGNED: "is not signed",
     SignerKind.AD_HOC: "is signed ad hoc, without a certificate",

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from mac_artifact_check._loaders.apps.breaks import Damage
 
-_KEEP_LINKS = "To keep links, pack it with `ditto -c -k --keepParent` or `zip -y`, or in a dmg."
+_DITTO = "`ditto -c -k --sequesterRsrc --keepParent`"
+_KEEP_LINKS = f"To keep the links, pack the app with {_DITTO}, with `zip -y` or in a dmg."
 _SEALED_RESOURCE = "a sealed resource is missing or invalid"
 
 
@@ -14,13 +15,14 @@ class DamageWords(NamedTuple):
     first_step: str = ""
     is_invalid: bool = True  # macOS calls the app damaged, as opposed to only refusing it
     needs_signing: bool = True  # mending it takes a new signature, and not only better packing
+    verdict: str = "has a broken signature"
 
 
 WORDS = {
     Damage.UNSEALED: DamageWords(
-        "{files} was never signed as a bundle, and only its program has a signature",
+        "the program in {files} is signed, but the bundle around the program never was",
         "code has no resources but signature indicates they must be present",
-        "The linker signs every arm64 program, so macOS expects the whole bundle to be signed.",
+        "The linker signs every arm64 program, and macOS then expects the whole app to be signed.",
     ),
     Damage.SEAL_CHANGED: DamageWords(
         "{files}, its list of signed files, is missing or was changed", "invalid resource directory"
@@ -30,9 +32,9 @@ WORDS = {
         "the signature of {files} does not match its contents",
         "invalid signature (code or signature have been modified)",
     ),
-    Damage.ADDED: DamageWords("it gained {files} after signing", _SEALED_RESOURCE),
+    Damage.ADDED: DamageWords("something was added after signing: {files}", _SEALED_RESOURCE),
     Damage.CHANGED: DamageWords("{files} changed after signing", _SEALED_RESOURCE),
-    Damage.MISSING: DamageWords("it lost {files} after signing", _SEALED_RESOURCE),
+    Damage.MISSING: DamageWords("something was removed after signing: {files}", _SEALED_RESOURCE),
     Damage.NESTED_REPLACED: DamageWords(
         "the code in {files} was replaced or signed again after the app was signed",
         "nested code is modified or invalid",
@@ -59,7 +61,7 @@ WORDS = {
         needs_signing=False,
     ),
     Damage.LINK_REPLACED: DamageWords(
-        "copies have taken the place of the symbolic links {files}",
+        "symbolic links were turned into copies: {files}",
         _SEALED_RESOURCE,
         _KEEP_LINKS,
         needs_signing=False,
@@ -70,24 +72,24 @@ WORDS = {
         is_invalid=False,
     ),
     Damage.PARTLY_LINKER_SIGNED: DamageWords(
-        "it was never signed as a bundle, and only some architectures in {files} have a signature",
+        "the bundle was never signed, and only some of the architectures in {files} are",
         "code object is not signed at all",
         is_invalid=False,
     ),
     Damage.STRAY_IN_BUNDLE: DamageWords(
-        "a signature cannot cover {files}",
+        "macOS allows no file at {files}",
         "unsealed contents present in the bundle root",
         "Keep every file under Contents, and nothing of your own in _CodeSignature.",
         is_invalid=False,
     ),
     Damage.STRAY_IN_FRAMEWORK: DamageWords(
-        "a signature cannot cover {files}",
+        "macOS allows no file at {files}",
         "unsealed contents present in the root directory of an embedded framework",
         "A framework's top folder may hold only Versions, and links into Versions/Current.",
         is_invalid=False,
     ),
     Damage.BAD_LINK: DamageWords(
-        "following {files} leads nowhere, or to something that the signature does not cover",
+        "a symbolic link leads nowhere, or out of the signed files: {files}",
         "invalid destination for symbolic link in bundle",
         "Remove each such link, or make it a relative link to a file in the app.",
         is_invalid=False,
@@ -111,9 +113,10 @@ WORDS = {
         is_invalid=False,
     ),
     Damage.INLINE_ATTRIBUTES: DamageWords(
-        "`unzip` leaves a `._` file beside {files}, which counts as an added file",
+        "the zip has `._` files, which `unzip` leaves beside {files}",
         _SEALED_RESOURCE,
-        "Pack the app with `ditto -c -k --sequesterRsrc --keepParent`.",
+        f"Pack the app with {_DITTO}.",
         needs_signing=False,
+        verdict="has a signature that `unzip` breaks",
     ),
 }

@@ -13,10 +13,12 @@ from mac_artifact_check._loaders.apps.places import Arrival
 from mac_artifact_check._loaders.apps.toolchain import Toolchain
 from mac_artifact_check._model import Detail
 from mac_artifact_check._rules.apps import advice
-from mac_artifact_check._rules.apps.names import dialog_name, title
+from mac_artifact_check._rules.apps.names import NOT_VERIFIED, dialog_name, title
 from mac_artifact_check._rules.apps.seal_words import WORDS
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._text import listing, shell_path
+
+_REFUSAL = "macOS refuses to open it once a browser has downloaded it"
 
 
 class _Broken(NamedTuple):
@@ -55,23 +57,25 @@ def _doubts(download: SignedItem, damage: Damage, must_be_notarized: bool) -> It
 
 def _explain(group: Sequence[Fault[_Broken]]) -> Explanation:
     download, found, toolchain, name = group[0].data
-    words, is_app = WORDS[found.damage], download.kind == "app"
-    damaged = f"“{name}” is damaged and can’t be opened."  # noqa: RUF001
-    if not is_app:
+    if download.kind != "app":
         return Explanation(
             f"The signature of {title(download)} does not match its contents",
             "Sign it last, and change nothing in it afterwards.",
-            users_get="macOS refuses to open it once a browser has downloaded it",
+            users_get=_REFUSAL,
         )
+    words = WORDS[found.damage]
     inside = (each.data.found.path.removeprefix(f"{download.path}/") for each in group)
     files = "it" if found.path == download.path else listing(inside)
     sign = advice.SEAL[toolchain].replace("{app}", shell_path(basename(download.path)))
-    refusal = "macOS refuses to open it once a browser has downloaded it"
-    is_downloaded = download.arrival is not Arrival.INSTALLED
-    return Explanation(
-        f"{download.path} has a broken signature: {words.what.format(files=files)}",
+    explanation = Explanation(
+        f"{download.path} {words.verdict}: {words.what.format(files=files)}",
         " ".join(filter(None, (words.first_step, sign if words.needs_signing else ""))),
         (Detail("codesign says", words.codesign_says),),
-        users_see=damaged if is_downloaded and words.is_invalid else "",
-        users_get=refusal if is_downloaded and not words.is_invalid else "",
     )
+    if download.arrival is Arrival.INSTALLED:
+        return explanation
+    if found.damage is Damage.PARTLY_LINKER_SIGNED:
+        return explanation._replace(users_see=NOT_VERIFIED.format(name=name))
+    if words.is_invalid:
+        return explanation._replace(users_see=f"“{name}” is damaged and can’t be opened.")  # noqa: RUF001
+    return explanation._replace(users_get=_REFUSAL)

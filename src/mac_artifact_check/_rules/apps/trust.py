@@ -10,7 +10,7 @@ from mac_artifact_check._loaders.apps.downloads import ACCEPTED, SignedItem
 from mac_artifact_check._loaders.apps.places import Arrival
 from mac_artifact_check._loaders.apps.tickets import Staple
 from mac_artifact_check._rules.apps import advice
-from mac_artifact_check._rules.apps.names import dialog_name, how_signed, title
+from mac_artifact_check._rules.apps.names import NOT_VERIFIED, dialog_name, how_signed, title
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._text import listing, upper_first
 
@@ -18,7 +18,10 @@ _STAPLE = "Once Apple has notarized it, run `xcrun stapler staple` on it, and do
 
 
 def trust_faults(rule: str, inspection: Inspection) -> Iterator[Fault[Explanation]]:
-    """What an installer holds is left to the notary, and a disk image may go unsigned."""
+    """Yield a fault for each download that lacks a Developer ID or a matching ticket.
+
+    What an installer holds is left to the notary, and a disk image may go unsigned.
+    """
     for download in inspection.signed_code.downloads:
         if download.arrival is Arrival.INSTALLED or download.signer.kind is SignerKind.UNKNOWN:
             continue
@@ -61,15 +64,13 @@ def _unaccepted(download: SignedItem, inspection: Inspection) -> Explanation:
         how = f"holds code that is not signed with a Developer ID ({parts})"
     else:
         how = how_signed(download.signer)
-    name = dialog_name(download, inspection)
     return Explanation(
         f"{title(download) if download.path else upper_first(title(download))} {how}, so "
-        "Gatekeeper blocks it once a browser has downloaded it",
+        "macOS blocks it once a browser has downloaded it",
         advice.NOTARIZE_INSTALLER
         if download.kind == "installer"
         else advice.NOTARIZE[inspection.signed_code.toolchain(download.path)],
-        users_see=f"Apple could not verify “{name}” is free of malware that may harm your Mac or "
-        "compromise your privacy.",
+        users_see=NOT_VERIFIED.format(name=dialog_name(download, inspection)),
     )
 
 
@@ -77,9 +78,9 @@ def _ticket(download: SignedItem) -> Iterator[tuple[str, Explanation, tuple[Doub
     name = title(download)
     if download.staple is Staple.STALE:
         words = Explanation(
-            f"The ticket stapled to {name} is not Apple's ticket for this code",
+            f"The notarization ticket stapled to {name} does not match its code",
             f"This happens when it is signed after stapling. Send it to Apple again. {_STAPLE}",
-            users_get="Gatekeeper blocks it, unless it was notarized again",
+            users_get="macOS blocks it, unless it was notarized again",
         )
         yield "stale", words, (SigningDoubt.MAY_BE_NOTARIZED_AGAIN,)
     elif download.staple is Staple.NONE:
@@ -91,7 +92,7 @@ def _ticket(download: SignedItem) -> Iterator[tuple[str, Explanation, tuple[Doub
 
 
 def _explain_together(group: Sequence[Fault[Explanation]]) -> Explanation:
-    """An archive's programs share a finding, which is worded for the first."""
+    """Word one finding for all of an archive's programs, by the first of them."""
     words = group[0].data
     if others := listing(path for fault in group[1:] for path in fault.paths):
         return words._replace(message=f"{words.message}. The same goes for {others}")
