@@ -10,7 +10,7 @@ from mac_artifact_check._errors import UnreadableError
 from mac_artifact_check._formats.context import Contents, Context
 from mac_artifact_check._formats.jar_name import parse_name
 from mac_artifact_check._formats.members import is_jar
-from mac_artifact_check._formats.package import Content, File, Origin, Package
+from mac_artifact_check._formats.package import NATIVE, Content, File, Origin, Package
 from mac_artifact_check._formats.zip import read_zip
 from mac_artifact_check._macho.reader import OpenStream
 from mac_artifact_check._model import Target
@@ -52,11 +52,11 @@ def is_packed(file: File) -> bool:
 
 def is_native(file: File) -> bool:
     """Whether a loader might hand it to the system. Debug symbols and object files do not count."""
-    if file.content is Content.MACHO:
+    if file.content in NATIVE:
         return file.macho is None or file.macho.loadable
     # A Git LFS pointer or an empty file in a library's place is opened like one.
     is_stub = file.size < _SMALLEST_LIBRARY and file.path.endswith((".dylib", ".jnilib"))
-    return (is_stub and not file.symlink) or file.content in _PLATFORMS
+    return is_stub and not file.symlink
 
 
 def _served(files: Iterable[File]) -> tuple[Target, ...]:

@@ -77,7 +77,7 @@ def is_code(file: File) -> bool:
 
 def is_packed(file: File) -> bool:
     """Whether it is an archive or a compressed file that a program may be in."""
-    if file.macho or not file.size:
+    if file.macho or not file.size or file.name.endswith(".class"):  # a jar has thousands
         return False
     may_be_code = _COMPRESSED_CODE.search(file.name) and not _DOCUMENTATION.search(file.name)
     return bool(may_be_code or _PACKED.search(file.name))

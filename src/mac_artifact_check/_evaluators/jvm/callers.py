@@ -1,10 +1,11 @@
 """Who uses what. Only the classes whose bytes name the thing in question are parsed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import Any
 
 from mac_artifact_check._classfile.bytecode import references
-from mac_artifact_check._classfile.reader import CallSite, ClassFile, ClassName, MemberRef, Method
+from mac_artifact_check._classfile.reader import CallSite, ClassFile, MemberRef, Method
 from mac_artifact_check._evaluators.jvm.bounds import Budget
 from mac_artifact_check._evaluators.jvm.classpath import ClassPath
 from mac_artifact_check._evaluators.jvm.stand_ins import is_load
@@ -23,39 +24,50 @@ def constant(text: str) -> bytes:
 class CallGraph:
     def __init__(self, class_path: ClassPath, budget: Budget) -> None:
         self.class_path, self.budget = class_path, budget
-        self._mentions: dict[bytes, dict[str, bytes]] = {}
+        self._holders: dict[tuple[bytes, ...], list[str]] = {}
         self._callers: dict[MemberRef, list[Method]] = {}
+        self._marks = cache(_marks)
 
     def parse(self, name: str) -> ClassFile | None:
-        if not self.class_path.is_parsed(name):
-            self.budget.spend(len(self.class_path.class_bytes.get(name, b"")) // 8)
+        if not self.class_path.is_parsed(name) and name in self.class_path.class_bytes:
+            self.budget.spend(self.class_path.class_bytes.size_of(name) // 8)
         return self.class_path.find_class(name)
 
-    def holding(self, *texts: bytes) -> dict[str, bytes]:
+    def holding(self, *texts: bytes) -> list[str]:
         """Return the classes that hold every text. Each search narrows the next, and is kept."""
-        classes, key = self.class_path.class_bytes, b""
-        for text in texts:
-            if (key := key + b"\0" + text) not in self._mentions:
-                self.budget.spend(sum(map(len, classes.values())) // 4096)
-                self._mentions[key] = {n: data for n, data in classes.items() if text in data}
-            classes = self._mentions[key]
-        return classes
+        if texts not in self._holders:
+            classes = self.class_path.class_bytes
+            if texts[:-1]:
+                candidates = self.holding(*texts[:-1])
+                self.budget.spend(sum(map(classes.size_of, candidates)) // 4096)
+                self._holders[texts] = [n for n in candidates if classes.holds(n, texts[-1])]
+            else:
+                self.budget.spend(classes.size // 4096)
+                self._holders[texts] = list(classes.holding(texts[0]))
+        return self._holders[texts]
 
-    def mentioning(self, owner: str) -> dict[str, bytes]:
+    def mentioning(self, owner: str) -> list[str]:
         """Return the classes that name this one. The search is narrowed package by package."""
-        parts = owner.encode(errors="surrogatepass").split(b"/")[:-1]
-        packages = (b"/".join(parts[:depth]) for depth in range(2, min(len(parts), _DEEPEST) + 1))
-        return self.holding(*packages, constant(owner))
+        parts = owner.split("/")[:-1]
+        packages = ("/".join(parts[:depth]) for depth in range(2, min(len(parts), _DEEPEST) + 1))
+        usual = self.class_path.class_bytes.usual_start  # a search for this would narrow nothing
+        telling = (p.encode(errors="surrogatepass") for p in packages if not usual.startswith(p))
+        return self.holding(*telling, constant(owner))
 
     def methods_using(self, name: str, is_wanted: Callable[[Any], object]) -> list[Method]:
         """Return the methods of a class that use a constant, field or method that is wanted."""
         if (owner := self.parse(name)) is None:
             return []
         self.budget.spend(len(owner.constants) // 16)
-        marks = _marks(owner, is_wanted)
+        return self._users(owner, filter(is_wanted, self._marks(owner)))
+
+    def _users(self, owner: ClassFile, constants: Iterable[Any]) -> list[Method]:
+        wanted = set(constants)
+        marks = {mark for each in wanted for mark in self._marks(owner).get(each, ())}
         self.budget.spend(len(marks) * len(owner.methods) // 16)
-        likely = (m for m in owner.methods.values() if any(mark in m.code for mark in marks))
-        return [method for method in likely if any(map(is_wanted, self._uses(method)))]
+        likely = {m for mark in marks for m in owner.methods.values() if mark in m.code}
+        methods = (method for method in owner.methods.values() if method in likely)
+        return [method for method in methods if not wanted.isdisjoint(self._uses(method))]
 
     def _uses(self, method: Method) -> Iterator[Any]:
         self.budget.spend(len(method.code) // 16)
@@ -68,9 +80,9 @@ class CallGraph:
             self.budget.spend(4 * len(classes))
             self._callers[target] = [
                 method
-                for each, data in classes.items()
-                if name in data
-                for method in self.methods_using(each, lambda used: used == target)
+                for each in classes
+                if self.class_path.class_bytes.holds(each, name) and (owner := self.parse(each))
+                for method in self._users(owner, [target])
             ]
         return self._callers[target]
 
@@ -104,14 +116,20 @@ class CallGraph:
                 yield from self.methods_using(name, is_use)
 
 
-def _marks(owner: ClassFile, is_wanted: Callable[[Any], object]) -> list[bytes]:
-    """Return bytes of which a method's code must hold one if it uses a wanted constant."""
-    marks = []
+def _marks(owner: ClassFile) -> dict[Any, list[bytes]]:
+    """Return, for each string and member, bytes of which code that uses it must hold one.
+
+    A search for these spares decoding the methods that cannot use it.
+    """
+    marks: dict[Any, list[bytes]] = {}
     for index, each in enumerate(owner.constants):
-        used = [each]
-        if isinstance(each, CallSite) and each.bootstrap < len(owner.bootstraps):
-            used = [getattr(a, "member", a) for a in owner.bootstraps[each.bootstrap][1:4]]
-        if each is not None and not isinstance(each, ClassName) and any(map(is_wanted, used)):
-            marks.append(index.to_bytes(2))
-            marks += [_LOAD_CONSTANT + index.to_bytes(1)] if index < 256 else []
+        if isinstance(each, MemberRef | str):
+            marks.setdefault(each, []).append(index.to_bytes(2))
+            if index < 256 and isinstance(each, str):
+                marks[each].append(_LOAD_CONSTANT + index.to_bytes(1))
+        elif isinstance(each, CallSite) and each.bootstrap < len(owner.bootstraps):
+            for argument in owner.bootstraps[each.bootstrap][1:4]:
+                marks.setdefault(getattr(argument, "member", argument), []).append(
+                    index.to_bytes(2)
+                )
     return marks

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 
 from mac_artifact_check._classfile.bytecode import Instruction, decode
 from mac_artifact_check._classfile.reader import (
@@ -15,6 +15,7 @@ from mac_artifact_check._classfile.reader import (
     read_class,
 )
 from mac_artifact_check._evaluators.jvm.bounds import CLASS_BYTES, DEPTH
+from mac_artifact_check._evaluators.jvm.class_bytes import ClassBytes
 from mac_artifact_check._evaluators.jvm.hosts import JAVA_RELEASE
 from mac_artifact_check._formats.jar import NESTED, is_native, is_packed
 from mac_artifact_check._formats.jar_metadata import manifest
@@ -93,17 +94,17 @@ class ClassPath:
         return folders
 
     @cached_property
-    def class_bytes(self) -> dict[str, bytes]:
-        """Unparsed classes by name. A search of their bytes tells which are worth parsing."""
-        classes: dict[str, bytes] = {}
-        room = CLASS_BYTES
+    def class_bytes(self) -> ClassBytes:
+        sizes, contents, room = {}, [], CLASS_BYTES
         for package, names in groupby(self.resources, self._owners.__getitem__):
-            wanted = {}
+            paths = []
             for name in names if not package.skip_reason else ():
-                if name.endswith(".class") and (room := room - self.resources[name].size) >= 0:
-                    wanted[name.removesuffix(".class")] = self.resources[name].path
-            classes.update(zip(wanted, package.read_each(wanted.values()), strict=True))
-        return classes
+                file = self.resources[name]
+                if name.endswith(".class") and (room := room - file.size) >= 0:
+                    sizes[name.removesuffix(".class")] = file.size
+                    paths.append(file.path)
+            contents.append(package.read_each(paths))
+        return ClassBytes(sizes, chain.from_iterable(contents))
 
     def is_parsed(self, name: str) -> bool:
         return name in self._classes
@@ -145,9 +146,7 @@ class ClassPath:
         if name not in self._concrete:
             found, mark = self.find_class(name), name.encode(errors="surrogatepass")
             is_abstract = found and found.access & Access.ABSTRACT
-            users = (
-                (n for n, data in self.class_bytes.items() if mark in data) if is_abstract else ()
-            )
+            users = self.class_bytes.holding(mark) if is_abstract else ()
             classes = filter(None, map(self.find_class, islice(users, DEPTH)))
             children = [each.name for each in classes if each.parent == name]
             self._concrete[name] = children[0] if len(children) == 1 else name

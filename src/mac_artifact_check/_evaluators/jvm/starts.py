@@ -35,7 +35,8 @@ class Start(NamedTuple):
 def loading_calls(graph: CallGraph) -> Iterator[Start]:
     """Yield each class that calls for a native library to be loaded, or refers to such a call."""
     presets: set[object] = set()
-    for name, data in _may_load(graph).items():
+    for name in _may_load(graph):
+        data = graph.class_path.class_bytes[name]
         # JavaCPP generates a class for each C++ type, and all of one preset load the same files.
         is_generated = constant(javacpp.LOADER) in data and javacpp.PLATFORM.encode() not in data
         if is_generated and (preset := tuple(_PRESET.findall(data))):
@@ -46,20 +47,18 @@ def loading_calls(graph: CallGraph) -> Iterator[Start]:
             yield start
 
 
-def _may_load(graph: CallGraph) -> dict[str, bytes]:
+def _may_load(graph: CallGraph) -> list[str]:
     """Return the classes that hold both a loading method's name and its class's."""
-    found = {}
+    found: list[str] = []
     folders = " ".join(map(dirname, graph.class_path.natives))
     for owner, methods in LOADS.items():
         if owner in _FOLDERS and not re.search(_FOLDERS[owner], folders):
             continue
         # A relocated JNA keeps the end of its name. One search serves both of its classes.
         sign = b"/jna/Native" if "/jna/" in owner else constant(owner)
-        names = [constant(method) for method in methods]
-        for name, data in graph.holding(sign).items():
-            if name not in REPLACED and any(each in data for each in names):
-                found[name] = data
-    return found
+        callers = {name for method in methods for name in graph.holding(sign, constant(method))}
+        found += (name for name in graph.holding(sign) if name in callers and name not in REPLACED)
+    return list(dict.fromkeys(found))
 
 
 def _loading(graph: CallGraph, name: str) -> Start | None:
@@ -87,10 +86,10 @@ def spelling(graph: CallGraph, resource: str) -> Iterator[Start]:
     word = leaf[leaf.lower().find(word) :][: len(word)]  # in the file's own letter case
     # Class names hold the word too, but go on with `/`, `$` or `;`.
     as_text = re.compile(rb"%s(?![\w-]{0,80}[/$;])" % re.escape(word.encode()))
-    holders = graph.holding(word.encode())
+    data = graph.class_path.class_bytes
     classes = sorted(
-        (name for name, data in holders.items() if as_text.search(data)),
-        key=lambda name: (b"oad" not in holders[name], b"<clinit>" not in holders[name]),
+        (name for name in graph.holding(word.encode()) if as_text.search(data[name])),
+        key=lambda name: (not data.holds(name, b"oad"), not data.holds(name, b"<clinit>")),
     )
     scores = {}
     for name in classes[:_MOST_PARSED]:
@@ -105,7 +104,8 @@ def unpacking(graph: CallGraph, resource: str) -> Iterator[Start]:
     words = {*library_words(resource), *re.findall(r"\w{3,}", without_platform(dirname(resource)))}
     signs = [word.encode() for word in words - {"com", "org", "net", "META", "INF"}]
     scores = {}
-    for name, data in graph.holding(b"getResource").items():
+    for name in graph.holding(b"getResource"):
+        data = graph.class_path.class_bytes[name]
         knows_platform = b"os.name" in data or b"os.arch" in data
         if knows_platform or any(sign in data for sign in _UNPACKING):
             scores[name] = 2 * sum(sign in data for sign in signs) + knows_platform
@@ -141,8 +141,9 @@ def _loads_through_absent_class(graph: CallGraph, package: str) -> bool:
             or used.owner in graph.class_path.class_bytes
         )
 
-    for name, data in graph.class_path.class_bytes.items():
-        if name.startswith(package) and b"<clinit>" in data and b"load" in data:
+    classes = graph.class_path.class_bytes
+    for name in classes.starting_with(package):
+        if classes.holds(name, b"<clinit>") and classes.holds(name, b"load"):
             owner = graph.parse(name)
             is_native = owner and any(m.access & Access.NATIVE for m in owner.methods.values())
             if is_native and graph.methods_using(name, is_absent_loader):

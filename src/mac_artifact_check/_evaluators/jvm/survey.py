@@ -17,6 +17,7 @@ from mac_artifact_check._evaluators.jvm.library_names import is_for_macos, libra
 from mac_artifact_check._evaluators.jvm.trace import Trace, trace_entry
 from mac_artifact_check._evaluators.jvm.values import HOLE, fits
 from mac_artifact_check._formats.package import Content
+from mac_artifact_check._platforms import platform_in
 
 _LEVELS_PAST_AN_ANSWER = 2  # a caller may add a fallback, or a guard
 _PATIENCE = 4  # entries in a row that may ask for no native file that others have not
@@ -89,6 +90,7 @@ class _Explorer:
         self._evaluations: dict[Method, Evaluation] = {}
         self._on_the_way: set[MemberRef] = set()
         self._keys = set(map(library_key, self._natives))
+        self._native_folders = set(map(dirname, self._natives))
         self._asked_keys: set[str] = set()  # of the libraries that some entry asks for by name
         self._is_dead = cache(partial(starts.is_dead, graph))
         self._tried: set[Method] = set()
@@ -173,10 +175,11 @@ class _Explorer:
                 if caller not in seen:
                     seen.add(caller)
                     pending.append((caller, levels - 1))
-        # Without its caller, such a method asks for a name that is unknown.
+        # Without its caller, such a method asks for a name that is unknown, so it adds nothing
+        # to a caller that was followed through it to a request.
         for method in reversed(put_off):
-            exact = (each for each in self._evaluations.values() if each.is_exact)
-            if not any(method.member in each.here.entered for each in exact):
+            asking = (e for e in self._evaluations.values() if e.is_exact or e.here.requests)
+            if not any(method.member in each.here.entered for each in asking):
                 yield self._evaluate(method, allowance)
 
     def _evaluate(self, entry: Method, budget: Budget) -> Evaluation:
@@ -196,6 +199,12 @@ class _Explorer:
 
     def _needs_comparison(self, trace: Trace) -> bool:
         """Whether another platform might get a library that this one does not."""
+        if (
+            not trace.failure
+            and trace.requests
+            and all(map(self._lacks_only_a_name, trace.requests))
+        ):
+            return False
         if trace.failure or trace.templates:
             return True
         lacking = set(map(library_key, trace.misses)) - set(map(library_key, trace.found))
@@ -206,6 +215,11 @@ class _Explorer:
         # What never asks which platform it is on does the same on all of them.
         asks_platform = trace.properties_read & {"os.name", "os.arch"}
         return not _settles(trace) and bool(trace.requests or asks_platform)
+
+    def _lacks_only_a_name(self, request: str) -> bool:
+        """Whether it is for an unknown file in a folder of the jar that all platforms share."""
+        is_shared = dirname(request) in self._native_folders and not platform_in(request).label
+        return HOLE in request and is_shared
 
     def _natives_asked_for(self, evaluation: Evaluation) -> set[str]:
         return {
