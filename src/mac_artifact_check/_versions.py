@@ -53,6 +53,8 @@ class MacOSRange(NamedTuple):
             return "every macOS" if self.first <= FIRST_ARM64 else f"macOS {self.first} and later"
         if self.first == self.last:
             return f"macOS {self.first}"
+        if self.first.minor == 0 and self.last == MacOS(self.first.major, _LAST_MINOR):
+            return f"macOS {self.last}.x"
         last = f"{self.last}.x" if self.last.minor == _LAST_MINOR else self.last
         return f"macOS {self.first} to {last}"
 

@@ -80,7 +80,7 @@ def test_an_old_framework_may_leave_out_its_version_folder(sdk, expected):
 def test_an_rpath_into_the_system_fails_only_where_macos_lacks_the_library():
     link, system = "@rpath/libswift_Concurrency.dylib", "/usr/lib/swift"
     found = finding({EXT: linking(link, system)})
-    assert (found.severity, versions(found)) == ("warning", "macOS 11.0 to 11.x")
+    assert (found.severity, versions(found)) == ("warning", "macOS 11.x")
     bundled = {EXT: linking(link, system, "@loader_path"), "demo/libswift_Concurrency.dylib": LIBA}
     assert outcome(bundled) == ""
 

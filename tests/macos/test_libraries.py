@@ -66,7 +66,7 @@ def test_unknown_is_neither_present_nor_absent(path):
         (f"{FRAMEWORKS}/Python.framework/Versions/2.7/Python", "macOS 12.3 and later", "removed"),
         (f"{FRAMEWORKS}/MetalFX.framework/Versions/A/MetalFX", "macOS 11.0 to 12.x", "added"),
         (f"{FRAMEWORKS}/GameSave.framework/GameSave", "macOS 11.0 to 15.x", "added in macOS 26"),
-        ("/usr/lib/swift/libswift_Concurrency.dylib", "macOS 11.0 to 11.x", "added"),
+        ("/usr/lib/swift/libswift_Concurrency.dylib", "macOS 11.x", "added"),
     ],
 )
 def test_absent(path, absent, reason):

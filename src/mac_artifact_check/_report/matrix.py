@@ -18,7 +18,7 @@ MEANINGS: dict[State, str] = {
     "ignored": "has an ignored error",
     "partly": "no fault found, but part of it was not checked",
     "ok": "no fault found",
-    "unchecked": "not checked",
+    "unchecked": "no native code in it was checked",
     "n/a": "the artifact itself asks for a newer macOS",
 }
 
