@@ -118,7 +118,7 @@ def test_a_mixed_release_is_checked_whole(tmp_path):
 
 @pytest.mark.parametrize("name", ["Tool.xip", f"{STEM}.7z"])
 def test_a_mac_asset_that_cannot_be_opened_is_listed(tmp_path, name):
-    (tmp_path / name).write_text("opaque")
+    (tmp_path / name).write_bytes(b"\0opaque")
     report = check(tmp_path / name)
     assert not report.artifacts[0].skipped
     assert f"{name} was not opened" in gaps(report)

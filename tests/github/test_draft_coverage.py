@@ -55,3 +55,8 @@ def test_ignoring_one_pythons_gap_does_not_excuse_anothers(tmp_path, linux, refu
     old = make_wheel(tmp_path, {}, tag="cp39-cp39-manylinux2014_x86_64")
     report = check(linux, old, wheel(tmp_path), ignore=(Ignore("missing-artifact", "*cp39*"),))
     assert "cp312" in refusal(report, linux, old)
+
+
+def test_a_draft_that_received_only_the_notes_stays(tmp_path, refusal):
+    (notes := tmp_path / "CHANGES.md").write_text("Hello")
+    assert "none of its files is a package" in refusal(check(wheel(tmp_path), notes), notes)

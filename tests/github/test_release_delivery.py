@@ -101,8 +101,8 @@ def test_a_publication_whose_reply_is_lost_still_counts(github, draft):
         (report(errors=1), "the verdict is fail"),
         (report(warnings=1, strict=True), "the verdict is fail"),
         (report(not_checked=(NotChecked("x", "gone", True),)), "the verdict is incomplete"),
-        (report(partial=True), "the report is partial"),
-        (report(files={WHEEL: b"wheel"}), "demo-1.0.tar.gz changed or arrived"),
+        (report(partial=True), "only part of a release"),
+        (report(files={WHEEL: b"wheel"}), "demo-1.0.tar.gz changed after the check"),
     ],
 )
 def test_a_report_that_does_not_vouch_leaves_a_draft(draft, checked, reason):
@@ -114,9 +114,9 @@ def test_a_report_that_does_not_vouch_leaves_a_draft(draft, checked, reason):
 @pytest.mark.parametrize(
     ("content", "fields", "reason"),
     [
-        (b"swapped", {}, "changed or arrived"),
-        (b"swapped", {"digest": None}, "changed or arrived"),
-        (b"sdist", {}, "changed or arrived"),  # another checked file under this one's name
+        (b"swapped", {}, "changed after the check"),
+        (b"swapped", {"digest": None}, "changed after the check"),
+        (b"sdist", {}, "changed after the check"),  # another checked file under this one's name
         (b"", {"state": "starter"}, "has not finished"),
     ],
 )

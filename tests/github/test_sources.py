@@ -8,6 +8,7 @@ from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.release import previous
 from mac_artifact_check._sources.specs import resolve
 from tests.github.samples import FILES, WHEEL, sha256, workflow_run_event, zipped
+from tests.support.builders import check, faults, fixture
 from tests.support.fake_github import FORK_TOKEN
 
 
@@ -206,3 +207,15 @@ def test_a_bad_wrapper_is_one_clear_error(github, wrapper):
     github.add_artifact(42, "wheels", wrapper)
     with pytest.raises(CheckError, match="the workflow artifact wheels"):
         fetch("artifact:wheels")
+
+
+@pytest.mark.parametrize(
+    ("for_arm64", "expected"), [("tool", []), ("tool-x86_64", ["error:wrong-arch"])]
+)
+def test_a_bare_program_is_held_to_its_folder_or_its_artifacts_name(github, for_arm64, expected):
+    others = {"dist/tool_darwin_amd64_v1/tool": fixture("liba-x86_64.dylib")}
+    github.add_artifact(42, "others", zipped(others))
+    github.add_artifact(42, "tool-aarch64-apple-darwin", zipped({"tool": fixture(for_arm64)}))
+    report = check("artifact:*")
+    assert faults(report) == expected
+    assert [a.id for a in report.artifacts if a.skipped] == ["tool_darwin_amd64_v1/tool"]

@@ -1,5 +1,6 @@
 """A release never passes because there was nothing in it to judge."""
 
+import base64
 import hashlib
 
 import pytest
@@ -8,6 +9,7 @@ from mac_artifact_check import api
 from mac_artifact_check._doubts.releases import ReleaseDoubt
 from mac_artifact_check._pipeline.merge import merge
 from mac_artifact_check._versions import MacOS
+from tests.containers.builders import dmg
 from tests.formats.support import Link, make_npm, make_tar
 from tests.release.support import INTEL, LINUX, gaps, publish, tag, wheels
 from tests.support.builders import check, doubts, faults, fixture, make_zip
@@ -38,7 +40,7 @@ def test_an_asset_without_a_program_is_held_to_its_twin(tmp_path, files):
     assert f"though {ON_LINUX}.zip does" in report.findings[0].message
 
 
-@pytest.mark.parametrize("name", [MAC, "tool-1.0-macos"])
+@pytest.mark.parametrize("name", [MAC, "tool-1.0-macos", f"{MAC}.7z"])
 def test_a_saved_error_page(tmp_path, name):
     (tmp_path / name).write_text("<html>Not Found</html>")
     (tmp_path / ON_LINUX).write_bytes(ELF)
@@ -122,7 +124,7 @@ def test_what_was_not_opened_is_not_counted_as_checked(tmp_path, name, expected,
 
 
 def test_a_folder_without_any_artifact_is_incomplete(tmp_path):
-    for name in ("README.md", "LICENSE", "tool.tar.gz.sig"):
+    for name in ("README.md", "LICENSE", "tool.tar.gz.sig", "tool.bin", "tool.exe"):
         (tmp_path / name).write_text("Hello")
     assert check(tmp_path).verdict == "incomplete"
     assert check(tmp_path, partial=True).verdict == "pass"
@@ -255,3 +257,36 @@ def test_twins_from_different_jobs_are_compared_in_the_merge(tmp_path, ours, the
     assert (ReleaseDoubt.JUDGED_APART in doubts(merged)) == (
         expected == ["warning:missing-artifact"]
     )
+
+
+def test_the_merge_settles_that_no_platforms_file_has_a_program(tmp_path):
+    files = [make_tar(tmp_path / f"{n}.tar.gz", {"tool": "#!/bin/sh\n"}) for n in (MAC, ON_LINUX)]
+    jobs = [check(file, partial=True) for file in files]
+    assert faults(jobs[0]) == ["warning:missing-artifact"]
+    assert (faults(merge(jobs)), doubts(merge(jobs))) == ([], {ReleaseDoubt.NO_BUILD_HAS_CODE})
+
+
+@pytest.mark.parametrize(("suffix", "expected"), [("zip", ["error:bad-checksum"]), ("dmg", [])])
+def test_an_updaters_manifest_must_match_the_zip(tmp_path, suffix, expected):
+    def write(file, content):
+        digest = base64.b64encode(hashlib.sha512(content).digest()).decode()
+        text = f"version: 1.0\r\nfiles:\r\n  - url: {file}\r\n    sha512: {digest}\r\n"
+        (tmp_path / "latest-mac.yml").write_text(f"\ufeff{text}", encoding="utf-8")
+
+    asset = tmp_path / f"My App-1.0-arm64-mac.{suffix}"
+    files = {"liba.dylib": fixture("liba.dylib")}
+    asset.write_bytes(dmg(files)) if suffix == "dmg" else make_zip(asset, files)
+    write(asset.name.replace(" ", "-"), asset.read_bytes())
+    assert faults(check(tmp_path)) == []
+    write(asset.name.replace(" ", "-"), b"before it was stapled")
+    assert faults(check(tmp_path)) == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["", "jobs: {}", "files: [1]", "files: [{url: [], sha512: ''}]", "["]
+)
+def test_other_yaml_is_no_updaters_manifest(tmp_path, text):
+    (tmp_path / MAC).write_bytes(TOOL)
+    (tmp_path / "build-mac.yml").write_text(text)
+    report = check(tmp_path)
+    assert (report.verdict, faults(report), gaps(report)) == ("pass", [], "")

@@ -65,3 +65,15 @@ def test_working_files_are_left_out_unless_they_are_named(tmp_path, released, wo
 def test_such_names_mean_nothing_in_another_folder(tmp_path):
     put(tmp_path / "resources" / "liba.dylib", fixture("liba.dylib"))
     assert checked(check(tmp_path)) == ["liba.dylib"]
+
+
+def test_a_glob_leaves_out_working_files_unless_it_names_nothing_else(tmp_path):
+    (tmp_path / "maven-archiver").mkdir()
+    put(tmp_path / "classes" / "liba.dylib", fixture("liba-unsigned.dylib"))
+    for name in ("app-1.0.jar", "original-app-1.0.jar", "original-b-1.0.jar", "app.jar.original"):
+        make_zip(tmp_path / name, JAR | {"name": name})
+    for glob in ("*", "*.jar"):
+        report = check(tmp_path / glob)
+        assert ([each.name for each in report.artifacts], faults(report)) == (["app-1.0.jar"], [])
+        assert "working files were left out" in report.notices[0]
+    assert len(check(tmp_path / "original-*").artifacts) == 2

@@ -113,7 +113,7 @@ def test_a_staging_folder_gives_coordinates(version, name, classifier, write, se
     write(f"{folder}/{name}")
     write(f"{folder}/{pom}", body=b"<groupId>acme</groupId><groupId>org.acme</groupId>")
     [file] = [file for file in fetched("target", settings) if file.name == name]
-    assert file[3:] == (False, "org.acme:demo", version, classifier)
+    assert file[3:7] == (False, "org.acme:demo", version, classifier)
 
 
 def test_without_a_pom_only_a_jar_has_coordinates(write, settings):

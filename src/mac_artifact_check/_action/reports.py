@@ -5,7 +5,7 @@ from dataclasses import replace
 from mac_artifact_check._action.inputs import CheckInputs
 from mac_artifact_check._errors import CheckError, SourceError, UsageError
 from mac_artifact_check._model import NotChecked, Report
-from mac_artifact_check._pipeline.merge import merge
+from mac_artifact_check._pipeline.merge import judge_together, merge
 from mac_artifact_check._report.stored import load_report
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.display import display
@@ -16,9 +16,10 @@ _APPLY_TO_A_MERGE = {"fail-on", "partial", "expect", "config", "limit", "cache-d
 
 
 def merge_reports(inputs: CheckInputs, settings: Settings) -> Report:
-    switched_on = {flag for flag, v in inputs.options.items() if v not in ("off", "false")}
+    """Load the reports and merge them, under this step's `fail-on`, `partial` and `expect`."""
+    switched_on = {k for k, v in inputs.options.items() if str(v).lower() not in ("off", "false")}
     if unusable := sorted(switched_on - _APPLY_TO_A_MERGE):
-        raise UsageError(f"{unusable[0]} has no effect on reports; set it where they are made")
+        raise UsageError(f"{unusable[0]} has no effect on reports; set it in the jobs that check")
     reports = [report for spec in inputs.reports for report in _load(spec, settings)]
     strict = settings.fail_on == "warning"
     reports = [
@@ -31,13 +32,12 @@ def merge_reports(inputs: CheckInputs, settings: Settings) -> Report:
         for report in reports
     ]
     if len(reports) == 1 and (settings.expect or settings.partial):
-        # A lone report would be passed through as it is, and these change its coverage.
-        return merge(reports * 2, partial=settings.partial or reports[0].partial)
+        return judge_together(reports, partial=settings.partial or reports[0].partial)
     return merge(reports, partial=settings.partial)
 
 
 def _load(spec: str, settings: Settings) -> list[Report]:
-    """One that cannot be read makes the whole incomplete, and the others are still shown."""
+    """The reports that a spec names. One that cannot be read comes back as an incomplete one."""
     try:
         reports = [r for source in resolve(spec, settings).files for r in _read(source, spec)]
         if not reports:

@@ -1,6 +1,6 @@
 """Doubts about what a release lacks, and about the versions that it requires."""
 
-from mac_artifact_check._doubts import Doubt, note, warning
+from mac_artifact_check._doubts import Doubt, harmless, note, warning
 
 _STRICT = "Pass --fail-on warning to fail on it."
 _CHECK_INSIDE = "Unpack it and check its contents to settle it."
@@ -25,6 +25,7 @@ class ReleaseDoubt(Doubt):
         "it may be meant to hold only scripts, headers or data",
         "Check it together with the same file for another platform to settle it.",
     )
+    NO_BUILD_HAS_CODE = harmless("the same file for other platforms holds none either")
     JUDGED_APART = warning(
         "its scripts or portable code may work without them",
         "Check the two files in one job to settle it.",

@@ -30,7 +30,9 @@ def open_package(named: Package, head: bytes, compressed: bool, context: Context
     if content in (Content.OTHER, Content.ZIP) and not is_library:
         if _COMPRESSED.search(name) and not compressed:
             raise UnreadableError("it is not compressed as its name says")
-        if _UNOPENED_ARCHIVE.search(name) or (for_mac and not is_plain(head)):
+        # Text that is named like a Mac archive is a saved error page, and is judged as one.
+        is_opaque = not is_plain(head) if for_mac else _UNOPENED_ARCHIVE.search(name)
+        if is_opaque:
             return unopened(named)
         if not (for_mac or name.endswith(".a")) or _ABOUT_AN_ARCHIVE.search(name):
             return replace(named, format="other", skip_reason="not a package or a binary")
@@ -61,7 +63,7 @@ def open_package(named: Package, head: bytes, compressed: bool, context: Context
 
 def _with_folders_platform(named: Package, file: File) -> Package:
     """Take the platform from the folder, since build tools write `tool_darwin_arm64/tool`."""
-    folder = platform_in_title(named.origin.path.parent.name)
+    folder = platform_in_title(named.origin.folder or named.origin.path.parent.name)
     if named.claims.targets or not (folder.systems and folder.cpus):
         return named
     if folder.foreign and file.arm64:  # the bytes outweigh the name

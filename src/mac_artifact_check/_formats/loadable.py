@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from mac_artifact_check._formats.asset_name import stem_of
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.extent import Extent
 from mac_artifact_check._formats.members import HEAD_BYTES, sniff
@@ -38,7 +37,7 @@ class Holdings(NamedTuple):
 def is_side_file(item: Package | Artifact) -> bool:
     """Whether it is a text, checksum or the like, and no package, archive, image or binary."""
     name = (item.origin if isinstance(item, Package) else item).name.rpartition("/")[2]
-    return item.format == "other" and bool(item.skip_reason) and stem_of(name) == name
+    return item.format == "other" and bool(item.skip_reason) and not _PACKED.search(name)
 
 
 def is_plain(head: bytes) -> bool:

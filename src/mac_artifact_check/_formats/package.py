@@ -80,6 +80,7 @@ class Origin(NamedTuple):
     project: str = ""  # from its coordinates, where it came from a registry
     version: str = ""
     classifier: str = ""
+    folder: str = ""  # the name of the one that it was in before it was downloaded
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

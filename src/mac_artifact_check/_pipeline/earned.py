@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from mac_artifact_check._faults import Fault
-from mac_artifact_check._formats.checksums import is_checksum_file
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.loadable import is_side_file
 from mac_artifact_check._model import NotChecked
 from mac_artifact_check._pipeline.assessment import Assessment
-from mac_artifact_check._pipeline.checksums import checksum_faults
+from mac_artifact_check._pipeline.checksums import checksum_faults, states_checksums
 from mac_artifact_check._pipeline.coverage import NO_ARTIFACT
 from mac_artifact_check._pipeline.failure import contained
 from mac_artifact_check._pipeline.hollow import hollow_faults, with_holdings
@@ -19,6 +18,7 @@ from mac_artifact_check._settings import Settings
 
 
 def nothing_to_check(inputs: Intake, settings: Settings) -> Iterator[NotChecked]:
+    """Make the verdict incomplete if no input is a package, archive, disk image or binary."""
     given = inputs.files or (inputs.excluded and not inputs.failures)
     if given and all(is_side_file(f.package) for f in inputs.files) and not settings.partial:
         yield NO_ARTIFACT
@@ -34,15 +34,13 @@ def with_unjudged(
     for file in (each for each in inputs.judged if each.id not in failed):
         with contained(file.id, gaps):
             faults += hollow_faults(file, inputs, context)
-    for file in inputs.files:
-        origin = file.package.origin
-        if is_side_file(file.package) and is_checksum_file(origin.name) and origin.path.is_file():
-            with contained(file.id, gaps):
-                for found in checksum_faults(file, inputs, settings.limits):
-                    if isinstance(found, NotChecked):
-                        gaps.append(found)
-                    else:
-                        faults.append(found)
+    for file in filter(states_checksums, inputs.files):
+        with contained(file.id, gaps):
+            for found in checksum_faults(file, inputs, settings.limits):
+                if isinstance(found, NotChecked):
+                    gaps.append(found)
+                else:
+                    faults.append(found)
     if settings.partial:
         result = result._replace(report=with_holdings(result.report, inputs, context))
     return result.with_rulings((*result.rulings, *rule_on(faults, settings))).with_gaps(gaps)

@@ -53,7 +53,7 @@ def hollow_faults(file: Opened, inputs: Intake, context: Context) -> Iterator[Fa
 
 
 def with_holdings(report: Report, inputs: Intake, context: Context) -> Report:
-    """Records what each platform's file holds, since its twins may be in another job's report."""
+    """Record what each file holds, so that a merge can compare it with other jobs' files."""
     files, seen, artifacts = {file.id: file for file in inputs.files}, set(), []
     for artifact in report.artifacts:
         file = files[artifact.id]
@@ -71,8 +71,14 @@ def with_holdings(report: Report, inputs: Intake, context: Context) -> Report:
     return replace(report, artifacts=tuple(artifacts))
 
 
+def _own_holdings(package: Package) -> Holdings:
+    """What it holds. A bare file was read and is not an archive, whatever its name says."""
+    held = holdings_of(package.files.values())
+    return held._replace(packed=[]) if ecosystem_of(package).is_one_file else held
+
+
 def _holds_here(package: Package) -> Holds | None:
-    code, packed = holdings_of(package.files.values())
+    code, packed = _own_holdings(package)
     if code or package.nested:
         return "programs"
     is_unknown = packed or not package.files or any(".dSYM/" in path for path in package.files)
@@ -110,7 +116,7 @@ def _is_of_use(package: Package) -> bool:
 
 
 def _holdings(twin: Opened, context: Context) -> Holdings | None:
-    """A file for another platform that cannot be read is no reason to stop this check."""
+    """What another platform's file holds, or None: one that cannot be read stops nothing."""
     with suppress(CheckError, OSError):
         origin = twin.package.origin
         for file in twin.fetch_later() if twin.fetch_later else [origin]:

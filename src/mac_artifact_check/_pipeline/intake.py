@@ -94,7 +94,9 @@ def take_in(specs: Sequence[str], settings: Settings, context: Context) -> Intak
 
 def _place(opened: Opened, source: SourceFile) -> str:
     """Where its owner would look for the file: its path, or under what it came out of."""
-    name = opened.package.origin.name
+    name, folder = opened.package.origin.name, opened.package.origin.folder
+    if folder:
+        return f"{source.name}/{folder}/{name}"
     if source.name != name:
         return f"{source.path or source.name}/{name}"
     return source.path or f"{display(opened.spec).rstrip('/')}/{name}"
@@ -165,7 +167,13 @@ def _open(
     artifact: str, file: LocalFile, context: Context, failures: list[NotChecked]
 ) -> tuple[Package, bool]:
     origin = Origin(
-        file.path, file.name, file.has_modes, file.project, file.version, file.classifier
+        file.path,
+        file.name,
+        file.has_modes,
+        file.project,
+        file.version,
+        file.classifier,
+        file.folder,
     )
     with contained(artifact, failures):
         return open_file(origin, context), True

@@ -21,16 +21,23 @@ _EVIDENCE = ("predicted", "contradicted", "confirmed", "observed")  # weakest fi
 
 
 def merge(reports: Sequence[Report], *, partial: bool = False) -> Report:
-    """The worst verdict stands, unless it came from a gap in coverage that another job fills."""
+    """Return one report for them all. A single report is left as it is."""
     if len(reports) == 1:
         return replace(reports[0], partial=partial or reports[0].partial)
+    return judge_together(reports, partial=partial)
+
+
+def judge_together(reports: Sequence[Report], *, partial: bool) -> Report:
+    """Join the reports, and work out coverage and `--expect` again over all of their files.
+
+    The worst verdict stands, unless it came from a gap in coverage that another job fills.
+    """
     artifacts: dict[str, Artifact] = {}
     reports = [_add_artifacts(report, artifacts) for report in reports]
     merged = _join(reports, tuple(artifacts.values()))
     kept = [finding for report in reports for finding in _standing(report, merged)]
-    hollow = {(f.artifact, f.fingerprint): f for r in reports for f in _hollow(r, merged)}
-    kept = [f for f in kept if (f.artifact, f.fingerprint) not in hollow or f.severity == "error"]
-    findings = _distinct([*kept, *hollow.values(), *_coverage(reports, merged, partial)])
+    hollow = [finding for report in reports for finding in _hollow(report, merged)]
+    findings = _distinct([*_revised(kept, hollow), *_coverage(reports, merged, partial)])
     present = {mark for finding in findings for mark in _marks(finding)}
     built_nothing = all(r.partial for r in reports) and all(map(is_side_file, merged.artifacts))
     merged = replace(
@@ -84,7 +91,7 @@ def _standing(report: Report, merged: Report) -> Iterator[Finding]:
 
 
 def _hollow(report: Report, merged: Report) -> list[Finding]:
-    """Its empty files whose twins for other platforms, checked by other jobs, hold programs."""
+    """The findings for its files that hold no program, given what other jobs' files hold."""
     own = {artifact.sha256 for artifact in report.artifacts}
     ignored = {
         each.finding.artifact for each in report.ignored if each.finding.rule in _COVERAGE_RULES
@@ -92,6 +99,16 @@ def _hollow(report: Report, merged: Report) -> list[Finding]:
     ours = [each for each in merged.artifacts if each.sha256 in own and each.id not in ignored]
     faults = hollow_across_jobs(ours, [each for each in merged.artifacts if each.sha256 not in own])
     return [ruling.finding for ruling in rule_on(faults, Settings())]
+
+
+def _revised(findings: Sequence[Finding], later: Sequence[Finding]) -> list[Finding]:
+    """The findings, with a later one in the place of any warning about the same fault."""
+    earlier = {(each.artifact, each.fingerprint) for each in findings}
+    again = {(each.artifact, each.fingerprint): each for each in later}
+    kept = (
+        f for f in findings if f.severity == "error" or (f.artifact, f.fingerprint) not in again
+    )
+    return [*kept, *(f for key, f in again.items() if f.severity != "note" or key in earlier)]
 
 
 def _coverage(reports: Sequence[Report], merged: Report, partial: bool) -> Iterator[Finding]:

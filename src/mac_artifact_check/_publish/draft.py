@@ -1,4 +1,4 @@
-"""Publishing a draft release, once the report vouches for everything in it."""
+"""Publishes a draft release, if the report passes and covers every file in it."""
 
 from mac_artifact_check._clients.github import Json, Repository, retrying
 from mac_artifact_check._clients.github_releases import list_assets, stated_sha256
@@ -10,7 +10,7 @@ from mac_artifact_check._text import listing
 
 
 def publish_if_vouched(repository: Repository, release: Json, report: Report) -> str:
-    """Returns why the report does not vouch for the release, or "" once it is public."""
+    """Publish the draft and return "", or leave it alone and return the reason."""
     path = f"/releases/{release['id']}"
 
     def attempt() -> str:
@@ -29,7 +29,7 @@ def _objection(repository: Repository, release: Json, report: Report) -> str:
     if report.verdict != "pass":
         return f"the verdict is {report.verdict}"
     if report.partial:
-        return "the report is partial"
+        return "the report covers only part of a release (--partial)"
     assets = list_assets(repository, release)
     if not assets:
         return "it has no assets, so the report says nothing about it"
@@ -44,10 +44,10 @@ def _objection(repository: Repository, release: Json, report: Report) -> str:
     sha256s = {asset["name"]: _sha256(repository, asset) for asset in assets}
     unchecked = [name for name, each in sha256s.items() if each not in by_name.get(name, checked)]
     if unchecked:
-        return f"{listing(unchecked)} changed or arrived after the check (by sha256)"
+        return f"{listing(unchecked)} changed after the check or was not part of it (by sha256)"
     # The check may have seen files that were never uploaded.
     if gaps := failures_among(report, set(sha256s.values())):
-        return "it lacks files that were checked: " + "; ".join(gap.message for gap in gaps)
+        return "some of the checked files were never uploaded to it, so " + "; ".join(gaps)
     return ""
 
 

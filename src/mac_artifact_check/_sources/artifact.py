@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from functools import partial
+from posixpath import dirname
 
 from mac_artifact_check._clients.github import Json, Repository
 from mac_artifact_check._clients.github_event import building_run_id
@@ -52,18 +53,19 @@ def _fetch(repository: Repository, artifact: Json, settings: Settings) -> list[L
     if not _is_wrapper(saved, name):
         return [LocalFile(saved.path, safe_name(saved.served_name or name), saved.sha256, False)]
     try:
-        return _unwrap(saved, subject, settings)
+        return _unwrap(saved, name, subject, settings)
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as failure:
         raise UnreadableError(f"cannot unzip {subject}: {printable(str(failure))}") from None
 
 
 def _is_wrapper(saved: Download, name: str) -> bool:
-    """Wheels and jars are zips too, so only the server can say. A raw upload keeps its name."""
+    """Whether GitHub zipped the upload. Wheels and jars are zips too, so the server must say."""
     named_zip = saved.final_url.endswith(".zip") or saved.served_name.endswith(".zip")
     return saved.served_name != name and (named_zip or saved.content_type in _ZIP_TYPES)
 
 
-def _unwrap(wrapper: Download, subject: str, settings: Settings) -> list[LocalFile]:
+def _unwrap(wrapper: Download, artifact: str, subject: str, settings: Settings) -> list[LocalFile]:
+    """Store each member in the cache. One at the top counts as in a folder named `artifact`."""
     limits = settings.limits
     with wrapper.path.open("rb") as file:  # listing millions of members only to refuse them is slow
         end_record = zipfile._EndRecData(file)  # type: ignore[attr-defined]
@@ -82,7 +84,8 @@ def _unwrap(wrapper: Download, subject: str, settings: Settings) -> list[LocalFi
             name = safe_name(member.filename)
             stream = partial(_open_member, archive, member)
             saved = store(stream, name, settings, key=f"member {index} of {wrapper.sha256}")
-            files.append(LocalFile(saved.path, name, saved.sha256, has_modes=False))
+            folder = safe_name(dirname(member.filename) or artifact)
+            files.append(LocalFile(saved.path, name, saved.sha256, has_modes=False, folder=folder))
         return files
 
 

@@ -11,7 +11,7 @@ from mac_artifact_check._platforms import platform_in
 
 _MAVEN_WORK = re.compile(
     r"(?:test-)?classes|generated-.*|maven-.*|(?:surefire|failsafe).*|dependency|libs?|site"
-    r"|apidocs|archive-tmp|original-.*\.jar"
+    r"|apidocs|archive-tmp|original-.*\.jar|.*\.[jw]ar\.original"
 )
 _GRADLE_WORK = re.compile(
     r"classes|resources|generated|tmp|kotlin|reports|test-results|scripts|install|docs"

@@ -20,21 +20,22 @@ from mac_artifact_check._text import listing, printable
 
 
 def resolve(spec: str, settings: Settings) -> Resolution:
+    """The files that a path or a glob names, without a build tool's working files."""
     matches = _matches(spec)
     if not matches:
         missing = "no file matches" if re.search(r"[*?[]", spec) else "no such file or folder:"
         hint = "; for a published package, write pkg:pypi/NAME" if spec.isidentifier() else ""
         raise SourceError(f"{missing} {printable(spec)}{hint}")
     sources: dict[Path, SourceFile] = {}
-    left_out: list[Path] = []
-    for match in matches:
+    left_out = _working_files_among(matches) if len(matches) > 1 else []
+    for match in [each for each in matches if each not in left_out]:
         for path in _files(match, left_out):
             fetch = partial(_fetch, path, match, settings)
             sources.setdefault(path, SourceFile(path.name, fetch, path=path.as_posix()))
     if not sources:
         raise SourceError(f"no files in {printable(spec)}")
     names = listing([printable(str(path)) for path in left_out])
-    notice = f"The build's working files were left out ({names}). Name one to check it."
+    notice = f"The build's working files were left out ({names}). To check one, give its path."
     return Resolution(list(sources.values()), [notice] if left_out else [])
 
 
@@ -63,6 +64,16 @@ def _glob(pattern: Path) -> list[Path]:
     root = next(filter(os.path.isdir, pattern.parents), Path(pattern.anchor))
     rest = str(pattern.relative_to(root))
     return [root / path for path in glob.glob(rest, root_dir=root, recursive=True)]  # noqa: PTH207
+
+
+def _working_files_among(matches: list[Path]) -> list[Path]:
+    """The working files that a glob such as `target/*` took in beside the released ones."""
+    work = set()
+    for parent in {match.parent for match in matches}:
+        _, folders, names = next(os.walk(parent), (parent, [], []))
+        work |= {parent / name for name in working_files(folders, names)}
+    found = [match for match in matches if match in work]
+    return found if found != matches else []
 
 
 def _files(match: Path, left_out: list[Path]) -> Iterator[Path]:
@@ -100,9 +111,7 @@ def _fetch(path: Path, root: Path, settings: Settings) -> list[LocalFile]:
     settings.limits.enforce("file_bytes", size, printable(path.name))
     path = path.absolute()
     project, version, classifier = coordinates_of(path, root.absolute())
-    has_modes = (
-        not version
-    )  # a Maven repository keeps none, so those in its staging folder are moot
+    has_modes = not version  # a Maven repository keeps none, so its staging folder's are moot
     return [LocalFile(path, path.name, sha256_of(path), has_modes, project, version, classifier)]
 
 

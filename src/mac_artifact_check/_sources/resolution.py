@@ -15,6 +15,7 @@ class LocalFile(NamedTuple):
     project: str = ""  # from its coordinates, where it has any: "group:artifact" for Maven
     version: str = ""
     classifier: str = ""
+    folder: str = ""  # the name of the one that it was in before it was downloaded
 
 
 class SourceFile(NamedTuple):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from fnmatch import fnmatchcase
 from functools import partial
+from posixpath import dirname
 from typing import TYPE_CHECKING, NamedTuple
 
 from mac_artifact_check._clients import http, s3
@@ -100,4 +101,5 @@ def _fetch(client: "S3Client", wanted: _Object, settings: Settings) -> list[Loca
     settings.limits.enforce("file_bytes", wanted.size, name)
     key = f"{client.meta.endpoint_url} {address} {wanted.etag}"
     got = store(open_stream, name, settings, key=key)
-    return [LocalFile(got.path, name, got.sha256, has_modes=False)]
+    folder = safe_name(dirname(address))
+    return [LocalFile(got.path, name, got.sha256, has_modes=False, folder=folder)]

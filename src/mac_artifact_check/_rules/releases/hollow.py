@@ -38,17 +38,26 @@ def twin_key(artifact: Artifact) -> object:
 def hollow_across_jobs(
     own: Sequence[Artifact], others: Sequence[Artifact]
 ) -> Iterator[Fault[Explanation]]:
-    """Compares one job's empty files with the twins that other jobs saw, by what each recorded."""
+    """Judge one job's files that hold no program again, beside the files that other jobs saw.
+
+    Where the other platforms' files hold none either, the fault is harmless.
+    """
     for artifact in own:
         if artifact.skipped or artifact.holds not in ("portable", "nothing"):
             continue
-        key, is_of_use = twin_key(artifact), artifact.holds == "portable"
-        twins = [each for each in others if each.skipped and each.holds and twin_key(each) == key]
+        is_of_use, twins = artifact.holds == "portable", _twins(artifact, others)
         intel = [each for each in twins if is_for_mac(each.targets, apple_silicon=False)]
         deciding = intel if intel and is_of_use else twins
         if full := next((each for each in deciding if each.holds == "programs"), None):
             doubt = ReleaseDoubt.JUDGED_APART if is_of_use else None
             yield hollow(artifact.id, (), OtherBuild(full.name, (), ()), doubt)
+        elif twins and not _twins(artifact, own):
+            yield hollow(artifact.id, (), None, ReleaseDoubt.NO_BUILD_HAS_CODE)
+
+
+def _twins(artifact: Artifact, among: Sequence[Artifact]) -> list[Artifact]:
+    key = twin_key(artifact)
+    return [each for each in among if each.skipped and each.holds and twin_key(each) == key]
 
 
 def hollow(
