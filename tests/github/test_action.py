@@ -118,7 +118,7 @@ def test_inputs_lie_over_the_config(action):
         ({"s3": "bucket"}, "s3://bucket/prefix"),
         ({"output": "sound"}, "cannot write sound"),
         ({"publish_draft": "true"}, "needs the release input"),
-        ({"publish_draft": "true", "release": "v1", "runtime": "auto"}, "one step with publish"),
+        ({"publish_draft": "true", "release": "v1", "runtime": "auto"}, "combined with publish"),
         ({"artifacts": "", "reports": "r.json", "baseline": "previous"}, "no effect on reports"),
         ({"artifacts": "", "reports": "sound"}, "holds no .json report"),
     ],
@@ -150,8 +150,10 @@ def test_runtime_restarts_without_credentials_and_loses_nothing(action, github, 
     for tag, broken in (("v0.9", True), ("v1.0", False)):
         built = wheel(Path(tag), broken=broken, version=tag[1:])
         github.add_release(tag, {built.name: built.read_bytes()})
+    github.add_artifact(42, "logs", zipped({"tool-darwin-arm64.zip": "not a zip"}))
+    specs = "release:v1.0, artifact:absent, artifact:logs"
     with pytest.raises(RestartedError) as restart:
-        action(artifacts="release:v1.0, artifact:absent", baseline="previous", runtime="auto")
+        action(artifacts=specs, baseline="previous", runtime="auto", exclude="logs")
     command, environment = restart.value.args
     assert TOKEN not in environment.values()
     assert not any(name.startswith("AWS_") for name in environment)

@@ -58,3 +58,8 @@ def test_what_an_install_script_would_build_is_only_a_warning(tmp_path):
 def test_a_main_file_that_cannot_be_required_alone(tmp_path, build, index, fields, doubt):
     report = run(demo(tmp_path, build("addon.c"), index, **fields))
     assert report.verdict == "pass" and doubt in doubts(report)
+
+
+def test_an_error_whose_words_start_with_exit_is_no_program_exiting(tmp_path, build):
+    report = run(demo(tmp_path, build("addon.c"), "throw 'exit strategy'", bin="index.js"))
+    assert (report.verdict, doubts(report)) == ("fail", set())

@@ -26,7 +26,7 @@ def write(tmp_path, monkeypatch):
 def test_a_file_is_hashed_in_place(write, settings, tmp_path):
     write("my dist/é.whl")
     [file] = fetched("my dist/é.whl", settings)
-    assert file == (tmp_path / "my dist/é.whl", "é.whl", sha256(b"x"), True, "", "", "")
+    assert file[:7] == (tmp_path / "my dist/é.whl", "é.whl", sha256(b"x"), True, "", "", "")
 
 
 @pytest.mark.parametrize(
@@ -79,8 +79,8 @@ def test_linked_folders_are_followed_once(write, settings, tmp_path):
         ("empty", "no files in empty"),
         ("dangling", "cannot read dangling: No such file"),
         ("pipe", "pipe is not a regular file"),
-        ("  ", "a spec is empty"),
-        ("pkg:cargo/rand", "no known kind of spec"),
+        ("  ", "an input is empty"),
+        ("pkg:cargo/rand", "not supported; give a path"),
         ("x" * 5000, "no such file"),
     ],
     ids=lambda text: ascii(text[:20]),

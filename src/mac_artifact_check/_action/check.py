@@ -2,9 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from mac_artifact_check import _extras
@@ -22,18 +20,20 @@ from mac_artifact_check._settings import Settings
 
 
 def main(handed_over: str = "") -> int:
+    """Return 0 whatever the verdict, so that the report is published before the job fails."""
     inputs, publishing = CheckInputs.read(), PublishInputs.read()
     settings = build_settings(inputs.options)
     refuse_unsafe_use(settings, publishing)
     _extras.installer = install.add_extra
     if handed_over:
-        report = handover.resume(Path(handed_over), settings, partial(_run, inputs))
+        with handover.resumed(Path(handed_over)):
+            report = _run(inputs, settings)
     else:
         _install_extras(inputs, publishing, settings)
         if inputs.reports:
             report = merge_reports(inputs, settings)
         elif settings.runtime == "off":
-            report = _run(inputs, inputs.artifacts, settings)
+            report = _run(inputs, settings)
         else:
             handover.restart_without_credentials(inputs.artifacts, settings, _new_folder())
     report = _show(report, inputs)
@@ -42,16 +42,16 @@ def main(handed_over: str = "") -> int:
     return 0
 
 
-def _run(inputs: CheckInputs, specs: Sequence[str], settings: Settings) -> Report:
+def _run(inputs: CheckInputs, settings: Settings) -> Report:
     if not inputs.fix:
-        return run(specs, settings)
+        return run(inputs.artifacts, settings)
     from mac_artifact_check._pipeline.fix.run import mend
 
-    return mend(specs, settings, inputs.fix)
+    return mend(inputs.artifacts, settings, inputs.fix)
 
 
 def record_failure(message: str) -> None:
-    """A step that could not start still leaves outputs, a summary and a report to merge."""
+    """Write outputs, a summary and an incomplete report for a check that could not start."""
     report = Report(not_checked=(NotChecked("", message, fatal=True),))
     _record(report, 2)
     job.write_summary(report)

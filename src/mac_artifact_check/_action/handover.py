@@ -1,4 +1,4 @@
-"""Sheds the job's credentials before any of an artifact's code runs.
+"""Gives up the job's credentials before any of an artifact's code runs.
 
 A child can read the environment that its parent started with, whatever the parent has unset since.
 So whatever needs credentials is downloaded first, and then the process replaces itself.
@@ -6,87 +6,28 @@ So whatever needs credentials is downloaded first, and then the process replaces
 
 import os
 import pickle
-import shutil
 import sys
-import tempfile
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import NoReturn, TypeVar
 
-from mac_artifact_check._errors import CheckError
-from mac_artifact_check._model import NotChecked, Report
-from mac_artifact_check._settings import Settings
-from mac_artifact_check._sources.cache import safe_name
-from mac_artifact_check._sources.display import display
-from mac_artifact_check._sources.resolution import SourceFile
-from mac_artifact_check._sources.specs import previous, resolve
+from mac_artifact_check._errors import CheckError, SourceError
+from mac_artifact_check._settings import Settings, matches
+from mac_artifact_check._sources import specs as sources
+from mac_artifact_check._sources.resolution import Resolution
+
+T = TypeVar("T")
 
 _NEED_CREDENTIALS = ("release:", "artifact:", "s3://")
 _CREDENTIALS = ("GITHUB_TOKEN", "GH_", "AWS_", "ACTIONS_", "INPUT_")
 
 
-@dataclass
-class _Handover:
-    """The check's specs, with local copies in place of those that need credentials."""
-
-    folder: Path
-    specs: list[str] = field(default_factory=list)
-    companions: list[str] = field(default_factory=list)
-    baseline: str | None = None
-    baseline_name: str | None = None
-    gaps: list[NotChecked] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
-
-    def add_baseline(self, specs: list[str], settings: Settings) -> None:
-        spec = settings.baseline
-        release = next((spec for spec in specs if spec.lower().startswith("release:")), None)
-        if spec == "previous" and release:
-            try:
-                if not (spec := previous(release, settings, "")):
-                    self.notices.append(f"there is no release before {release} to compare with")
-            except CheckError as failure:
-                self.gaps.append(NotChecked(display(release), str(failure), fatal=True))
-                return
-        if spec:
-            self.baseline = next(iter(self.localise(spec, settings)), None)
-            self.baseline_name = display(spec) if self.baseline not in (spec, None) else None
-
-    def localise(self, spec: str, settings: Settings) -> list[str]:
-        if not spec.lower().startswith(_NEED_CREDENTIALS):
-            return [spec]
-        folder = Path(tempfile.mkdtemp(dir=self.folder))
-        try:
-            sources, notices = resolve(spec, settings)
-        except CheckError as failure:
-            self.gaps.append(NotChecked(display(spec), str(failure), fatal=True))
-            return []
-        self.notices += notices
-        for source in sources:
-            self._copy(source, folder)
-        # As a glob, so that `fix` does not take the folders in it for part of the release.
-        return [str(folder / "*" / "*")] if any(folder.iterdir()) else []
-
-    def _copy(self, source: SourceFile, folder: Path) -> None:
-        try:
-            for file in source.fetch() if source.fetch else ():
-                copy = folder / file.sha256 / safe_name(file.name).lstrip(".")
-                copy.parent.mkdir(exist_ok=True)
-                shutil.copyfile(file.path, copy)
-                copy.chmod(0o755)  # a download has no mode, so it must not be blamed for one
-        except CheckError as failure:
-            self.gaps.append(NotChecked(source.name, str(failure), fatal=True))
-
-
 def restart_without_credentials(specs: list[str], settings: Settings, folder: Path) -> NoReturn:
-    handover = _Handover(folder)
-    for spec in specs:
-        handover.specs += handover.localise(spec, settings)
-    for spec in settings.companions:
-        handover.companions += handover.localise(spec, settings)
-    handover.add_baseline(specs, settings)
+    """Download into the cache, note the results in `folder`, and start the check step again."""
     record = folder / "handover.pickle"
-    record.write_bytes(pickle.dumps(handover))
+    record.write_bytes(pickle.dumps(_prefetch(specs, settings)))
     token = os.environ.get("GITHUB_TOKEN") or None
     environment = {
         name: value
@@ -98,17 +39,53 @@ def restart_without_credentials(specs: list[str], settings: Settings, folder: Pa
     os.execve(sys.executable, command, environment)
 
 
-def resume(
-    record: Path, settings: Settings, run: Callable[[list[str], Settings], Report]
-) -> Report:
+@contextmanager
+def resumed(record: Path) -> Iterator[None]:
+    """Within this, the specs that need credentials are answered from the record."""
     # We wrote it a moment ago, and nothing from an artifact has run yet.
-    handover: _Handover = pickle.loads(record.read_bytes())
-    settings = replace(settings, companions=tuple(handover.companions), baseline=handover.baseline)
-    report = run(handover.specs, settings) if handover.specs else Report(gate=settings.gate())
-    shutil.rmtree(handover.folder, ignore_errors=True)
-    return replace(
-        report,
-        not_checked=(*handover.gaps, *report.not_checked),
-        notices=(*handover.notices, *report.notices),
-        baseline=handover.baseline_name or report.baseline,
-    )
+    sources.prefetched = pickle.loads(record.read_bytes())
+    record.unlink()
+    try:
+        yield
+    finally:
+        sources.prefetched = sources.Prefetched({}, {})
+
+
+def _prefetch(specs: Sequence[str], settings: Settings) -> sources.Prefetched:
+    known = sources.Prefetched({}, {})
+    wanted = [*specs, *settings.companions, settings.baseline or ""]
+    if (settings.baseline or "").strip().lower() == "previous":
+        for spec in filter(_needs_credentials, specs):
+            known.previous[spec] = _recorded(partial(sources.previous, spec, settings, ""))
+            with suppress(CheckError):  # the check will report it
+                wanted.append(known.previous[spec]() or "")
+    for spec in filter(_needs_credentials, dict.fromkeys(wanted)):
+        known.files[spec] = _recorded(partial(_downloaded, spec, settings))
+    return known
+
+
+def _needs_credentials(spec: str) -> bool:
+    return spec.strip().lower().startswith(_NEED_CREDENTIALS)
+
+
+def _downloaded(spec: str, settings: Settings) -> Resolution:
+    files, notices = sources.resolve(spec, settings)
+    wanted = (None if matches(each.name, settings.exclude) else each.fetch for each in files)
+    fetches = (_recorded(fetch) if fetch else None for fetch in wanted)
+    return Resolution([f._replace(fetch=r) for f, r in zip(files, fetches, strict=True)], notices)
+
+
+def _recorded(operation: Callable[[], T]) -> Callable[[], T]:
+    """Run it now, and return a function that can be pickled and that repeats the outcome."""
+    try:
+        return partial(_give, operation())
+    except CheckError as failure:
+        return partial(_fail, str(failure))
+
+
+def _give(value: T) -> T:
+    return value
+
+
+def _fail(message: str) -> NoReturn:
+    raise SourceError(message)

@@ -1,12 +1,11 @@
 """Really loads each artifact that fits this machine, and adds what happened to the report."""
 
-import os
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from mac_artifact_check._clients.github_event import PRIVILEGED_EVENTS
+from mac_artifact_check._clients.github_event import PRIVILEGED_EVENTS, event_name
 from mac_artifact_check._ecosystems.table import ecosystem_of
 from mac_artifact_check._errors import UsageError
 from mac_artifact_check._formats.package import Package
@@ -24,7 +23,7 @@ _SYSTEMS = ("Darwin", "Linux")
 
 def preflight(settings: Settings) -> None:
     """Refuse, before anything is downloaded, a run that must not or cannot happen."""
-    if (event := os.environ.get("GITHUB_EVENT_NAME")) in PRIVILEGED_EVENTS:
+    if (event := event_name()) in PRIVILEGED_EVENTS:
         raise UsageError(
             f"--runtime is refused on {event}, where it could run a pull request's code with "
             "the repository's secrets; run it on pull_request"

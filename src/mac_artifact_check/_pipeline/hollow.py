@@ -29,10 +29,11 @@ _MOST_COMPARED = 3
 
 
 def hollow_faults(file: Opened, inputs: Intake, context: Context) -> Iterator[Fault[Any]]:
+    """A `missing-artifact` or `not-opened` fault, if the file has no program that was judged."""
     package, ecosystem = file.package, ecosystem_of(file.package)
     if package.nested or any(map(is_code, package.files.values())):
         return
-    packed = holdings_of(package.files.values()).packed
+    packed = _own_holdings(package).packed
     contents = [each.name for each in package.files.values()]
     for_mac = _is_for_mac(package, apple_silicon=True)
     others = list(_other_builds(file, inputs, context)) if for_mac and contents else []

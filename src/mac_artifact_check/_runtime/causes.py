@@ -1,10 +1,9 @@
 """Reads the cause of a failure out of a message or an exit status."""
 
 import re
-import signal
 
 from mac_artifact_check._runtime import mac
-from mac_artifact_check._runtime.observation import Cause, Failure, Kind
+from mac_artifact_check._runtime.observation import Cause, Failure, Kind, signal_name
 from mac_artifact_check._runtime.process import Ended
 
 _PATTERNS = (
@@ -45,7 +44,7 @@ def failure_of(ended: Ended) -> Failure:
         return Failure(Cause(Kind.HANG), output=ended.output)
     cause = cause_in(ended.output)
     number = -ended.status if ended.status < 0 else ended.status - _SHELL_SIGNAL_BASE
-    name = next((known.name for known in signal.Signals if known == number), "")
+    name = signal_name(number)
     if name == "SIGKILL":
         cause = Cause(Kind.KILLED, name)
     elif in_jvm := _JVM_CRASH.search(ended.output):  # it catches the signal, and exits
@@ -53,5 +52,4 @@ def failure_of(ended: Ended) -> Failure:
     # dyld aborts a program that it cannot start, and its message says more than the signal.
     elif name in _CRASHES and not (name == "SIGABRT" and mac.dyld_cause(ended.output)):
         cause = Cause(Kind.CRASH, name)
-    status = name or f"signal {number}" if ended.status < 0 else f"exit status {ended.status}"
-    return Failure(cause, status, ended.output)
+    return Failure(cause, output=ended.output, status=ended.status)

@@ -23,6 +23,7 @@ from mac_artifact_check._runtime.sandbox import Sandbox
 _OUTAGE = re.compile(
     r"\bcode (?:E(?:401|403|429|5\d\d|CONN|NOTFOUND|AI_AGAIN|NET|HOST|.*TIME))|timed out"
 )
+_QUIETLY = ("--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error")
 _INSTALL_SCRIPTS = ("preinstall", "install", "postinstall")
 
 
@@ -51,7 +52,7 @@ def try_npm(job: Job, box: Sandbox) -> Trial:
 
 
 def _install(job: Job, box: Sandbox) -> str:
-    """Returns the package's name."""
+    """Install the tarball in the working folder, and return the name that it has there."""
     project = box.work / "package.json"
     project.write_text('{"private": true}')
     tarball = box.stage(job.package, "tarballs")
@@ -62,14 +63,7 @@ def _install(job: Job, box: Sandbox) -> str:
     variables = {"npm_config_ignore_scripts": "true", "npm_config_cache": str(box.cache / "npm")}
     if box.settings.npm_url:
         variables["npm_config_registry"] = box.settings.npm_url
-    command = [
-        "npm",
-        "install",
-        "--no-audit",
-        "--no-fund",
-        "--no-update-notifier",
-        "--loglevel=error",
-    ]
+    command = ["npm", "install", *_QUIETLY]
     error = box.install(
         [*command, tarball, *(box.stage(other, "tarballs") for other in beside)],
         inherit=("NPM_CONFIG_*", "NODE_AUTH_TOKEN", "NPM_TOKEN"),
@@ -120,11 +114,8 @@ def _doubt(observation: Observation, manifest: dict[str, Any], folder: Path) -> 
     )
     if builds and kind in (Kind.NO_MODULE, Kind.NO_LIBRARY, Kind.OTHER):
         return RunDoubt.SCRIPT_NOT_RUN
-    if (
-        kind is Kind.OTHER
-        and manifest.get("bin")
-        and observation.failure.message.startswith("exit")
-    ):
+    exited_by_itself = (status := observation.failure.status) is not None and status >= 0
+    if kind is Kind.OTHER and manifest.get("bin") and exited_by_itself:
         return RunDoubt.IS_A_PROGRAM
     if kind is Kind.OTHER and not observation.step.main:
         return RunDoubt.NOT_USED_ALONE

@@ -1,5 +1,6 @@
 """What was seen when a package's code ran."""
 
+import signal
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -35,6 +36,11 @@ class Failure(NamedTuple):
     cause: Cause
     message: str = ""  # the loader's or the exception's own words
     output: str = ""  # the end of what the process printed
+    status: int | None = None  # how a process that gave no message ended; negative for a signal
+
+
+def signal_name(number: int) -> str:
+    return next((known.name for known in signal.Signals if known == number), f"signal {number}")
 
 
 class Step(NamedTuple):

@@ -13,7 +13,7 @@ from mac_artifact_check._formats.package import Package
 from mac_artifact_check._runtime import process
 from mac_artifact_check._runtime.causes import failure_of
 from mac_artifact_check._runtime.host import RuntimeHost
-from mac_artifact_check._runtime.observation import CannotRunError, Observation, Step
+from mac_artifact_check._runtime.observation import CannotRunError, Observation, OutageError, Step
 from mac_artifact_check._settings import Settings
 
 _INSTALL_SECONDS = 1800
@@ -77,12 +77,12 @@ class Sandbox:
     ) -> str:
         """Run a tool that may hold index credentials, and so must start no package's code.
 
-        Returns what went wrong, on one line, or nothing.
+        Returns the tool's complaint on one line, or "" if it succeeded.
         """
         environment = _inherited(*_PLAIN, *_PROXIES, "HOME", "XDG_*", "NETRC", *inherit)
         ended = self._start(command, {**environment, **(variables or {})}, _INSTALL_SECONDS)
         if ended.status is None:
-            return f"timed out after {_INSTALL_SECONDS} seconds"
+            raise OutageError(f"{Path(command[0]).name} timed out after {_INSTALL_SECONDS} seconds")
         words = (redact(word) if "://" in word else word for word in ended.output.split())
         return (" ".join(words) or f"exit status {ended.status}") if ended.status else ""
 
@@ -101,7 +101,7 @@ class Sandbox:
         return ended._replace(output=self.shorten(ended.output))
 
     def shorten(self, text: str) -> str:
-        """Without the temporary folder's name, which differs each time."""
+        """Return the text without the temporary folder's name, which differs each time."""
         return text.replace(f"{self.root}/", "")
 
     def test(self) -> tuple[Observation, ...]:

@@ -1,9 +1,10 @@
-"""From a spec to its source. A source is imported when used, so local files load no client."""
+"""Finds the source of a spec. A source is imported when used, so local files load no client."""
 
 import os
 import re
+from collections.abc import Callable
 from importlib import import_module
-from typing import Protocol, cast
+from typing import NamedTuple, Protocol, cast
 
 from mac_artifact_check._errors import SourceError
 from mac_artifact_check._settings import Settings
@@ -28,14 +29,29 @@ class _SpecSource(Protocol):
     def resolve(self, spec: str, settings: Settings) -> Resolution: ...
 
 
+class Prefetched(NamedTuple):
+    """What `resolve` and `previous` gave for some specs in an earlier process."""
+
+    files: dict[str, Callable[[], Resolution]]
+    previous: dict[str, Callable[[], str | None]]
+
+
+# The action sets this once it has given up the credentials that those specs need.
+prefetched = Prefetched({}, {})
+
+
 def resolve(spec: str, settings: Settings) -> Resolution:
     """The files that a spec stands for. Raises SourceError where there are none."""
+    if known := prefetched.files.get(spec):
+        return known()
     kind, spec = _identify(spec)
     return cast(_SpecSource, import_module(f"{__package__}.{kind}")).resolve(spec, settings)
 
 
 def previous(spec: str, settings: Settings, version: str) -> str | None:
     """The release before this one at the same source. `version` serves a spec that names none."""
+    if known := prefetched.previous.get(spec):
+        return known()
     kind, spec = _identify(spec)
     if kind != "release" and kind not in _REGISTRIES.values():
         return None
@@ -66,11 +82,11 @@ def _identify(spec: str) -> tuple[str, str]:
         return "local", spec
     spec = spec.strip().removeprefix("\ufeff")
     if not spec:
-        raise SourceError("a spec is empty: name a file, folder, glob, address or package")
+        raise SourceError("an input is empty: name a file, folder, glob, address or package")
     for prefix, kind in _MODULES.items():
         if spec.lower().startswith(prefix):
             return kind, prefix + spec[len(prefix) :]
     if re.match(r"pkg:|[\w+.-]+://", spec, re.I):
         known = ", ".join(prefix for prefix in _MODULES if prefix != "http://")
-        raise SourceError(f"{display(spec)} is no known kind of spec; use a path or one of {known}")
+        raise SourceError(f"{display(spec)} is not supported; give a path, or start with {known}")
     return "local", spec

@@ -8,7 +8,14 @@ from mac_artifact_check._doubts.runs import RunDoubt
 from mac_artifact_check._faults import Explanation, Fault, Route
 from mac_artifact_check._loaders.plan import Plan, Usage
 from mac_artifact_check._model import Detail
-from mac_artifact_check._runtime.observation import UNCATCHABLE, Failure, Kind, Observation, Step
+from mac_artifact_check._runtime.observation import (
+    UNCATCHABLE,
+    Failure,
+    Kind,
+    Observation,
+    Step,
+    signal_name,
+)
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._text import count, sentence
 from mac_artifact_check._versions import EVERY_MACOS, MacOS, MacOSRange
@@ -71,7 +78,7 @@ class ArtifactRun(NamedTuple):
         details = (
             Detail("on", self.host),
             Detail("command", step.target if step.action == "test" else ""),
-            Detail("error", ending(failure.message)),
+            Detail("error", ending(failure.message) or _how_it_ended(failure.status)),
             Detail("output", ending(failure.output)),
         )
         # A missing library or symbol is one cause, however many modules meet it.
@@ -139,7 +146,14 @@ def _doing(step: Step) -> str:
     return "the test command" if step.action == "test" else f"{_ACTIONS[step.action]} {step.target}"
 
 
+def _how_it_ended(status: int | None) -> str:
+    if status is None:
+        return ""
+    return signal_name(-status) if status < 0 else f"exit status {status}"
+
+
 def ending(text: str) -> str:
+    """The last lines of some output, short enough to show."""
     ending = "\n".join([line for line in text.splitlines() if line.strip()][-_SHOWN_LINES:])
     if len(ending) <= _SHOWN_CHARACTERS:
         return ending
