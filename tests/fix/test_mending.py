@@ -28,13 +28,14 @@ from tests.formats.support import make_conda, make_npm, make_tar
 from tests.jvm.jars import OTHERS, RIGHT, WRONG, classes
 from tests.macho.support import image
 from tests.rules.test_fixes_work import BREWED, FIXES, HOSTILE, STALE, misplaced
-from tests.rules.wheels import ANY, EXT, IMPORTED, LIBA, UNIVERSAL, binary, linking
+from tests.rules.wheels import ANY, EXT, IMPORTED, LIBA, UNIVERSAL, binary, importing, linking
 from tests.support import macho_edit as edit
 from tests.support.builders import FIXTURES, check, faults, fixture, make_wheel, make_zip
 from tests.support.tools import need
 
 PYTHON = "/Library/Frameworks/Python.framework/Versions/3.12/Python"
 UNSIGNED = fixture("liba-unsigned.dylib")
+INTEL_LIBA = fixture("liba-x86_64.dylib")
 TOOL = "demo-1.0-macos-arm64"
 
 
@@ -104,6 +105,21 @@ def test_a_library_is_taken_only_when_it_is_given(fix, out, tmp_path):
     assert_unpacks(only_file(out))
 
 
+@pytest.mark.parametrize(("symbol", "fits"), [("_iconv_open", True), ("_libiconv_open", False)])
+def test_the_system_s_library_is_offered_only_if_it_has_the_symbols(symbol, fits, tmp_path):
+    link = "/opt/homebrew/opt/libiconv/lib/libiconv.2.dylib"
+    wheel = make_wheel(tmp_path, IMPORTED | {EXT: importing(symbol, 2, also=[link], sdk="14")})
+    (found,) = check(wheel).findings
+    assert found.fix_needs == (() if fits else ("--library=libiconv.2.dylib",))
+    assert ("/usr/lib/libiconv" in found.advice) is fits
+
+
+def test_intel_code_that_stays_unsigned_is_not_said_to_be_signed(fix, tmp_path):
+    files = {EXT: binary("ext-home-x86_64.so", BREWED), "demo/liba.dylib": INTEL_LIBA}
+    done = repairs(fix(make_wheel(tmp_path, IMPORTED | files, tag=UNIVERSAL)))
+    assert "Changed the link" in done and "Signed" not in done
+
+
 def test_a_supplied_library_is_mended_too(fix, tmp_path):
     wheel = make_wheel(tmp_path, IMPORTED | {EXT: fixture("ext-libb.so")})
     (libb := tmp_path / "libb.dylib").write_bytes(binary("libb.dylib", BREWED))
@@ -115,7 +131,7 @@ def test_a_supplied_library_is_mended_too(fix, tmp_path):
 def test_a_library_that_was_never_linked_is_linked_if_it_defines_the_symbols(fix, out, tmp_path):
     flat = fixture("ext-flat.so")
     wheel = make_wheel(tmp_path, IMPORTED | {EXT: flat, "demo/more/ext.so": flat})
-    assert "--library that defines" in reasons(fix(wheel, library=[FIXTURES / "libomp.dylib"]))
+    assert "`--library` that defines" in reasons(fix(wheel, library=[FIXTURES / "libomp.dylib"]))
     assert faults(fix(wheel, library=[FIXTURES / "libomp.dylib", FIXTURES / "liba.dylib"])) == []
     assert list(members(only_file(out)).values()).count(LIBA) == 1
 
@@ -162,7 +178,7 @@ def test_a_developer_id_is_dropped_only_on_request(fix, out, tmp_path):
     report = fix(wheel)
     assert (faults(report), members(only_file(out))[EXT]) == (["error:external-library"], signed)
     assert "--drop-signature" in reasons(report)
-    assert "pages changed" in repairs(report)
+    assert "old signature was out of date" in repairs(report)
     report = fix(wheel, drop_signature=True)
     assert (faults(report), "notarization" in repairs(report)) == ([], True)
 
@@ -194,7 +210,7 @@ def test_what_needs_a_new_build_says_so(fix, tmp_path):
 def test_a_wrong_checksum_is_not_said_to_need_a_new_build(fix, tmp_path):
     asset = make_zip(tmp_path / "dist" / f"{TOOL}.zip", {"tool": fixture("tool")})
     (asset.parent / "checksums.txt").write_text(f"{'0' * 64}  {asset.name}\n")
-    assert reasons(fix(asset.parent)) == "No safe change to the packed files mends it."
+    assert reasons(fix(asset.parent)) == "`fix` has no safe change for this."
 
 
 def test_an_ignored_fault_is_left(fix, out, tmp_path):

@@ -79,14 +79,14 @@ def test_a_certificate_is_dropped_only_when_allowed_and_needed():
         edited(data, TOUCH)
     result, remarks = edited_with_remarks(data, TOUCH, drop_signature=True)
     assert image(result).signature == AD_HOC
-    assert "notarization" in remarks[0]
+    assert "notarization" in remarks[-1]
 
 
 def test_signing_changed_pages_is_remarked_on():
     result, remarks = edited_with_remarks(fixture("ext.so").replace(b"ext_call", b"ext_cell"))
     assert image(result).signature == AD_HOC
-    assert "pages changed after signing" in remarks[0]
-    assert edited_with_remarks(fixture("ext.so"), TOUCH)[1] == []
+    assert "does not match 1 of the file's" in remarks[-1]
+    assert edited_with_remarks(fixture("ext.so"), TOUCH)[1] == remarks[:1]
 
 
 def test_a_wrecked_signature_is_replaced():

@@ -57,6 +57,10 @@ LOOKUPS = {
         "note:missing-symbol",
         {EXT: importing("_AudioConverterNew", also=[CORE_MEDIA])},
     ),
+    "flat, from CoreFoundation, which Python links": (
+        "note:missing-symbol",
+        {EXT: importing("_CFRelease")},
+    ),
     "flat, from a framework that no linked one is known to load": (
         "warning:missing-symbol",
         {EXT: importing("_AudioConverterNew", also=[METAL])},
@@ -112,7 +116,7 @@ def test_the_flag_that_forbids_dlopen_spares_a_linked_library():
 
 def test_a_library_that_no_code_names_may_still_be_opened():
     found = finding({EXT: fixture("ext-flat.so")} | IMPORTED | BESIDE)
-    assert "only demo/liba.dylib defines" in found.message
+    assert "from demo/liba.dylib" in found.message
     assert SymbolDoubt.LIBRARY_MAY_BE_OPENED.why in found.severity_reason
 
 

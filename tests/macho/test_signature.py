@@ -83,7 +83,7 @@ def test_sha256_decides_when_sha1_is_beside_it(spoiled, expected):
 def test_changed_byte_names_its_page(offset):
     signature = image(flip(SOUND, offset)).signature
     assert signature.state is SignatureState.STALE
-    assert signature.detail.endswith(f"first page {offset // 4096}")
+    assert signature.detail.endswith(f"from byte {offset - offset % 4096:,} on")
 
 
 def test_slice_is_hashed_from_its_own_start():

@@ -59,10 +59,10 @@ def test_unknown_is_neither_present_nor_absent(path):
 @pytest.mark.parametrize(
     ("path", "absent", "reason"),
     [
-        ("/usr/lib/libomp.dylib", "every macOS", "never shipped"),
-        ("/usr/lib/libgfortran.5.dylib", "every macOS", "never shipped"),
-        ("/usr/lib/libcrypto.dylib", "every macOS", "aborts"),
-        (f"{FRAMEWORKS}/Python.framework/Versions/3.12/Python", "every macOS", "never shipped"),
+        ("/usr/lib/libomp.dylib", "every macOS", "never come with"),
+        ("/usr/lib/libgfortran.5.dylib", "every macOS", "never come with"),
+        ("/usr/lib/libcrypto.dylib", "every macOS", "ends any program"),
+        (f"{FRAMEWORKS}/Python.framework/Versions/3.12/Python", "every macOS", "never come with"),
         (f"{FRAMEWORKS}/Python.framework/Versions/2.7/Python", "macOS 12.3 and later", "removed"),
         (f"{FRAMEWORKS}/MetalFX.framework/Versions/A/MetalFX", "macOS 11.0 to 12.x", "added"),
         (f"{FRAMEWORKS}/GameSave.framework/GameSave", "macOS 11.0 to 15.x", "added in macOS 26"),

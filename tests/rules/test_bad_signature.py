@@ -1,8 +1,10 @@
 import struct
+from hashlib import sha256
 
 import pytest
 from macholib import mach_o
 
+from mac_artifact_check._doubts.binaries import BinaryDoubt
 from tests.macho.test_signature import SHA256, directory, signed
 from tests.rules.wheels import (
     CORE,
@@ -10,6 +12,7 @@ from tests.rules.wheels import (
     finding,
     severity,
     table,
+    versions,
 )
 from tests.support import macho_edit as edit
 from tests.support.builders import fixture
@@ -49,4 +52,33 @@ def test_ad_hoc_signing_is_said_to_replace_a_developer_id(rule, certificate):
         {EXT: data.replace(b"ext_call", b"ext_cell") if rule == "bad-signature" else data}
     )
     assert (found.rule, found.commands[-1]) == (rule, f"codesign --force --sign - {EXT}")
-    assert ("replaces the Developer ID" in found.advice) == bool(certificate)
+    assert ("Developer ID" in found.advice) == bool(certificate)
+
+
+def with_long_tail(data):
+    """Put two pages that no table uses before the signature, as long symbol names would."""
+    start = struct.unpack_from("<I", edit.find_command(data, mach_o.LC_CODE_SIGNATURE), 8)[0]
+    longer = data[:start] + bytes(1 << 15) + data[start:]
+    return edit.poke_command(longer, mach_o.LC_CODE_SIGNATURE, 8, "<I", start + (1 << 15))
+
+
+def with_wrong_last_hash(data):
+    """As Bun signed it: the last page was padded with zeros before it was hashed."""
+
+    def blobs(code):
+        last = code[len(code) - len(code) % 4096 :]
+        right, wrong = (sha256(page).digest() for page in (last, last.ljust(4096, b"\0")))
+        return {0: directory(code, SHA256).replace(right, wrong)}
+
+    return signed(blobs, data=data)
+
+
+def test_a_wrong_hash_of_a_page_that_is_never_read_matters_only_on_macos_27():
+    found = finding({EXT: with_wrong_last_hash(with_long_tail(fixture("ext.so")))})
+    assert (found.severity, versions(found)) == ("warning", "macOS 27.0 and later")
+    assert BinaryDoubt.ONLY_LAST_PAGE.why in found.severity_reason
+
+
+def test_a_wrong_hash_of_a_last_page_that_dyld_reads_is_an_error():
+    found = finding({EXT: with_wrong_last_hash(fixture("ext.so"))})
+    assert (found.severity, versions(found)) == ("error", "every macOS")

@@ -76,14 +76,14 @@ def test_a_builders_home_gets_the_line_that_mends_it(name, tag, expected):
 
 def test_a_newer_system_library_is_not_to_be_copied():
     found = finding(NEW)
-    assert found.message.endswith("needs FoundationModels, which macOS has only from 26.0")
+    assert found.message.endswith("needs FoundationModels, which was added in macOS 26.0")
     assert (versions(found), found.commands) == ("macOS 11.0 to 15.x", ())
-    assert "-weak_framework" in found.advice and "claim macOS 26.0" in found.advice
+    assert "-weak_framework" in found.advice and "needs macOS 26.0" in found.advice
 
 
 def test_a_library_that_aborts_is_not_called_absent_or_copied():
     found = finding(needing("/usr/lib/libcrypto.dylib"))
-    assert "aborts" in found.message
+    assert "ends any program" in found.message
     assert "cp /usr/lib" not in found.fix
 
 

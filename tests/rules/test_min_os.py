@@ -74,7 +74,8 @@ def test_severity(expected, files, options):
 def test_one_finding_covers_the_wheel():
     found = finding(built_for("12.3") | {"demo/liba.dylib": fixture("liba-minos14.dylib")})
     assert (
-        found.message == "2 files are built for macOS 12.3 and 14.0, but the artifact claims 11.0"
+        found.message
+        == "2 files are built for macOS 12.3 and 14.0, but the package says it supports macOS 11.0"
     )
     assert versions(found) == "macOS 11.0 to 13.x"
 
@@ -88,7 +89,7 @@ def test_a_high_claim_excuses_no_fault(claim):
 def test_the_finding_names_what_the_older_macos_lacks():
     found = finding(using(RESIDENCY_SET, FRAMEWORK("Metal"), "15.2"))
     assert found.symbols == (RESIDENCY_SET,)
-    assert ("needs", "Metal as of macOS 15.0") in found.details
+    assert ("needs", "Metal from macOS 15.0") in found.details
     assert "deployment target" in found.advice
 
 

@@ -92,7 +92,7 @@ def test_severity(expected, files, options):
 def test_an_absent_companion_is_named_and_listed_as_not_checked():
     report = judge(TORCH, requires=["numpy", "torch"])
     assert report.verdict == "pass"
-    assert report.findings[0].advice.startswith("Pass torch with --with")
+    assert report.findings[0].advice.startswith("Add torch to the check with `--with`")
     assert "torch" in report.not_checked[0].reason
 
 
@@ -112,4 +112,4 @@ def test_one_finding_covers_every_file_and_shows_the_chain():
 
 def test_no_command_is_given_where_only_the_library_is_lacking():
     found = finding({EXT: linking("@loader_path/liba.dylib")})
-    assert (found.commands, found.advice.startswith("Ship the library")) == ((), True)
+    assert (found.commands, found.advice.startswith("Put the library")) == ((), True)

@@ -17,14 +17,14 @@ class Unneeded(Doubt):
 class MaybeUnused(Doubt):
     """Why the package may work without the file."""
 
-    GUARDED_IMPORT = warning("the package does not depend on this import succeeding")
+    GUARDED_IMPORT = warning("the package carries on if this import fails")
     NAMED_FOR_OTHERS = warning("the file's path names another platform, so a Mac may not use it")
     FOREIGN_MODULE = warning("the module is built for another system, and a Mac may not import it")
     LINUX_PROGRAM = warning("a Linux file in a Mac download may be meant for a container or server")
-    ROSETTA = warning("the program runs under Rosetta, and the download does not promise arm64")
+    ROSETTA = warning("the program runs under Rosetta, and the download's name does not say arm64")
     SIDE_FILE = warning("the file is not one of the package's main programs or libraries")
     INTEL_PREBUILD = warning("the package may compile an addon on Apple Silicon, or do without one")
     REBUILT = warning("the package's install script may build this file again")
-    UNMENTIONED = warning("none of the package's code names this file")
+    UNMENTIONED = warning("none of the package's code mentions this file")
     ONE_OF_SEVERAL = warning("the package has arm64 code too, and may choose that instead")
-    INTEL_EXTRA = warning("the wheel serves Intel Macs too, and its main modules load without this")
+    INTEL_EXTRA = warning("the wheel serves Intel Macs too, and its modules do not link this file")

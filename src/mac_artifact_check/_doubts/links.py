@@ -2,14 +2,14 @@
 
 from mac_artifact_check._doubts import Doubt, harmless, note, warning
 
-_GIVE_IT = "Pass that package with --with to settle it."
-_RUN_IT = "A run on a Mac (--runtime auto) would settle it."
+_GIVE_IT = "Checking that package along with this one would settle it."
+_RUN_IT = "Running the check on a Mac with `--runtime auto` would settle it."
 
 
 class LinkDoubt(Doubt):
-    NOT_GIVEN = warning("the library may be in a package that was not given", _GIVE_IT)
+    NOT_GIVEN = warning("the library may be in a package that is not part of this check", _GIVE_IT)
     LEANS_ON_ANOTHER = warning(
-        "the file depends on a package that was not given, which might hold this library too",
+        "the file uses a package that is not part of this check, and that may have the library",
         _GIVE_IT,
     )
     MADE_BY_SCRIPT = warning(
@@ -28,12 +28,12 @@ class LinkDoubt(Doubt):
 
 
 class SymbolDoubt(Doubt):
-    NOT_GIVEN = warning("the symbols may be in a package that was not given", _GIVE_IT)
+    NOT_GIVEN = warning("the symbols may be in a package that is not part of this check", _GIVE_IT)
     FIRST_CALL = warning("the file loads, and fails only if it calls one of these functions")
-    HOST_MAY_HAVE_IT = warning("this may be a plug-in whose host program supplies the symbols")
-    OTHER_BUILD = warning("the code chooses among builds of this module, and another one loads")
+    HOST_MAY_HAVE_IT = warning("this may be a plug-in, whose program supplies the symbols")
+    OTHER_BUILD = warning("the package has several builds of this module, and another one loads")
     LIBRARY_MAY_BE_OPENED = warning(
-        "code that was not followed may open the library that defines the symbols first", _RUN_IT
+        "code that could not be analyzed may load the library with these symbols first", _RUN_IT
     )
     FRAMEWORK_MAY_HAVE_IT = warning("a system framework may supply the symbols", _RUN_IT)
-    APPLE_NAME = note("only Apple's frameworks use such names, and the package links one", _RUN_IT)
+    APPLE_NAME = note("the names are Apple's, and their framework is very likely loaded", _RUN_IT)

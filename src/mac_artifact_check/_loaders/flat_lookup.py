@@ -1,4 +1,4 @@
-"""Judges a flat import that no file in the tree exports: may a system library have it?"""
+"""Says how likely macOS is to have a symbol that names no library and that no package defines."""
 
 import re
 from enum import Enum, auto
@@ -10,6 +10,8 @@ _APPLE_NAME = re.compile(
     r"_(?:objc_|OBJC_|vImage|vDSP_|_{0,2}k?(?:CF|NS|CG|CPS)[A-Z][A-Za-z0-9]*$"
     r"|k?(?:FS|CT|CM|CV|IO|LS|SC|Sec|AE|AV|VT|MTL)[A-Z][a-z])"
 )
+# Node, the JVM and most builds of Python (but not conda's) link CoreFoundation themselves.
+_CORE_FOUNDATION_NAME = re.compile(r"_{1,3}k?CF[A-Z]")
 _FRAMEWORK_STYLE_NAME = re.compile(r"_[a-z]{0,2}[A-Z]")
 _BLAS_NAME = re.compile(r"_(?:cblas_|[sdczi][a-z0-9]{2,7}_?(?:\$|$)(?<=[_$]))")
 # Frameworks load one another, but these bring in little else.
@@ -36,11 +38,14 @@ class Chance(Enum):
     SURE = auto()
 
 
-def system_chance(name: str, linked: set[str], nearby: set[str], *, linker_saw: bool) -> Chance:
+def system_chance(
+    name: str, linked: set[str], nearby: set[str], *, linker_saw: bool, has_host: bool
+) -> Chance:
     """How likely it is that macOS has the symbol.
 
     `linked` holds the system libraries in this load, and `nearby` those in the package's other
-    loads. `linker_saw` says that the linker may have found the name in one of them.
+    loads. `linker_saw` says that the linker may have found the name in one of them. `has_host`
+    says that a program such as Python opens the file.
     """
     if system.exported_by_system(name) or name == "dyld_stub_binder":
         return Chance.SURE
@@ -48,6 +53,8 @@ def system_chance(name: str, linked: set[str], nearby: set[str], *, linker_saw: 
         return Chance.SURE
     if any(_exports(path, name) for path in nearby):
         return Chance.SURE
+    if has_host and _CORE_FOUNDATION_NAME.match(name):
+        return Chance.GOOD
     if _APPLE_NAME.match(name):
         return Chance.GOOD if any(".framework/" in path for path in nearby) else Chance.SOME
     if any(names.match(name) and any(map(loader.search, linked)) for loader, names in _BROUGHT_IN):

@@ -136,8 +136,8 @@ class Binder:
 
     def _flat(self, load: Load, file: File, symbol: Import, all_flat: bool) -> Unbound | None:
         """Binds an import that names no library."""
-        name = symbol.name
-        if load.entry.role is not Role.EXECUTABLE and self._plan.host_exports(name):
+        name, has_host = symbol.name, load.entry.role is not Role.EXECUTABLE
+        if has_host and self._plan.host_exports(name):
             return None
         if self._is_defined(load, file, symbol):
             return None
@@ -145,7 +145,8 @@ class Binder:
             return Unbound(load, file, symbol, Reason.TOO_NEW, introduced=version)
         # A weak definition is always one that the linker saw, as is any with -flat_namespace.
         seen = all_flat or symbol.ordinal == WEAK_ORDINAL
-        chance = system_chance(name, load.system_libraries, self._system_libraries, linker_saw=seen)
+        linked, nearby = load.system_libraries, self._system_libraries
+        chance = system_chance(name, linked, nearby, linker_saw=seen, has_host=has_host)
         if chance is Chance.SURE:
             return None
         unloaded = self._anywhere.find(name) if symbol.ordinal < EXECUTABLE_ORDINAL else None

@@ -46,6 +46,7 @@ class Signature(NamedTuple):
     detail: str = ""
     has_certificate: bool = False  # signed with an identity, such as a Developer ID
     restricts: bool = False  # it has entitlements, the hardened runtime or library validation
+    only_tail: bool = False  # it is stale only in a last page that loading does not read
 
 
 class Defect(NamedTuple):

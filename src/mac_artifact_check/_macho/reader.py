@@ -16,7 +16,7 @@ from mac_artifact_check._macho.encoding import MalformedError
 from mac_artifact_check._macho.facts import WEAK_ORDINAL, Defect, FileType, Image, MachO
 from mac_artifact_check._macho.language import has_go_sections
 from mac_artifact_check._macho.signature import Hashing
-from mac_artifact_check._macho.structure import find_defects
+from mac_artifact_check._macho.structure import PAGE_SIZE, find_defects
 from mac_artifact_check._macho.trie import Trie
 
 OpenStream = Callable[[], AbstractContextManager[IO[bytes]]]
@@ -110,7 +110,7 @@ class _SliceReader:
         """The tables, and the image with the verdict on its signature."""
         spans = commands.tables()
         signed = commands.span(mach_o.LC_CODE_SIGNATURE)
-        guess = None
+        guess, read_up_to = None, _end_of_loaded_pages(commands)
         if signed.size and self._slice.is_arm64:
             spans["signature"], guess = signed, signature.likely_hashing(*signed)
         for name, span in spans.items():
@@ -123,6 +123,7 @@ class _SliceReader:
                 tables["signature"],
                 signed.offset,
                 lambda hashing: guessed if hashing == guess else self._hash_again(hashing),
+                read_up_to,
             )
             image = image._replace(signature=verdict)
         return image, tables
@@ -154,6 +155,13 @@ class _SliceReader:
             listed_exports=frozenset() if trie else exports,
             defects=defects,
         )
+
+
+def _end_of_loaded_pages(commands: Commands) -> int:
+    """Where the last page ends that holds code, data or a table that dyld reads."""
+    segments = (each.file for each in commands.segments if each.name != "__LINKEDIT")
+    end = max((span.end for span in (*segments, *commands.tables().values())), default=0)
+    return end + -end % PAGE_SIZE
 
 
 def _scan(

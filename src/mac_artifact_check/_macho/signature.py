@@ -39,8 +39,13 @@ def likely_hashing(offset: int, size: int) -> Hashing:
     return Hashing("sha256", 32, 4096 if size >= offset // 4096 * 32 else 16384, offset)
 
 
-def verify(blob: bytes, offset: int, digests: Callable[[Hashing], bytes]) -> Signature:
-    """Judge the signature found at `offset`, given a way to hash the file."""
+def verify(
+    blob: bytes, offset: int, digests: Callable[[Hashing], bytes], read_up_to: int | None = None
+) -> Signature:
+    """Judge the signature found at `offset`, given a way to hash the file.
+
+    `read_up_to` is where the memory pages end that loading the file reads.
+    """
     try:
         slots = read_slots(blob)
         hashing, recorded, flags = _best_directory(blob, slots)
@@ -58,11 +63,12 @@ def verify(blob: bytes, offset: int, digests: Callable[[Hashing], bytes]) -> Sig
     actual = digests(hashing)
     if actual == recorded:
         return Signature(SignatureState.VALID, "", certified, restricts)
-    stale = [
-        i for i in range(0, len(recorded), size) if actual[i : i + size] != recorded[i : i + size]
-    ]
-    detail = f"{len(stale)} of {pages} pages changed after signing, first page {stale[0] // size}"
-    return Signature(SignatureState.STALE, detail, certified, restricts)
+    starts = range(0, len(recorded), size)
+    stale = [i // size for i in starts if actual[i : i + size] != recorded[i : i + size]]
+    first = stale[0] * hashing.page_size
+    detail = f"it does not match {len(stale)} of the file's {pages} pages, from byte {first:,} on"
+    only_tail = stale == [pages - 1] and read_up_to is not None and first >= read_up_to
+    return Signature(SignatureState.STALE, detail, certified, restricts, only_tail)
 
 
 def read_slots(blob: bytes) -> dict[int, int]:

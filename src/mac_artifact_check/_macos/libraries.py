@@ -24,7 +24,7 @@ class LibraryStatus(NamedTuple):
 
     known: bool = False
     absent_on: tuple[MacOSRange, ...] = ()
-    reason: str = ""
+    reason: str = ""  # finishes the sentence "The library ..."
     aborts: bool = False  # it is there, and ends any process that loads it
 
 
@@ -44,14 +44,14 @@ def status(path: str) -> LibraryStatus:
             return LibraryStatus(True)
         case ["added", first]:
             before = MacOSRange(last=MacOS.parse(first).previous())
-            return LibraryStatus(True, (before,), f"added in macOS {first}")
+            return LibraryStatus(True, (before,), f"was added in macOS {first}")
         case ["removed", first]:
             since = MacOSRange(MacOS.parse(first))
-            return LibraryStatus(True, (since,), f"removed in macOS {first}")
+            return LibraryStatus(True, (since,), f"was removed in macOS {first}")
         case ["never"]:
-            return LibraryStatus(True, EVERY_MACOS, "never shipped with macOS")
+            return LibraryStatus(True, EVERY_MACOS, "has never come with macOS")
         case ["aborts"]:
-            return LibraryStatus(True, EVERY_MACOS, "aborts the process when loaded", aborts=True)
+            return LibraryStatus(True, EVERY_MACOS, "ends any program that loads it", aborts=True)
     return LibraryStatus()
 
 

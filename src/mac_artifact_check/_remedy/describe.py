@@ -1,4 +1,4 @@
-"""Says in a sentence what an edit did. The file that it did it to is listed apart."""
+"""Says in a sentence what an edit did. The editor itself says whether it signed a file."""
 
 from posixpath import basename
 
@@ -8,15 +8,14 @@ from mac_artifact_check._remedy.edits import Edit
 _SENTENCES: dict[type[Edit], str] = {
     kinds.Relink: "Changed the link {0.old} to {0.new}.",
     kinds.AddLink: "Added a link to {0.link}.",
-    kinds.Unlink: "Removed the link to {0.link}, so that the running program supplies it.",
-    kinds.MergeLinks: "Merged the links that were repeated.",
-    kinds.MergeRpaths: "Removed the rpaths that were repeated.",
+    kinds.Unlink: "Removed the link to {0.link}, since the running Python supplies it.",
+    kinds.MergeLinks: "Merged the repeated links to one library.",
+    kinds.MergeRpaths: "Removed the repeats from its rpaths (the folders it searches).",
     kinds.ClearZeroFillOffsets: "Cleared the file offset of the sections that start as zeros.",
     kinds.AlignStringPool: "Moved the symbol names to an 8-byte boundary.",
-    kinds.Copy: "Copied {0.source}.",
-    kinds.Move: "Moved to {0.target}.",
-    kinds.Chmod: "Set the exec bit.",
-    kinds.Sign: "Signed ad hoc.",
+    kinds.Copy: "Put a copy of {0.source} here.",
+    kinds.Move: "Moved it to {0.target}.",
+    kinds.Chmod: "Made it executable.",
     kinds.Retag: "Changed the tag to {0.tag}; the file was {0.member}.",
 }
 

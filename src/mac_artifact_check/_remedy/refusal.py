@@ -1,12 +1,12 @@
-"""How the editors say no."""
+"""The error that an editor raises for an unsafe edit, and the reasons that several give."""
 
 CERTIFICATE = (
     "it is signed with a certificate, such as a Developer ID, and that signature would be lost; "
-    "pass --drop-signature to allow that"
+    "pass `--drop-signature` to allow that"
 )
 SIGNED_JAR = (
     "the jar is signed, and any change would break its signature; "
-    "pass --drop-signature to remove that, and sign the jar again afterwards"
+    "pass `--drop-signature` to remove that, and sign the jar again afterwards"
 )
 
 

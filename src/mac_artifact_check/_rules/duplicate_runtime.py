@@ -59,8 +59,9 @@ def _second_openmp(inspection: Inspection) -> Iterator[Fault[Explanation]]:
     ]
     if others:
         words = Explanation(
-            f"{own.name} is a second OpenMP runtime beside {others[0].name}",
-            f"Link {others[0].name} and drop your copy, or build without OpenMP.",
+            f"{own.name} and {others[0].name} are two copies of OpenMP, and both would be loaded "
+            "into one process",
+            f"Link {others[0].name} and remove your copy, or build without OpenMP.",
             users_see="OMP: Error #15, a hang or a crash, once both are used",
             prevention="To prevent it, run `delocate-wheel --exclude libomp`.",
         )
@@ -71,12 +72,12 @@ def _second_openmp(inspection: Inspection) -> Iterator[Fault[Explanation]]:
 RULE = Rule(
     "duplicate-runtime",
     summary="Two copies of OpenMP, protobuf or abseil would be loaded into one process.",
-    cause="Each package bundles its own `libomp`. On macOS the second to start aborts the "
-    "process, or the two corrupt each other's threads. Where two packages export the same weak "
-    "definitions of protobuf or abseil, macOS merges those and keeps the rest apart.",
-    severity="A warning, since some pairs get along. It needs both copies in view, so give the "
-    "other package with `--with`.",
-    remedy="Link the OpenMP runtime that the other package ships. Hide the symbols of your copy of "
+    cause="Two packages each bring their own copy. A second OpenMP ends the process with `OMP: "
+    "Error #15`, or hangs. Two copies of protobuf or abseil end up sharing part of their state, "
+    "and crash.",
+    severity="A warning, since some pairs work together. Add the other package to the check with "
+    "`--with`, or the second copy is not seen.",
+    remedy="Link the OpenMP that the other package ships. Hide the symbols of your copy of "
     "protobuf or abseil.",
     check=_check,
 )

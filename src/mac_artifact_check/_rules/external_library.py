@@ -15,16 +15,13 @@ def _check(inspection: Inspection) -> Iterator[Fault[Any]]:
 
 RULE = Rule(
     "external-library",
-    summary="A binary links a fixed path that a clean Mac does not have.",
-    cause="The linker recorded where it found the library on the build machine: under Homebrew, "
-    "Nix, conda or a home folder. Tests pass there, because the library is there too. "
-    "Python code that loads the system's unversioned libcrypto or libssl is reported too, since "
-    "macOS aborts the process.",
-    severity="An error when a module reaches the link, or when nothing that the package's code "
-    "names can load. A warning for a plug-in or side tool. A note when `external-libraries` lists "
-    "the library, or when dyld falls back to the system's copy, as it does for files built with "
-    "an SDK below 14.",
-    remedy="Ship the library and link it from `@loader_path`, link the system's copy, or link "
-    "statically. For wheels, `delocate-wheel` does the first.",
+    summary="A binary needs a library at a fixed path that users' Macs do not have.",
+    cause="The linker recorded where the library was on the build machine, such as a Homebrew, "
+    "Nix or home folder, so tests pass there. Users see `Library not loaded`. Loading the "
+    "system's unversioned libcrypto from Python counts too, since macOS then ends the process.",
+    severity="An error, or a warning for a plug-in or side program. A note when you list the "
+    "library under `external-libraries`, or macOS falls back to its own copy.",
+    remedy="Put the library in the package, link the copy that comes with macOS, or link "
+    "statically.",
     check=_check,
 )

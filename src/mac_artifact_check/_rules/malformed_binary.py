@@ -14,14 +14,15 @@ from mac_artifact_check._rules.core.rule import Rule
 from mac_artifact_check._rules.core.wording import it, who
 from mac_artifact_check._versions import FIRST_ARM64, MacOS
 
-_RELINK = "Link it again with a current Apple linker, and let no other tool rewrite it."
+_RELINK = "Build it again with a current Apple linker, and let no other tool rewrite it."
 _ADVICE = {
-    "duplicate-rpath": "Remove the repeated rpath.",
-    "duplicate-link": "Name the library once on the link line.",
-    "no-uuid": "Link without -no_uuid (Go: use 1.24 or later).",
-    "no-links": "Link with -lSystem, and without -dead_strip_dylibs.",
+    "duplicate-rpath": "Remove the repeated rpath (a folder in which it searches for libraries).",
+    "duplicate-link": "Give the library to the linker only once.",
+    "no-uuid": "Link it without `-no_uuid`. With Go, use version 1.24 or later.",
+    "no-links": "Link it with `-lSystem`, and without `-dead_strip_dylibs`.",
     "string-pool-alignment": "Strip and edit it with Apple's tools, not LLVM's or rustc's.",
 }
+_NO_SDK = "no recorded SDK version, so macOS applies its strictest checks"
 _RPATH_PREVENTION = (
     "To prevent it, set the rpath in one place: LDFLAGS, CMAKE_INSTALL_RPATH or install_rpath."
 )
@@ -49,15 +50,15 @@ def _check(inspection: Inspection) -> Iterator[Fault[Any]]:
 def _explain_damage(group: Sequence[Fault[None]]) -> Explanation:
     return Explanation(
         f"{who(group, 'is', 'are')} damaged: {group[0].cause[0]}",
-        f"Build {it(group)} again, and see that no later step cuts or rewrites a file.",
+        f"Build {it(group)} again, and check that no later step truncates or rewrites it.",
         users_see="slice is not valid mach-o file, or a crash",
     )
 
 
 def _explain_bundle(group: Sequence[Fault[None]]) -> Explanation:
     return Explanation(
-        f"{who(group, 'is', 'are')} linked to, but not built as a dylib",
-        f"Build {it(group)} with -dynamiclib (CMake: SHARED, not MODULE).",
+        f"{who(group, 'is', 'are')} linked as a library, but not built as one",
+        f"Build {it(group)} with `-dynamiclib` (CMake: SHARED, not MODULE).",
         users_see="cannot link against bundle",
     )
 
@@ -80,7 +81,7 @@ def _flaw(inspection: Inspection, file: File, defect: Defect) -> Fault[_Structur
 
 def _explain_flaw(group: Sequence[Fault[_StructureFlaw]]) -> Explanation:
     kind, verdict, sdk = group[0].data
-    outcome = f"{who(group, 'has', 'have')} a flaw that dyld tolerates at this SDK"
+    outcome = f"{who(group, 'has', 'have')} a flaw that macOS tolerates for now"
     if verdict.refused_on:
         outcome = f"{who(group, 'is', 'are')} refused by macOS"
     elif verdict.suspected_on:
@@ -88,7 +89,7 @@ def _explain_flaw(group: Sequence[Fault[_StructureFlaw]]) -> Explanation:
     return Explanation(
         f"{outcome}: {verdict.problem}",
         _ADVICE.get(kind, _RELINK),
-        details=(Detail("SDK", str(sdk) if sdk.major else "0, which dyld takes for the newest"),),
+        details=(Detail("built with", f"SDK {sdk}" if sdk.major else _NO_SDK),),
         users_see=verdict.message,
         prevention=_RPATH_PREVENTION if kind == "duplicate-rpath" else "",
     )
@@ -108,13 +109,13 @@ def _edit_for(inspection: Inspection, file: File, defect: Defect) -> edits.Edit 
 
 RULE = Rule(
     "malformed-binary",
-    summary="dyld or the kernel refuses the file's structure.",
-    cause="From macOS 15.4 dyld validates libraries, and 26 and 27 are stricter again. Most "
-    "checks apply only to files that record a recent SDK, and an SDK of 0 counts as the newest. "
-    "So a file may load on 15.3 and fail on 15.4, or start failing after a mere rebuild.",
-    severity="An error when a macOS in the gate refuses the file, a warning when another does or "
-    "a refusal is only reported, and a note when dyld tolerates the flaw at this SDK.",
-    remedy="Remove a repeated rpath with `install_name_tool`. Most other flaws come from an old "
-    "or third-party linker or strip tool, and need a new link.",
+    summary="macOS refuses the binary because its structure is flawed.",
+    cause="macOS 15.4 began to validate libraries, and 26 and 27 are stricter. Most checks apply "
+    "only to files built with a recent SDK, so a mere rebuild can start the failures. Users see "
+    "messages such as `duplicate LC_RPATH`.",
+    severity="An error when a checked macOS refuses the file, a warning when another does or only "
+    "bug reports say so, and otherwise a note.",
+    remedy="`fix` mends the common flaws. For the rest, build again with Apple's current linker "
+    "and strip tool.",
     check=_check,
 )

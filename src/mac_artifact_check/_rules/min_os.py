@@ -45,7 +45,7 @@ def _check(inspection: Inspection) -> Iterator[Fault[Any]]:
 
 
 def _weight(inspection: Inspection, built: _Built) -> dict[str, Any]:
-    """Where it fails and how surely, by the worse of its target and what it is seen to use."""
+    """Returns where it fails and how surely, by the worse of the file's target and its imports."""
     oldest, first_checked = inspection.oldest_claimed, inspection.gate.first
     fields: dict[str, Any] = {"macos": (MacOSRange(oldest, built.minos.previous()),)}
     if inspection.settings.min_macos and built.minos > first_checked:
@@ -68,23 +68,25 @@ def _weight(inspection: Inspection, built: _Built) -> dict[str, Any]:
 def _explain(inspection: Inspection, group: Sequence[Fault[_Built]]) -> Explanation:
     versions = sorted({fault.data.minos for fault in group})
     floor, first_checked = inspection.oldest_claimed, inspection.gate.first
-    against = f"the artifact claims {floor}"
+    against = f"the package says it supports macOS {floor}"
     if inspection.settings.min_macos and versions[0] > first_checked:
-        floor, against = first_checked, f"it is checked from macOS {first_checked}"
+        floor, against = first_checked, f"`--min-macos` is {first_checked}"
     elif not inspection.package.claims.min_macos:
-        against = "the artifact states no minimum"
+        against = "the package does not say which macOS it needs"
     words = Explanation(
         f"{who(group, 'is', 'are')} built for macOS {listing(map(str, versions))}, but {against}",
-        f"Build every part with a deployment target of macOS {floor}, or raise the claim to cover "
-        f"{versions[-1]}.",
+        f"Build every part for macOS {floor} (its deployment target), or state that the package "
+        f"needs macOS {versions[-1]}.",
         prevention=build_advice(group[0].data.file).deployment_target,
     )
-    if not (uses := sorted((use for fault in group for use in fault.data.uses), reverse=True)):
+    uses = sorted((use for fault in group for use in fault.data.uses), reverse=True)
+    # With this doubt, what the file is seen to use is not what the finding is about.
+    if not uses or BinaryDoubt.NO_MINIMUM_SET in group[0].doubts:
         return words._replace(
-            users_get="a `Symbol not found` error, if the code uses what their macOS lacks"
+            users_get="a `Symbol not found` error, if the code uses something their macOS lacks"
         )
     newest = {use.library or "the system": use.since for use in reversed(uses)}
-    needs = (Detail("needs", f"{name} as of macOS {since}") for name, since in newest.items())
+    needs = (Detail("needs", f"{name} from macOS {since}") for name, since in newest.items())
     _, library, symbol, _ = uses[0]
     seen = f"Symbol not found: {symbol}" if symbol else f"Library not loaded: {library}"
     return words._replace(details=tuple(needs), users_see=seen)
@@ -92,13 +94,13 @@ def _explain(inspection: Inspection, group: Sequence[Fault[_Built]]) -> Explanat
 
 RULE = Rule(
     "min-os",
-    summary="A binary, a Metal library or a requirement needs a newer macOS than is claimed.",
-    cause="The compiler targets the build machine's macOS unless told otherwise. dyld does not "
-    "refuse such a file, but it fails if it uses a symbol or library that the older system lacks. "
-    "Metal does refuse a library that is compiled for a later major version.",
-    severity="An error when the file is seen to use something that a macOS being checked lacks, "
-    "when it is such a Metal library, or against a `--min-macos` that you state. Otherwise a "
-    "warning, or a note for a newer minor version, which a wheel tag cannot express.",
-    remedy="Set `MACOSX_DEPLOYMENT_TARGET` for every part of the build, or raise the claim.",
+    summary="A binary or a requirement needs a newer macOS than the package says it supports.",
+    cause="Unless told otherwise, the compiler builds for the build machine's macOS. An older "
+    "macOS still loads the file, but fails with `Symbol not found` if it uses something newer. "
+    "Metal refuses newer GPU code outright.",
+    severity="An error when the file is seen to use something that a checked macOS lacks, or is "
+    "built for a later macOS than your `--min-macos`. Otherwise a warning, or a note when only "
+    "the minor version is newer.",
+    remedy="Set `MACOSX_DEPLOYMENT_TARGET` for every part of the build, or state a higher minimum.",
     check=_check,
 )

@@ -27,20 +27,20 @@ from mac_artifact_check._versions import EVERY_MACOS, FIRST_ARM64, MacOSRange
 Faults = Sequence[Fault[Unbound]]
 
 _XCODE_14 = (
-    "it has chained fixups, the default since Xcode 14, so `-undefined dynamic_lookup` no longer "
-    "defers a lookup until the first call; -Wl,-no_fixup_chains restores that"
+    "since Xcode 14, such a symbol is looked up when the file loads, and no longer at its first "
+    "call; linking with `-Wl,-no_fixup_chains` restores the old behavior"
 )
 
 _UNDEFINED = (Reason.NOWHERE, Reason.NOT_LOADED, Reason.PERHAPS_NOT_LOADED)
 _BY_ORDINAL = {
     WEAK_ORDINAL: (
-        "that no loaded file defines, though a library did at link time",
-        "Ship the build of each library that it was linked against. These are weak definitions, "
-        "such as C++ templates, which another build may leave out.",
+        "that a library had when it was built, but that no loaded file defines now",
+        "Ship the same build of each library that it was linked against. Another build may leave "
+        "out symbols like these, which come from C++ templates and inline functions.",
     ),
     EXECUTABLE_ORDINAL: (
-        "that it expects in the program that loads it, which does not export them",
-        "Link the library that defines them: with -bundle_loader, macOS looks only in the program.",
+        "that it expects from the program that loads it, but that the program lacks",
+        "Link the library that defines them. With `-bundle_loader`, only the program is searched.",
     ),
 }
 _BY_REASON = {
@@ -151,7 +151,7 @@ def _explain(inspection: Inspection, group: Faults) -> Explanation:
     is_new = image and image.chained_fixups and first.has_lazy_host(inspection.plan)
     problem, advice, prevention = _wording(inspection, first, group[0].awaits or ())
     return Explanation(
-        f"{who(group, 'imports', 'import')} {count(number, 'symbol')} {problem}",
+        f"{who(group, 'needs', 'need')} {count(number, 'symbol')} {problem}",
         advice,
         details=(
             Detail("why now", _XCODE_14 if is_new and first.symbol.ordinal == FLAT_ORDINAL else ""),
@@ -164,63 +164,63 @@ def _explain(inspection: Inspection, group: Faults) -> Explanation:
 def _wording(
     inspection: Inspection, first: Unbound, providers: Sequence[str]
 ) -> tuple[str, str, str]:
-    """The headline's end, the advice and the prevention."""
+    """Returns the end of the headline, the advice and the prevention."""
     if first.reason is Reason.TOO_NEW:
-        bound = " at the earliest" if is_lower_bound(first.symbol.name) else ""
+        bound = ", if not later" if is_lower_bound(first.symbol.name) else ""
         library = basename(first.library) or "the system"
         return (
-            f"too new for {library}: the load needs macOS {first.introduced}{bound}",
-            "Compile against the SDK's own headers, not those of Homebrew's or conda's LLVM.",
-            "To prevent it, set MACOSX_DEPLOYMENT_TARGET and -Werror=unguarded-availability-new, "
-            "and do not define _LIBCPP_DISABLE_AVAILABILITY.",
+            f"that {library} has only from macOS {first.introduced} on{bound}",
+            "Compile with the headers in Apple's SDK, and not those of Homebrew's or conda's LLVM.",
+            "To prevent it, set MACOSX_DEPLOYMENT_TARGET, compile with "
+            "`-Werror=unguarded-availability-new`, and do not define _LIBCPP_DISABLE_AVAILABILITY.",
         )
     if first.reason is Reason.NOT_EXPORTED:
-        problem = f"that {basename(first.library)} does not export"
+        problem = f"that {basename(first.library)} does not have"
+        if isinstance(first.provider, str):
+            problem = f"that {first.provider} lacks, which macOS loads in place of {first.library}"
+            return problem, "Put the library that it was linked against in the package.", ""
         if isinstance(first.provider, File) and not inspection.plan.tree.owns(first.provider):
             advice = (
-                f"Build against this version of {first.provider.name}, or require the one used."
+                f"Build against this version of {first.provider.name}, or require the version "
+                "that you built against."
             )
             return problem, advice, ""
-        return problem, "Ship the build of that library that it was linked against.", ""
+        return problem, "Ship the same build of that library that it was linked against.", ""
     if isinstance(first.provider, File):
         name = first.provider.name
-        return f"that only {name} defines, which nothing loads", f"Link {name}.", ""
+        return f"from {name}, which nothing is seen to load", f"Link it to {name}.", ""
     if providers:
-        problem = f"probably from {listing(providers)}, which was not given"
+        problem = f"that may come from {listing(providers)}, which is not part of this check"
         return problem, ask_for(listing(providers), inspection.settings), ""
     if first.reason is not Reason.NOWHERE:
-        problem = "that only a system framework can supply, without naming the framework"
-        return problem, "Link the framework, so that the linker checks the name.", ""
+        problem = "that may come from a framework of macOS, though no framework is named for them"
+        return problem, "Link the framework, so that macOS is sure to load it.", ""
     if first.symbol.ordinal in _BY_ORDINAL:
         return *_BY_ORDINAL[first.symbol.ordinal], ""
     return (
-        f"that neither the artifact, {inspection.ecosystem.host} nor macOS defines",
-        "Link the library that defines them. The linker skips a library built for another "
-        "architecture with only a warning, and `-undefined dynamic_lookup` hides the result.",
-        "To prevent it, link with -Wl,-fatal_warnings.",
+        f"that nothing defines: not this package, not {inspection.ecosystem.host} and not macOS",
+        "Link the library that defines them. If you already do, check that your copy has arm64 "
+        "code, since the linker skips an Intel library with only a warning.",
+        "To prevent it, link with `-Wl,-fatal_warnings`.",
     )
 
 
 def _explain_entry(host: str, group: Sequence[Fault[None]]) -> Explanation:
     return Explanation(
-        f"{who(group, 'does', 'do')} not export what {host} calls first",
-        "Give the file the name of the module that it defines, and export that symbol.",
+        f"{who(group, 'does', 'do')} not export the function that {host} calls to start it",
+        "Name the file after the module that it defines, and export that function.",
         users_see="dynamic module does not define module export function",
     )
 
 
 RULE = Rule(
     "missing-symbol",
-    summary="A binary imports a symbol that its library, a companion or macOS does not export.",
-    cause="It was built against another version of a library, or against newer headers than the "
-    "system has; or `-undefined dynamic_lookup` let the link succeed with a library left out. "
-    "Since Xcode 14, chained fixups bind such symbols at load and not at their first call. Python "
-    "always did, so that change is no fault in an extension.",
-    severity="An error when the load fails on a macOS in the gate. A warning when it fails only "
-    "on an older one, only at the first call, or when a framework or an absent companion may have "
-    "the symbol. Weak imports, and symbols whose history is unknown, are never reported. "
-    "A symbol that is new because the file is built for a newer macOS is reported as `min-os`.",
-    remedy="Link the missing library, match the version that is shipped or required, or build "
-    "with the SDK's headers and a deployment target.",
+    summary="A binary needs a function or variable (a symbol) that nothing supplies.",
+    cause="It was built against another version of a library, or `-undefined dynamic_lookup` let "
+    "the build succeed with a library left out. Users see `Symbol not found`.",
+    severity="An error when loading fails on a checked macOS. A warning when it fails only on an "
+    "older one or at the first call, or when a framework or a package outside the check may have "
+    "the symbol.",
+    remedy="Link the missing library, or build against the version that users get.",
     check=_check,
 )

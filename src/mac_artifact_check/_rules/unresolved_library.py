@@ -28,22 +28,23 @@ def _check(inspection: Inspection) -> Iterator[Fault[Any]]:
 
 def _explain_order(group: Sequence[Fault[list[str]]]) -> Explanation:
     return Explanation(
-        f"{who(group, 'loads', 'load')} only after another file has been loaded",
-        "Add an rpath that reaches each library, so that the order no longer matters.",
-        details=(Detail("links", listing(link for fault in group for link in fault.data)),),
+        f"{who(group, 'loads', 'load')} only if another file was loaded first",
+        "Add each library's folder to the file's rpaths (the folders that it searches), so that "
+        "the order no longer matters.",
+        details=(Detail("links to", listing(link for fault in group for link in fault.data)),),
     )
 
 
 RULE = Rule(
     "unresolved-library",
-    summary="An `@rpath`, `@loader_path` or relative link leads nowhere once installed.",
-    cause="The library was not shipped, the rpaths name build folders, or the link was worked "
-    "out for the archive's layout and the installer moves the file (as pip does with `.data/`).",
-    severity="An error when a file that is sure to be opened has the link, when the artifact "
-    "ships the library somewhere else, or when nothing in the package loads. A warning for an "
-    "optional part, and when a requirement that was not given probably holds the library. A note "
-    "when a library loaded earlier has that install name.",
-    remedy="Point the link at where the library is installed, and sign again. Give the packages "
-    "that hold linked libraries with `--with` or `--fetch-dependencies`.",
+    summary="A binary looks for a library at a relative path, and does not find it after "
+    "installation.",
+    cause="The library was left out, the folders that the file searches (its rpaths) are the "
+    "build machine's, or the installer moves the file. Users see `Library not loaded: "
+    "@rpath/...`.",
+    severity="An error, or a warning when the part is optional or the library is probably in a "
+    "package that is not part of the check.",
+    remedy="Change the link to lead to the installed library. Add packages that hold your "
+    "libraries to the check with `--with` or `--fetch-dependencies`.",
     check=_check,
 )

@@ -48,10 +48,12 @@ def _replacement(inspection: Inspection, file: File) -> tuple[Copy, ...]:
 
 def _explain(arch_check: str, group: Sequence[Fault[File]]) -> Explanation:
     first = group[0].data
-    have = listing(name for fault in group for name in _architectures(fault.data))
-    message = f"{who(group, 'has', 'have')} {have} code and none for arm64"
+    names = (name for fault in group for name in _architectures(fault.data))
+    have = listing(f"Intel ({name})" if name == "x86_64" else name for name in names)
+    message = f"{who(group, 'has', 'have')} {have} code and none for Apple Silicon (arm64)"
     seen = f"incompatible architecture (have '{','.join(_architectures(first))}', need 'arm64')"
-    if first.image and first.image.file_type is FileType.EXECUTABLE:
+    images = (fault.data.image for fault in group)
+    if all(image and image.file_type is FileType.EXECUTABLE for image in images):
         seen = "Bad CPU type in executable (unless they have installed Rosetta)"
     if component := group[0].component:
         advice = f"Use a release of {component} that has an arm64 Mac build."
@@ -62,18 +64,21 @@ def _explain(arch_check: str, group: Sequence[Fault[File]]) -> Explanation:
 
 
 def _explain_arm64e(group: Sequence[Fault[File]]) -> Explanation:
-    message = f"{who(group, 'has', 'have')} only arm64e code, which macOS may refuse"
-    return Explanation(message, f"Build {it(group)} for arm64.")
+    return Explanation(
+        f"{who(group, 'has', 'have')} only arm64e code, a variant of arm64 that macOS may refuse "
+        "from anyone but Apple",
+        f"Build {it(group)} for arm64.",
+    )
 
 
 RULE = Rule(
     "wrong-arch",
-    summary="The file that would be opened has no arm64 code.",
-    cause="A cross-build compiled for its Intel host, or a prebuilt Intel library was copied in. "
-    "Rosetta translates whole processes, so an arm64 Python, JVM or Node never loads it.",
-    severity="An error for a file that would be opened, and whenever an artifact claims Apple "
-    "Silicon and has no arm64 code at all. A warning for an Intel-only extra beside a core that "
-    "loads. A note when an arm64 counterpart serves instead.",
+    summary="A file that a Mac would open has no code for Apple Silicon (arm64).",
+    cause="The build compiled for Intel, or a prebuilt Intel library was copied in. Rosetta does "
+    "not help, since an arm64 Python, JVM or Node cannot load Intel code. Users see `incompatible "
+    "architecture`.",
+    severity="An error, or a warning when the package may work without the file. A note when the "
+    "package has an arm64 build of it too.",
     remedy="Build every part for arm64, or join both builds with `lipo -create`.",
     check=_check,
 )

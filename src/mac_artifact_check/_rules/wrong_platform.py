@@ -12,8 +12,8 @@ from mac_artifact_check._rules.core.wording import it, who
 
 _FLATTENED = "a symlink flattened into a text file"
 _ADVICE = {
-    _FLATTENED: "This installer makes no symlinks: put a real copy in its place.",
-    Content.LFS_POINTER.value: "Run git lfs pull before building (actions/checkout: lfs: true).",
+    _FLATTENED: "Put a real copy in its place, since the installer makes no symlinks.",
+    Content.LFS_POINTER.value: "Run `git lfs pull` first, or give actions/checkout `lfs: true`.",
 }
 
 
@@ -46,7 +46,7 @@ def _error_message(file: File, *, is_program: bool) -> str:
 
 def _explain(group: Sequence[Fault[str]]) -> Explanation:
     (nature,) = group[0].cause
-    rebuild = f"Build {it(group)} for macOS, and tag each artifact with its platform."
+    rebuild = f"Build {it(group)} for macOS, and publish a separate package for each platform."
     return Explanation(
         f"{who(group, 'is', 'are each')} {nature}, so macOS cannot load {it(group)}",
         _ADVICE.get(nature, rebuild),
@@ -56,11 +56,12 @@ def _explain(group: Sequence[Fault[str]]) -> Explanation:
 
 RULE = Rule(
     "wrong-platform",
-    summary="The file that would be opened is not macOS code.",
-    cause="It is a Linux, Windows or iOS binary; a Git LFS pointer that was never replaced by "
-    "its file; or a symlink that the archive or the installer turned into a text file.",
-    severity="An error for a file that a Mac would pick. A warning when nothing seems to open "
-    "it. A note for another platform's file that the package picks only there.",
-    remedy="Ship a macOS build under that name, and do not tag a one-platform wheel `any`.",
+    summary="A file that a Mac would open is not macOS code.",
+    cause="It is a Linux, Windows or iOS binary, a Git LFS pointer, or a symlink that was turned "
+    "into a text file. Users see `slice is not valid mach-o file`.",
+    severity="An error, or a warning when nothing seems to open the file. A note when the package "
+    "opens it only on another platform.",
+    remedy="Ship a macOS build under that name. Do not tag a wheel `any` if it suits only one "
+    "platform.",
     check=_check,
 )

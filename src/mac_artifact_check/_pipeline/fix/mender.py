@@ -21,7 +21,7 @@ from mac_artifact_check._sources.local import sha256_of
 from mac_artifact_check._text import sentence
 
 Remedy = tuple[Edit, ...]  # one fault's edits, which are made together or not at all
-_IN_VAIN = "the change that was made did not mend it"
+_IN_VAIN = "the file was changed, but that did not mend it"
 _UNDONE = "the changes to this artifact led to an error, so they were undone"
 
 
@@ -57,16 +57,20 @@ class Mender:
     def why_not_mended(self, fault: Fault[Any]) -> str:
         if fault.edits:
             remedy = self._resolved(fault.edits)
-            return sentence(self._settled.get(remedy, "mend the new file once more"))
+            return sentence(
+                self._settled.get(
+                    remedy, "it showed only in the last round; run `fix` on the output"
+                )
+            )
         if fault.awaits is not None:
-            return "Nothing is changed while another package may supply what it needs."
+            return "It is left alone, since another package may supply what it needs."
         if fault.chain:  # it lies in a binary, and not in the release around that
-            return "No safe change to the packed files mends it; it needs a new build."
-        return "No safe change to the packed files mends it."
+            return "It needs a new build."
+        return "`fix` has no safe change for this."
 
     def repairs(self) -> Iterator[Repair]:
         """What was done, with one entry for all the files to which the same was done."""
-        edits = sorted(self.made, key=lambda edit: isinstance(edit, Sign))
+        edits = (edit for edit in self.made if not isinstance(edit, Sign))
         done = [(() if isinstance(e, Retag) else e.place, describe(e)) for e in edits]
         paths: dict[str, dict[str, None]] = {}
         for place, description in (*done, *self._remarks):

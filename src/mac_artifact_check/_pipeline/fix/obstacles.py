@@ -48,15 +48,15 @@ class Obstacles:
                 yield Obstacle(refusal.CERTIFICATE, DROP_SIGNATURE)
             case Copy(source=link, outside=True):
                 name = basename(link)
-                reason = f"it needs an arm64 {name}; pass one with --library"
+                reason = f"it needs an arm64 build of {name}; pass that file with `--library`"
                 yield Obstacle(reason, library_flag(name))
             case Relink(arm64_only=True) if file and not file.arm64:
                 yield Obstacle("it has no arm64 code, so it needs a new build")
             case LinkProvider():
-                yield Obstacle("it needs a new build, or else a --library that defines the symbols")
+                yield Obstacle("it needs a new build, or a `--library` that defines the symbols")
             case Retag(raises_to=version) if version:
-                reason = "a higher tag would shut out the users of earlier versions of macOS"
-                yield Obstacle(f"{reason}; pass {RAISE_MIN_MACOS} to allow that", RAISE_MIN_MACOS)
+                reason = f"the wheel would then install only on macOS {version} and later"
+                yield Obstacle(f"{reason}; pass `{RAISE_MIN_MACOS}` to allow that", RAISE_MIN_MACOS)
 
     def _why_never(self, edit: Edit) -> str:
         package, ecosystem = self._package, ecosystem_of(self._package)
@@ -69,9 +69,9 @@ class Obstacles:
             or not all(map(is_jar, edit.container))
             or package.origin.path.is_dir()
         ):
-            return "folders, disk images, installers and asar archives are not rewritten"
+            return "`fix` does not rewrite folders, disk images, installers or asar archives"
         if ecosystem.is_one_file and isinstance(edit, Copy):
-            return "a bare binary cannot carry a library; pack it in an archive"
+            return "a library cannot be added to a single file; pack the file in an archive first"
         return ecosystem.why_not_rewritten
 
     @cached_property

@@ -29,7 +29,10 @@ def places_of(fetched: Iterable[tuple[str, LocalFile]]) -> dict[Path, LocalFile]
     places: dict[Path, LocalFile] = {}
     for spec, file in fetched:
         if file.path.is_dir():
-            raise UsageError(f"{file.name} is a folder, and `fix` mends only packed files")
+            raise UsageError(
+                f"{file.name} is a folder, and `fix` mends only packed files; "
+                "leave it out with --exclude"
+            )
         folder = _folder_named_by(spec)
         inside = file.path.parent.relative_to(folder) if folder else Path()
         if places.setdefault(inside / Path(file.name).name, file).sha256 != file.sha256:
@@ -75,7 +78,7 @@ class Outputs:
 
     def summary(self, *, dry_run: bool) -> Iterator[Repair]:
         for (name, _), about in self._left_out.items():
-            yield Repair("", f"Left out {name}, which describes the old {about}. Make it again.")
+            yield Repair("", f"Left out {name}, since {about} has changed. Generate it again.")
         fetched = {(file.name, file.sha256) for file in self._places.values()}
         absent = (file for key, file in self._now.items() if key not in fetched)
         if listed := tuple(file.id for file in absent if file.readable and not file.carrier):
@@ -90,7 +93,7 @@ class Outputs:
         written = {target for target, _, _ in files}
         beside = {path for folder in {each.parent for each in written} for path in folder.iterdir()}
         if others := tuple(str(path) for path in sorted(beside - written) if path.is_file()):
-            yield Repair("", "These files were there already, and have been left.", others)
+            yield Repair("", "The output folder also holds these files from before.", others)
 
     def _files(self) -> Iterator[tuple[Path, LocalFile, Opened]]:
         """Where each file goes, what it was, and what it is now. Unreadable ones go nowhere."""

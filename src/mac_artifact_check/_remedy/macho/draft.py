@@ -92,7 +92,7 @@ class SliceDraft:
         if shortfall := self.shortfall():
             raise RefusedError(
                 f"its header is {shortfall} bytes too small for the change; "
-                "link it again with -headerpad_max_install_names"
+                "build it again with the linker flag `-headerpad_max_install_names`"
             )
         commands = b"".join(self.commands)
         struct.pack_into("<2I", self.data, 16, len(self.commands), len(commands))

@@ -24,7 +24,7 @@ _MAX_ALIGNMENT_BITS = 16
 def edit_binary(
     source: Path, target: Path, name: str, edits: Sequence[SliceEdit], *, drop_signature: bool
 ) -> list[str]:
-    """Write the edited file to `target`, and return sentences on what else the user should know.
+    """Write the edited file to `target`, and return sentences on what was done besides the edits.
 
     Arm64 code always comes out with a valid signature, so with no edits this only signs. A file
     that never had a signature gets `name` as its identifier.
@@ -87,12 +87,12 @@ def _edit_slice(
         return remarks
     if old.verdict.has_certificate and not drop_signature:
         raise RefusedError(CERTIFICATE)
-    remarks = sign(draft, old)
+    remarks = [*sign(draft, old), "Signed ad hoc, which needs no Apple account."]
     if old.verdict.has_certificate:
-        remarks.append("Its certificate's signature is gone, and with it any notarization.")
+        remarks.append("It lost the signature made with a certificate, and any notarization.")
     if state is SignatureState.STALE:
         remarks.append(
-            f"It had been altered since it was last signed ({old.verdict.detail}). "
-            "The new signature vouches for those changes."
+            f"Its old signature was out of date: {old.verdict.detail}. "
+            "The new one covers the file as it is now, whatever changed it."
         )
     return remarks

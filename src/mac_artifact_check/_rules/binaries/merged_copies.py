@@ -58,10 +58,10 @@ def _weak(file: File, namespace: bytes) -> set[str]:
 
 def _explain(library: str, own: str, other: File, number: int) -> Explanation:
     return Explanation(
-        f"{own} and {other.name} each hold a copy of {library}, and macOS merges "
-        f"{count(number, 'definition')} between them",
+        f"{own} and {other.name} each hold a copy of {library}, and macOS mixes the two by "
+        f"sharing {count(number, 'symbol')} between them",
         f"Hide your copy of {library}: export only the symbols that Python or your users need.",
         users_get="a hang or a crash once both are loaded, which may depend on the order",
-        prevention="To prevent it, link with -Wl,-exported_symbols_list,FILE, or compile "
-        "everything with -fvisibility=hidden and -fvisibility-inlines-hidden.",
+        prevention="To prevent it, link with `-Wl,-exported_symbols_list,FILE`, or compile "
+        "everything with `-fvisibility=hidden -fvisibility-inlines-hidden`.",
     )

@@ -39,8 +39,8 @@ def metal_faults(inspection: Inspection, rule: str) -> Iterator[Fault[MacOS]]:
 def _explain(group: Sequence[Fault[MacOS]]) -> Explanation:
     since = max(fault.data for fault in group)
     return Explanation(
-        f"{who(group, 'holds', 'hold')} GPU code that Metal loads only from macOS {since}",
+        f"{who(group, 'holds', 'hold')} Metal code for the GPU that needs macOS {since} or later",
         f"Compile {it(group)} with `metal -mmacosx-version-min=` set to the oldest macOS that you "
-        f"support, or raise the claim to {since}.",
+        f"support, or state that the package needs macOS {since}.",
         users_get="an error from Metal when the library is opened or its functions are used",
     )

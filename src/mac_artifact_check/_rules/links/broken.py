@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.dyld import Load, Miss
 from mac_artifact_check._loaders.plan import Suppliers
+from mac_artifact_check._macos.symbols import exported_by
 from mac_artifact_check._rules.binaries.too_new import added_in, follows_from_target
 from mac_artifact_check._rules.core.inspection import Inspection
 
@@ -19,6 +20,19 @@ class BrokenLink(NamedTuple):
     @property
     def name(self) -> str:
         return self.miss.link.name
+
+    @property
+    def system_copy(self) -> str:
+        """The library of this name in macOS, unless that is known to lack what the file imports.
+
+        GNU libiconv, for one, has the same file name as Apple's and other names for its functions.
+        """
+        image, copy = self.miss.importer.image, self.miss.system_copy
+        if not (image and copy):
+            return ""
+        ordinal = image.links.index(self.miss.link) + 1
+        needed = (each.name for each in image.imports if each.ordinal == ordinal and not each.weak)
+        return "" if any(exported_by(copy, name) is False for name in needed) else copy
 
 
 def is_fixed(link: str) -> bool:

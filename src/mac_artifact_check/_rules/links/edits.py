@@ -76,8 +76,8 @@ def link_edits(inspection: Inspection, broken: BrokenLink) -> Iterator[Edit]:
             yield Copy(container, beside, inspection.locate(shipped.member)[1])
         else:
             target = f"@loader_path/{route}"
-    elif broken.miss.system_copy:
-        target = broken.miss.system_copy
+    elif broken.system_copy:
+        target = broken.system_copy
     elif shipped or is_system_path(name) or links_its_host(inspection.ecosystem, broken):
         return  # a copy would overwrite another platform's build, or could not help
     else:

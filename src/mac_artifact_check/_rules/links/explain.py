@@ -29,7 +29,8 @@ _OWNERS = {
     "/opt/local/": "MacPorts",
     "/nix/": "Nix",
 }
-_SHIP_IT = "Ship the library in the artifact, so that nothing else has to supply it."
+_FORMULA = re.compile(r"/(?:opt/homebrew|usr/local)/(?:opt|Cellar)/([^/]+)/")
+_SHIP_IT = "Put the library in the package, so that nothing else has to supply it."
 _MOST_LISTED = 20  # further links of one finding
 
 
@@ -52,11 +53,11 @@ class LinkWording:
     def _from_another_package(self, faults: Faults) -> Explanation:
         names = _awaited(faults)
         advice = ask_for(names, self._settings)
-        return _needs(faults, f", probably from {names}, which was not given", advice)
+        return _needs(faults, f", probably from {names}, which is not part of this check", advice)
 
     def _perhaps_from_another_package(self, faults: Faults) -> Explanation:
         advice = ask_for(names, self._settings) if (names := _awaited(faults)) else _SHIP_IT
-        return _needs(faults, ", which the artifact does not ship", advice)
+        return _needs(faults, ", which is not in this package", advice)
 
     def _missing(self, faults: Faults) -> Explanation:
         first, names = faults[0].data, _names(faults)
@@ -65,36 +66,40 @@ class LinkWording:
         if not is_fixed(first.name):
             message = f"{who(faults, 'cannot', 'cannot')} find {_leaves(faults)} once installed"
         elif is_system_path(first.name) and not names[1:]:
-            message += f" ({status(first.name).reason})"
+            message += f", which {status(first.name).reason}"
             seen = "loading libcrypto in an unsafe way" if status(first.name).aborts else seen
+        elif first.shipped:
+            message = f"{who(faults, 'looks', 'look')} for {_leaves(faults)} outside the package"
         else:
-            message += ", which a clean Mac does not have"
+            message += ", which is not in this package and does not come with macOS"
         advice, prevention = self._remedy(first, several=len(names) > 1)
         return Explanation(message, advice, _details(faults), seen, prevention=prevention)
 
     def _remedy(self, broken: BrokenLink, *, several: bool) -> tuple[str, str]:
-        """The advice, and how to keep the fault from coming back."""
+        """Returns the advice, and how to keep the fault from coming back."""
         importer = broken.miss.importer
         prevention = self._ecosystem.link_prevention or build_advice(importer).linking
         if links_its_host(self._ecosystem, broken):
             return (
-                "Do not link Python itself: build with `-undefined dynamic_lookup`.",
-                "To prevent it, link CMake's Python::Module, not Python::Python.",
+                "Remove the link, since the Python that imports a module supplies these functions. "
+                "Build with `-undefined dynamic_lookup`.",
+                "To prevent it in CMake, link Python::Module and not Python::Python.",
             )
         if can_stand_in(broken):
             if ".data/" in importer.member and "/site-packages/" in importer.path:
                 prevention = (
-                    "To prevent it, have the package at the wheel's root before delocate runs."
+                    "To prevent it, put the package at the top of the wheel, and not under .data/, "
+                    "before delocate runs."
                 )
-            return "Point the link at the copy that is installed.", prevention
-        if broken.miss.system_copy:
-            return f"Link the system's {broken.miss.system_copy}, or ship your own.", prevention
+            return "Change the link so that it leads to the copy in the package.", prevention
+        if broken.system_copy:
+            return _link_or_ship(broken), prevention
         if broken.name.startswith("@loader_path/"):
-            return "Ship the library at the place that the link names.", prevention
+            return "Put the library in the folder that is searched for it.", prevention
         return (
             f"Put an arm64 copy of {'each' if several else 'the'} library beside the file that "
-            "needs it, and point the link there. If users are told to install it, list it under "
-            "`external-libraries`.",
+            "needs it, and change the link to lead there. If you tell users to install it "
+            "themselves, list it under `external-libraries` in the config file.",
             prevention,
         )
 
@@ -104,21 +109,29 @@ def _too_new(faults: Faults) -> Explanation:
     weak = "-weak_framework" if ".framework/" in name else "-weak-l"
     return _needs(
         faults,
-        f", which macOS has only from {since}",
-        f"Link weakly ({weak}) and test for it at run time, or claim macOS {since} as the minimum.",
+        f", which was added in macOS {since}",
+        f"Make the library optional: link it with `{weak}`, and test for it at run time. Or state "
+        f"that the package needs macOS {since}.",
     )._replace(
         users_see=f"Library not loaded: {name}",
         prevention="To prevent it, set MACOSX_DEPLOYMENT_TARGET to the oldest macOS that you "
-        "support: the linker then makes such links weak.",
+        "support. The linker then makes such links optional.",
     )
 
 
 def _replaced_by_system(faults: Faults) -> Explanation:
     return _needs(
         faults,
-        "; the system's copy stands in, but only for an SDK below 14",
-        f"Link the system's {faults[0].data.miss.system_copy}, or ship your own.",
+        ", which is not where it looks. macOS uses its own copy instead, but only because the "
+        "file was built with an SDK older than 14",
+        _link_or_ship(faults[0].data),
     )
+
+
+def _link_or_ship(broken: BrokenLink) -> str:
+    if not broken.system_copy:
+        return _SHIP_IT
+    return f"Link {broken.system_copy}, which comes with macOS, or put your copy in the package."
 
 
 def _declared(faults: Faults) -> Explanation:
@@ -132,8 +145,8 @@ def _made_later(faults: Faults) -> Explanation:
 
 def ask_for(packages: str, settings: Settings) -> str:
     if settings.fetch_dependencies:
-        return f"Pass {packages} with --with."
-    return f"Pass {packages} with --with, or use --fetch-dependencies."
+        return f"Add {packages} to the check with `--with`."
+    return f"Add {packages} to the check with `--with`, or pass `--fetch-dependencies`."
 
 
 def _needs(faults: Faults, ending: str, advice: str) -> Explanation:
@@ -157,18 +170,18 @@ def _details(faults: Faults) -> tuple[Detail, ...]:
     first, (_, *others) = faults[0].data, _names(faults)
     unlisted = len(others[_MOST_LISTED:])
     return (
-        Detail("links", first.name),
+        Detail("links to", first.name),
         _whereabouts(first),
-        Detail("shipped as", first.shipped.name if first.shipped else ""),
-        *(Detail("also links", name) for name in others[:_MOST_LISTED]),
-        Detail("also links", f"{unlisted} more" if unlisted else ""),
+        Detail("copy is at", first.shipped.name if first.shipped else ""),
+        *(Detail("also needs", name) for name in others[:_MOST_LISTED]),
+        Detail("also needs", f"{unlisted} more" if unlisted else ""),
     )
 
 
 def _whereabouts(broken: BrokenLink) -> Detail:
     miss, name = broken.miss, broken.name
     if is_system_path(name):
-        return Detail("library", status(name).reason)
+        return Detail("looked in", f"macOS itself, but the library {status(name).reason}")
     if name.startswith("/"):
         return Detail("looked in", _with_owner([dirname(name)]))
     if name.startswith("@rpath/"):
@@ -178,20 +191,22 @@ def _whereabouts(broken: BrokenLink) -> Detail:
     if not miss.tried[0].startswith(ROOT):
         from_program = name.startswith("@executable_path")
         anchor = "the program that loads it" if from_program else "the user's working directory"
-        return Detail("looked in", f"a folder relative to {anchor}, and not to the artifact")
+        return Detail("looked in", f"a folder relative to {anchor}, and not to the package")
     place = _shown(dirname(miss.tried[0]))
     pair = (miss.importer, broken.shipped) if broken.shipped else ()
     if moved := next(filter(None, (_DATA_SCHEME.match(file.member) for file in pair)), None):
-        place += f", because pip moves {moved[1]} when it installs and the link does not follow"
+        place += f"; pip moves {moved[1]} when it installs, and the link does not follow"
     return Detail("looked in", place)
 
 
 def _with_owner(folders: Sequence[str]) -> str:
-    """The folders, and who made them if they are all outside the artifact."""
+    """Lists the folders, and says who made them if they are all outside the artifact."""
     if not all(folder.startswith("/") and not is_system_path(f"{folder}/") for folder in folders):
         return listing(folders)
     owners = [next((n for start, n in _OWNERS.items() if f.startswith(start)), "") for f in folders]
-    where = f"where {' or '.join(dict.fromkeys(owners))} installed the library"
+    formula = _FORMULA.match(f"{folders[0]}/") if len(set(folders)) == 1 else None
+    installed = formula[1] if formula else "the library"
+    where = f"where {' or '.join(dict.fromkeys(owners))} installed {installed}"
     where = where if all(owners) else "on a machine that is set up like the build machine"
     verb = "exist" if len(set(folders)) > 1 else "exists"
     return f"{listing(folders)}, which {verb} only {where}"
