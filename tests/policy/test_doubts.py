@@ -60,7 +60,8 @@ KINDS = {
     SymbolDoubt.APPLE_NAME: [wheel({EXT: importing("_NSMadeUpName", also=[APPKIT])})],
     BinaryDoubt.TOLERATED: [wheel({EXT: fixture("ext-duprpath-sdk14.so")})],
     BinaryDoubt.NO_MINIMUM_SET: [wheel({EXT: binary("ext.so", minos="26")})],
-    BinaryDoubt.NO_PROMISE_BROKEN: [wheel({EXT: binary("ext.so", minos="11.3")})],
+    BinaryDoubt.SAME_MAJOR: [wheel({EXT: binary("ext.so", minos="11.3")})],
+    BinaryDoubt.NONE_PROMISED: [asset({"tool": binary("tool", minos="12")})],
     PackingDoubt.ONLY_INTEL_SUFFERS: [wheel({EXT: ADDON}, tag=UNIVERSAL)],
     PackingDoubt.CLASH_MAY_BE_UNUSED: [asset({"tool": TOOL, "doc/a": "one", "doc/A": "two"})],
     PackingDoubt.MAY_BE_COPIED: [

@@ -89,7 +89,7 @@ def test_a_high_claim_excuses_no_fault(claim):
 def test_the_finding_names_what_the_older_macos_lacks():
     found = finding(using(RESIDENCY_SET, FRAMEWORK("Metal"), "15.2"))
     assert found.symbols == (RESIDENCY_SET,)
-    assert ("needs", "Metal from macOS 15.0") in found.details
+    assert ("needs", "macOS 15.0, for its use of Metal") in found.details
     assert "deployment target" in found.advice
 
 

@@ -18,7 +18,8 @@ class BinaryDoubt(Doubt):
         "an older macOS still loads the file, unless it uses something which that macOS lacks",
         "Set `--min-macos` to the oldest macOS that you support to make this an error.",
     )
-    NO_PROMISE_BROKEN = harmless("the file works on each major macOS that the package supports")
+    SAME_MAJOR = harmless("only the minor version is newer, which a wheel's tag cannot express")
+    NONE_PROMISED = harmless("it is no newer than the oldest major macOS that is being checked")
     OLDER_METAL_LIBRARY = warning(
         "a Metal library for older systems is in the same folder, and may be chosen there"
     )

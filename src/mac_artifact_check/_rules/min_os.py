@@ -59,7 +59,8 @@ def _weight(inspection: Inspection, built: _Built) -> dict[str, Any]:
     # It is no error whichever code opens the file, so that code need not be read.
     fields["routes"] = ()
     if keeps_promise:
-        fields["doubts"] = (BinaryDoubt.NO_PROMISE_BROKEN,)
+        states_one = inspection.package.claims.min_macos
+        fields["doubts"] = (BinaryDoubt.SAME_MAJOR if states_one else BinaryDoubt.NONE_PROMISED,)
     elif built.minos > first_checked:
         fields["doubts"] = (BinaryDoubt.NO_MINIMUM_SET,)
     return fields
@@ -86,7 +87,7 @@ def _explain(inspection: Inspection, group: Sequence[Fault[_Built]]) -> Explanat
             users_get="a `Symbol not found` error, if the code uses something their macOS lacks"
         )
     newest = {use.library or "the system": use.since for use in reversed(uses)}
-    needs = (Detail("needs", f"{name} from macOS {since}") for name, since in newest.items())
+    needs = (Detail("needs", f"macOS {since}, for its use of {n}") for n, since in newest.items())
     _, library, symbol, _ = uses[0]
     seen = f"Symbol not found: {symbol}" if symbol else f"Library not loaded: {library}"
     return words._replace(details=tuple(needs), users_see=seen)
