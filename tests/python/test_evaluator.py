@@ -87,6 +87,16 @@ def test_a_failure_is_sure_only_if_every_branch_meets_it(source, expected):
     assert (SURE if record.crash else POSSIBLE if record.risks else NEVER) == expected
 
 
+@pytest.mark.parametrize(
+    "source",
+    ["[] in {1: 2}", "import Path\nPath.parent", "from demo import *\nfrom . import *"],
+    ids=["an unhashable key", "a module named like a modelled class", "a module's own names"],
+)
+def test_odd_code_is_passed_over(source):
+    record = evaluate(f"{source}\nCDLL(here / 'libs/liba.dylib')")
+    assert record.of(Act.LOADS)[0].subject == LIBRARY
+
+
 def test_each_platform_answers_for_itself():
     source = "CDLL(here / f'{sys.platform}-{platform.machine()}-{platform.processor()}')"
     hosts = ({}, {"host": INTEL_MAC}, {"host": LINUX})

@@ -88,6 +88,12 @@ def test_a_flat_symbol_points_to_its_requirement(user, engine, fetching):
     assert faults(fetching(wheel)) == MISMATCH
 
 
+def test_a_requirement_with_no_native_code_is_not_blamed(user, engine, fetching):
+    flat = macho_edit.rename_symbol(fixture("ext.so"), "_PyModuleDef_Init", "_engine_allocate2")
+    engine("1.0", None)
+    assert faults(fetching(user("engine", extension=flat))) == ["error:missing-symbol"]
+
+
 def test_a_requirement_that_is_split_in_two_is_followed(user, engine, fetching):
     engine("1.0", None, requires=["engine-libs==1.0", "numpy"])
     engine("1.0", name="engine_libs")

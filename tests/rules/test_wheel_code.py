@@ -3,6 +3,7 @@
 import pytest
 
 from mac_artifact_check._doubts.wheels import CodeDoubt
+from tests.macho.support import make_trie, with_trie
 from tests.rules.wheels import (
     ANY,
     CORE,
@@ -18,6 +19,7 @@ from tests.rules.wheels import (
     outcome,
     table,
 )
+from tests.support import macho_edit
 from tests.support.builders import fixture
 
 INIT = "demo/__init__.py"
@@ -28,6 +30,14 @@ LOAD = "ctypes.CDLL(here / 'liba.dylib')"
 OTHERS = {"demo/darwin-x86_64/liba.dylib": INTEL}
 MOVED = {"demo/lib/liba.dylib": LIBA}
 FOREIGN = "note:wrong-arch"
+FOR_LINUX = {"demo/liba.so": ELF.replace(b"PyInit", b"NoInit")}
+FILLER = {f"demo/m{number}.py": "" for number in range(70)}
+SQLITE = "def load(connection):\n    connection.load_extension(str(here / 'liba'))"
+BY_SUFFIX = (
+    "from importlib.machinery import EXTENSION_SUFFIXES\n"
+    "paths = [here / f'liba{ending}' for ending in EXTENSION_SUFFIXES]\n"
+    "ctypes.CDLL([path for path in paths if path.exists()][0])"
+)
 
 
 def code(*lines, name=INIT):
@@ -69,6 +79,47 @@ PATHS = {
         code("ctypes.CDLL(here / f'liba_{platform.machine()}.dylib')")
         | {"demo/liba_aarch64.dylib": LIBA},
     ),
+    "a private function is the only way to the wheel's native code": (
+        "error:loader-path",
+        code(in_function(LOAD, "_load")) | MOVED,
+    ),
+    "another module gives that function the right folder": (
+        "",
+        code("def load(folder=here):\n    ctypes.CDLL(folder / 'liba.dylib')", name="demo/ffi.py")
+        | code("from .ffi import load", in_function("load(here / 'lib')", "start"))
+        | MOVED,
+    ),
+    "another module gives it the wrong path": (
+        "error:loader-path",
+        code("def load(path):\n    ctypes.CDLL(path)", name="demo/ffi.py")
+        | code("from .ffi import load", in_function("load(here / 'liba.dylib')", "start"))
+        | MOVED,
+    ),
+    "the loader lies deep in a large package": (
+        "error:loader-path",
+        CORE | FILLER | code(LOAD, name="demo/x/y/z.py") | {"demo/x/y/lib/liba.dylib": LIBA},
+    ),
+    "SQLite adds the ending": ("", code(SQLITE) | {"demo/liba.dylib": LIBA}),
+    "SQLite's extension was moved": ("error:loader-path", code(SQLITE) | MOVED),
+    "the import works only on Linux": (
+        "error:missing-artifact note:wrong-platform",
+        code("if sys.platform != 'linux':\n    raise OSError", "ctypes.CDLL(here / 'liba.so')")
+        | FOR_LINUX,
+        AS_ANY,
+    ),
+    **{
+        f"{tag} knows the ending {ending}": (
+            "",
+            code(BY_SUFFIX) | {f"demo/liba.{ending}.so": LIBA},
+            {"tag": f"{tag}-macosx_11_0_arm64"},
+        )
+        for tag, ending in {
+            "cp314-cp314t": "cpython-314t-darwin",
+            "cp315-cp315t": "abi3t-darwin",
+            "cp315-abi3.abi3t": "abi3t",
+            "pp311-pypy311_pp73": "pypy311-pp73-darwin",
+        }.items()
+    },
     "a glob finds nothing": (
         "error:loader-path",
         code("ctypes.CDLL(list(here.glob('*.dylib'))[0])") | MOVED,
@@ -118,6 +169,11 @@ MODULES = {
         "",
         {INIT: "", "demo/hook-a.b.py": "import demo.x"},
     ),
+    "only a module for Windows needs it": (
+        "",
+        {INIT: "import os\nif os.name == 'nt':\n    from . import win"}
+        | {"demo/win.py": "from . import _win32"},
+    ),
     "its absence is caught": ("", {INIT: caught("from . import ext")}),
     "mypyc's shared module is absent": (
         "error:missing-artifact",
@@ -142,6 +198,13 @@ OPENED = {
         code("LIBRARY = str(here / 'darwin-x86_64/liba.dylib')") | OTHERS,
         AS_ANY,
     ),
+    "the code picks an Intel program for Apple Silicon in particular": (
+        "error:wrong-arch warning:wrong-arch",
+        {INIT: "", "demo/arm64/tool": fixture("tool")}
+        | code("LIBRARY = here / platform.processor() / 'liba.dylib'", name="demo/paths.py")
+        | {"demo/arm/liba.dylib": INTEL, "demo/i386/liba.dylib": INTEL},
+        AS_ANY,
+    ),
     "a folder of Python code is no evidence": (
         "warning:wrong-arch",
         code(HANDS_OVER) | INTEL_ONLY | {"demo/mac/attach.py": ""},
@@ -160,7 +223,7 @@ OPENED = {
     ),
     "import opens a Linux library": (
         "error:wrong-platform",
-        code("ctypes.CDLL(here / 'liba.so')") | {"demo/liba.so": ELF.replace(b"PyInit", b"NoInit")},
+        code("ctypes.CDLL(here / 'liba.so')") | FOR_LINUX,
         AS_ANY,
     ),
     "import opens a broken library beside a sound core": (
@@ -198,6 +261,8 @@ PLUG_INS = {
     "demo/plugins/liba.dylib": LIBA,
     "demo/plugins/libb.dylib": fixture("libb-norpath.dylib"),
 }
+PYPY_EXPORTS = make_trie((b"", [(b"__cffi_pypyinit_e", 1)]), (b"\0\0", []))
+FOR_PYPY = macho_edit.resign(with_trie(fixture("ext.so"), PYPY_EXPORTS))
 SHAPES = {
     "a clash hides an imported module": (
         "error:name-collision",
@@ -219,6 +284,15 @@ SHAPES = {
     "a plug-in links a sibling, and nothing loads plug-ins": (
         "warning:unresolved-library",
         CORE | PLUG_INS,
+    ),
+    "native code loads all the plug-ins in a folder": (
+        "note:unresolved-library",
+        PLUG_INS | {EXT: importing("_dlopen", also_binds="_opendir")},
+    ),
+    "a cffi module for PyPy has an init function of its own": (
+        "",
+        {INIT: "from . import e", "demo/e.pypy311-pp73-darwin.so": FOR_PYPY},
+        {"tag": "pp311-pypy311_pp73-macosx_11_0_arm64"},
     ),
     "a program that nothing runs has no exec bit": (
         "warning:not-executable",
@@ -254,7 +328,7 @@ def test_outcome(expected, files, options):
     ("doubt", "files", "options"),
     [
         (CodeDoubt.CARRIES_ON, code(caught(LOAD)) | MOVED, {}),
-        (CodeDoubt.ONLY_IF_CALLED, code(in_function(LOAD, "_load")) | MOVED, {}),
+        (CodeDoubt.ONLY_IF_CALLED, CORE | code(in_function(LOAD, "_load")) | MOVED, {}),
         (CodeDoubt.MAY_BE_UNREACHED, {INIT: "", "demo/a.py": "import demo.gone"}, {}),
         (CodeDoubt.NOT_CONFIRMED, code(LOAD), {}),
         (CodeDoubt.PINNED_REQUIREMENT, IMPORTED, {"requires": ["demo-core==1.0"]}),
@@ -281,3 +355,40 @@ def test_a_path_that_cannot_be_worked_out_is_reported_as_not_checked():
     report = judge(code("import other\nctypes.CDLL(other.path('liba'))") | MOVED)
     assert not report.findings
     assert "Whether its Python code finds demo/lib/liba.dylib" in str(report.not_checked)
+
+
+@pytest.mark.parametrize(
+    ("files", "gap"),
+    [
+        (code("import other\nother.load('liba.dylib')") | MOVED, "finds demo/lib/liba.dylib"),
+        (CORE | code("import other\nother.load('liba.dylib')") | MOVED, "finds demo/lib/liba"),
+        (code("def load(name):\n    ctypes.CDLL(name)") | FOR_LINUX, "a Mac needs demo/liba.so"),
+        (code("import other\nother.load(here / 'lib/liba.dylib')") | MOVED, ""),
+        (code(LOAD) | {"demo/liba.dylib": LIBA, "demo/liba.1.dylib": LIBA}, ""),
+    ],
+    ids=["named", "beside extensions", "only for Linux", "handed over", "a symlink's copy"],
+)
+def test_a_library_that_no_code_was_seen_to_open_is_listed(files, gap):
+    reasons = " ".join(each.reason for each in judge(files, tag=ANY).not_checked)
+    assert gap in reasons if gap else not reasons
+
+
+@pytest.mark.parametrize(
+    ("start", "expected"),
+    [
+        ("import six", "warning"),
+        ("import six\nprint(six)", "error"),
+        ("from . import text\ndef later():\n    import six", "error"),
+    ],
+    ids=["unused", "used", "used by the module that imports it first"],
+)
+def test_an_unused_import_may_be_there_for_its_libraries(start, expected):
+    files = {INIT: f"{start}\nfrom . import ext", "demo/text.py": "import six\nsix.text_type"}
+    found = outcome(files | {EXT: importing("_pcre_exec")}, requires=["six"])
+    assert found == f"{expected}:missing-symbol"
+
+
+@pytest.mark.parametrize(("start", "expected"), [("import pydemo", "warning"), ("", "error")])
+def test_a_namesake_holds_a_library_only_if_it_is_loaded_first(start, expected):
+    files = {INIT: f"{start}\nfrom . import ext", EXT: linking("@rpath/libdemo-api.dylib")}
+    assert outcome(files, requires=["pydemo"]) == f"{expected}:unresolved-library"

@@ -49,12 +49,12 @@ def weakly(data, link):
     return edit.add_link(data, link, mach_o.LC_LOAD_WEAK_DYLIB)
 
 
-def importing(symbol, ordinal=-2, **fields):
+def importing(symbol, ordinal=-2, *, also_binds="_puts", **fields):
     """An extension that looks `symbol` up in the flat namespace, or by another ordinal."""
     libsystem, pointer_in_data, named, bind = b"\x11", b"\x51\x71\0", b"\x40", b"\x90"
     source = bytes([(0x10 if ordinal > 0 else 0x30) | ordinal & 0x0F])
     opcodes = pointer_in_data
-    for library, name in ((libsystem, "_puts"), (source, symbol)):
+    for library, name in ((libsystem, also_binds), (source, symbol)):
         opcodes += library + named + name.encode() + b"\0" + bind
     return with_binds(binary("ext.so", **fields), opcodes + b"\0")
 

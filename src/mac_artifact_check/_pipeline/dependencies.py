@@ -51,6 +51,9 @@ class Fetcher:
         user = alone.inspection.package
         if gaps or any(len(self._ends(need, user)) > 1 for need, _ in trials[0].fetched):
             trials.append(self._try(_NEWEST, alone, examine, gaps))
+        if untried := tuple(dict.fromkeys(name for trial in trials for name in trial.untried)):
+            gap = Gap(Unchecked.NOT_TRIED, packages=untried)
+            gaps.append(NotChecked(alone.inspection.artifact, str(gap)))
         self.seen += (package.claims for trial in trials for _, package in trial.fetched)
         gaps += [gap for trial in trials for gap in trial.outcome.not_checked]
         result = Examination(trials[-1].outcome.inspection, combined_faults(alone, trials), gaps)
@@ -107,10 +110,7 @@ class Fetcher:
             if fetched != trial.fetched:
                 fetched = [*self._reconciled(fetched, end, alone.inspection, gaps)]
                 trial = FetchTrial(fetched, examine([package for _, package in fetched]))
-        if untried := _loaded_before(trial.outcome, asked):
-            gap = Gap(Unchecked.NOT_TRIED, packages=tuple(untried))
-            gaps.append(NotChecked(alone.inspection.artifact, str(gap)))
-        return trial
+        return trial._replace(untried=_loaded_before(trial.outcome, asked))
 
     def _reconciled(
         self, fetched: Fetched, end: int, inspection: Inspection, gaps: list[NotChecked]

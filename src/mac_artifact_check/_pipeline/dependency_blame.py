@@ -18,6 +18,7 @@ class FetchTrial(NamedTuple):
 
     fetched: Fetched
     outcome: Examination
+    untried: Sequence[str] = ()  # other requirements that may hold what is still missing
 
 
 def unmet(result: Examination) -> list[Fault[Any]]:
@@ -31,7 +32,7 @@ def combined_faults(alone: Examination, trials: Sequence[FetchTrial]) -> list[Fa
     known = set(map(_kind, alone.faults))
     seen: set[object] = set()
     faults: list[Fault[Any]] = []
-    for fetched, outcome in trials:
+    for fetched, outcome, _ in trials:
         lacking = {fault for fault in unmet(outcome) if fetched and fault.awaits is None}
         for fault in outcome.faults:
             always = _kind(fault) in everywhere
@@ -61,8 +62,10 @@ def _culprit(
     names = [need.name for need, package in every_version if _has_it(package, fault)]
     same_files = (each for each in alone.faults if set(each.paths) & set(fault.paths))
     names += [name for each in same_files for name in each.awaits or ()]
-    by_name = {need.name: (need, package) for need, package in fetched}
-    only_one = fetched[0] if len(fetched) == 1 else None
+    # A package that has no Mac code at any version was never the one to supply it.
+    native = {n.name for n, p in every_version if any(file.macho for file in p.files.values())}
+    by_name = {need.name: (need, package) for need, package in fetched if need.name in native}
+    only_one = next(iter(by_name.values())) if len(by_name) == 1 else None
     return next((by_name[name] for name in names if name in by_name), only_one)
 
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 PREFIX = "/venv"  # the environment that the wheel is installed in
@@ -44,6 +45,7 @@ class Loading(Enum):
     UNKNOWN = auto()
 
 
+@lru_cache(maxsize=4096)
 def _key(path: str) -> str:
     return _PYTHON_FOLDER.sub(f"{PREFIX}/lib/python3.x", posixpath.normpath(path)).lower()
 
@@ -81,6 +83,7 @@ class Computer:
     has_function: Callable[[str, str], bool] = lambda library, name: True
     host: PythonHost = APPLE_SILICON
     python: int = 12  # the minor version
+    abi: str = ""  # in its modules' names, if that is not plain CPython's, as in "cpython-314t"
     required: Callable[[str], bool] = lambda package: False  # whether pip installs this import
     # For a control run: files that appear at a second path, and modules that are there after all.
     copies: Mapping[str, str] = field(default_factory=dict)
@@ -91,6 +94,15 @@ class Computer:
     @property
     def site_packages(self) -> str:
         return f"{PREFIX}/lib/python3.{self.python}/site-packages"
+
+    @property
+    def extension_suffixes(self) -> list[str]:
+        """The endings of the extension modules that it imports, its own first."""
+        system = "darwin" if self.host.is_mac else "x86_64-linux-gnu"
+        stable = ("abi3", "abi3t") if self.abi.endswith("t") or self.python >= 15 else ("abi3",)
+        tagged = [f"{each}-{system}" for each in stable if self.python >= 15]
+        own = f"{self.abi or f'cpython-3{self.python}'}-{system}"
+        return [*(f".{each}.so" for each in (own, *tagged, *stable)), ".so"]
 
     def find(self, path: str) -> str | None:
         """Returns the real path of the installed file at `path`, if there is one."""

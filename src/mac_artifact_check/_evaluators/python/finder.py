@@ -19,18 +19,13 @@ _BACKPORTS = {
 _LOADING_TOOLS = ("pkg_resources", "cffi", "_cffi_backend")  # they hold no library of the wheel's
 
 
-def extension_suffixes(computer: Computer) -> list[str]:
-    system = "darwin" if computer.host.is_mac else "x86_64-linux-gnu"
-    return [f".cpython-3{computer.python}-{system}.so", ".abi3.so", ".so"]
-
-
 def find_in(computer: Computer, folder: str, leaf: str) -> tuple[str, str] | None:
     """Returns a module's file and, for a package, its folder. A namespace package has no file."""
     for stem, package in (
         (f"{folder}/{leaf}/__init__", f"{folder}/{leaf}"),
         (f"{folder}/{leaf}", ""),
     ):
-        for suffix in (*extension_suffixes(computer), ".py"):
+        for suffix in (*computer.extension_suffixes, ".py"):
             # Import heeds letter case even on a disk that does not.
             if f"{stem.removeprefix(folder)}." in (file := computer.find(stem + suffix) or ""):
                 return file, package

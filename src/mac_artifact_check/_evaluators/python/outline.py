@@ -1,4 +1,4 @@
-"""Picks the functions of a module that are worth calling, by what their text mentions."""
+"""Reads a module without evaluating it: which functions to call, and which imports are unused."""
 
 import ast
 import re
@@ -44,3 +44,19 @@ def _definitions(body: Iterable[ast.stmt], owner: str = "") -> Iterator[tuple[st
             yield from _definitions(node.body, node.name)
         elif isinstance(node, ast.If | ast.Try):
             pending += [*node.body, *node.orelse][::-1]
+
+
+def unused_imports(source: ParsedSource) -> set[tuple[int, str]]:
+    """Returns the line and package of each plain `import` whose name the module never reads."""
+    try:
+        nodes = [each for block, _ in source.blocks() for top in block for each in ast.walk(top)]
+    except bounds.PastBoundError:
+        return set()
+    read = {node.id for node in nodes if isinstance(node, ast.Name)}
+    return {
+        (node.lineno, alias.name)
+        for node in nodes
+        if isinstance(node, ast.Import)
+        for alias in node.names
+        if (alias.asname or alias.name) not in read
+    }

@@ -61,7 +61,7 @@ class PythonCode:
             return None
         from mac_artifact_check._loaders.cpython.survey import LoaderSurvey
 
-        return LoaderSurvey(self._fresh_reach(), suspects, spare)
+        return LoaderSurvey(self._fresh_reach(), suspects, spare, has_extensions=has_extensions)
 
     def names(self, file: File) -> bool:
         """Says whether the source has the file's name or its quoted stem.
@@ -85,13 +85,3 @@ class PythonCode:
             aliases = {alias for name, alias in pairs if name == leaf}
             found += [name for name, alias in pairs if alias in aliases and name != leaf]
         return [package + dot + name for name in found]
-
-    def imports_and_never_uses(self, package: str) -> bool:
-        """Says whether a top-level module imports the package only for what that loads."""
-        name = re.escape(package).encode()
-        bare = rb"(?m)^[ \t]*import %b[ \t]*(?:#|\r?$)" % name
-        return any(
-            "." not in module_name(file.name)
-            and not re.search(rb"\b%b\.\w" % name, self._search.data(file.path))
-            for file in self._search.matching(package, bare)
-        )

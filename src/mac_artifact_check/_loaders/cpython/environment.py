@@ -15,16 +15,19 @@ from mac_artifact_check._evaluators.python.computer import (
 )
 from mac_artifact_check._formats.package import Content, File, Package, Requirement
 from mac_artifact_check._formats.wheel_needs import read_requirements
+from mac_artifact_check._formats.wheel_tags import runtimes
 from mac_artifact_check._loaders.cpython.sources import installs, read_text
 from mac_artifact_check._loaders.dyld import Dyld
 from mac_artifact_check._loaders.plan import EntryPoint, Plan, Role
 from mac_artifact_check._macho.facts import FileType
 from mac_artifact_check._macos import libraries
+from mac_artifact_check._macos.python import pythons_for
 from mac_artifact_check._versions import EVERY_MACOS
 
 # These exist for Intel's calling convention, and for its older layouts of `struct stat`.
 _INTEL_ONLY_FUNCTION = re.compile(r"(?:objc|class|method)_\w+_(?:stret|fpret|fp2ret)|\w+\$INODE64")
 _PYTHON_OF_MODULE = re.compile(r"\.cpython-3(\d+)-darwin\.so$")
+_OTHER_IMPLEMENTATION = re.compile(r"\.((?:pypy|graalpy)[\w-]+)-darwin\.so$")
 _USUAL_PYTHON = 12
 
 
@@ -67,6 +70,7 @@ class PythonEnvironment:
             has_function=partial(_has_function, host),
             host=host,
             python=self._python,
+            abi=self._abi,
             required=lambda package: any(installs(each, package) for each in self.not_given),
         )
 
@@ -100,12 +104,28 @@ class PythonEnvironment:
 
     @cached_property
     def _python(self) -> int:
-        """The Python that the tag names, or else the newest that a module is built for."""
+        """The Python that the tag names, or else the newest that its tag or a module needs."""
         files = self.wheel.files
         if exact := re.match(r"lib/python3\.(\d+)", next(iter(files), "")):
             return int(exact[1])
         built = (_PYTHON_OF_MODULE.search(path) for path in files if path.endswith(".so"))
-        return max((int(each[1]) for each in built if each), default=_USUAL_PYTHON)
+        newest = max((int(each[1]) for each in built if each), default=_USUAL_PYTHON)
+        admitted = (each for name in self._runtimes for each in pythons_for(name))
+        return max(newest, min((each.minor for each in admitted), default=0))
+
+    @cached_property
+    def _runtimes(self) -> set[str]:
+        return runtimes(self.wheel.claims.targets)
+
+    @cached_property
+    def _abi(self) -> str:
+        """What a free-threaded Python, PyPy or GraalPy puts in its modules' names."""
+        if all(name.endswith("t") for name in self._runtimes):
+            return f"cpython-3{self._python}t"
+        if any(name.startswith(("cp", "py")) for name in self._runtimes):
+            return ""
+        named = map(_OTHER_IMPLEMENTATION.search, self.wheel.files)
+        return next((each[1] for each in named if each), "")
 
     @cached_property
     def not_given(self) -> list[Requirement]:

@@ -23,7 +23,7 @@ from mac_artifact_check._evaluators.python.computer import (
 )
 from mac_artifact_check._evaluators.python.record import Act, Event, RunRecord
 from mac_artifact_check._evaluators.python.runs import RunStart
-from mac_artifact_check._formats.package import File
+from mac_artifact_check._formats.package import Content, File
 from mac_artifact_check._loaders.cpython.environment import place_of, shown
 from mac_artifact_check._loaders.cpython.places import places_tried, possible_moves
 from mac_artifact_check._loaders.cpython.results import CodeMiss, Missed, Reach
@@ -40,6 +40,9 @@ class MissFinder:
         self._survey, self._reach, self._mac = survey, survey.reach, survey.mac
         self._environment = survey.reach.environment
         self._whole_run = cache(self._run_all_of)
+        files = self._environment.wheel.files.values()
+        has_linux_code = any(file.content is Content.ELF for file in files)
+        self._other_platforms = (INTEL_MAC, LINUX) if has_linux_code else (INTEL_MAC,)
 
     def misses(self) -> list[CodeMiss]:
         """Returns each miss once, by way of the import or call that leaves the least doubt."""
@@ -84,7 +87,17 @@ class MissFinder:
         is_sure = reach is Reach.START and not miss.function
         if miss.works_on == LINUX.label and not (miss.shipped or is_sure):
             return None  # the module or function may be meant for Linux alone
-        return None if reach is Reach.ELSEWHERE else _with_doubts(miss, reach)
+        if reach is Reach.ELSEWHERE:
+            return None
+        if miss.what is Missed.MODULE and self._reach.is_left_alone(case.source):
+            return None
+        return _with_doubts(miss, reach, is_vital=self._is_vital(miss))
+
+    def _is_vital(self, miss: CodeMiss) -> bool:
+        """Says whether the miss leaves the wheel with no native code that anything can open."""
+        if not miss.shipped or basename(miss.shipped.path) != basename(miss.wanted):
+            return False
+        return not (self._survey.opened or self._survey.has_extensions)
 
     def _is_tried_at_import(self, case: SurveyedRun, miss: CodeMiss) -> bool:
         """Says whether the import makes this call or opens this variable's path, and carries on."""
@@ -184,7 +197,8 @@ class MissFinder:
         return None
 
     def _platform_that_opens(self, case: SurveyedRun) -> tuple[PythonHost, File] | None:
-        for host in (INTEL_MAC, LINUX):
+        """Returns another platform on which the same code opens a bundled file, and that file."""
+        for host in self._other_platforms:
             record = self._control(case, self._environment.computer(host))
             for path in bundled_files(record) if record else ():
                 if file := self._environment.file_at(path):
@@ -195,11 +209,11 @@ class MissFinder:
         crash = case.record.crash
         intel = self._control(case, self._environment.computer(INTEL_MAC)) if crash else None
         # An Intel Mac that cannot load an arm64 file takes another way, and so proves nothing.
-        if not crash or not intel or any(each.failed and each.found for each in intel.events):
+        if not crash or (intel and any(each.failed and each.found for each in intel.events)):
             return None
         control = self._platform_that_opens(case)
-        if case.start.function and not control:
-            return None  # the function may be for Intel Macs alone, and know it
+        if not control and (case.start.function or not intel):
+            return None  # a function may be for Intel Macs alone, and know it
         source = shown(crash.chain[-1].file)
         miss = CodeMiss(Missed.PLATFORM, source, source, crash.chain[-1].number, *case.start)
         return miss._replace(exception=crash.exception, **_shown_by(control or (INTEL_MAC, None)))
@@ -234,12 +248,12 @@ def _shown_by(control: tuple[PythonHost, File | None] | None) -> dict[str, Any]:
     return {"works_on": control[0].label, "witness": control[1]} if control else {}
 
 
-def _with_doubts(miss: CodeMiss, reach: Reach) -> CodeMiss:
+def _with_doubts(miss: CodeMiss, reach: Reach, *, is_vital: bool) -> CodeMiss:
     """Adds the doubts about whether users ever meet the code that fails."""
     doubts = list(miss.doubts)
     # A module that refuses Apple Silicon, and has no file to open, may be meant for Intel alone.
     needs_start = miss.what is Missed.MODULE or (miss.what is Missed.PLATFORM and not miss.witness)
-    if miss.function and not (miss.works_on and is_public(miss.function)):
+    if miss.function and not (is_vital or (miss.works_on and is_public(miss.function))):
         doubts.append(CodeDoubt.ONLY_IF_CALLED)
     if reach is Reach.CAUGHT and miss.what is not Missed.SYSTEM_LIBRARY:
         doubts.append(CodeDoubt.CARRIES_ON)

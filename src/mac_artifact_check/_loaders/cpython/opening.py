@@ -101,16 +101,19 @@ class ModuleOpenings:
 
 
 class FileOpenings:
-    """For libraries and programs. `tried` holds those that the surveyed code tries to open."""
+    """Decides for libraries and programs."""
 
     def __init__(self, wheel: Package, code: PythonCode, entries: Sequence[EntryPoint]) -> None:
         self._wheel, self._code, self._entries = wheel, code, entries
-        self.tried: list[File] = []
+        self.tried: list[File] = []  # those that the surveyed code tries to open
+        self.chosen: list[File] = []  # those that it picks for Apple Silicon in particular
 
     def of(self, entry: EntryPoint) -> Opening:
         file = entry.file
         if is_test(file.name):
             return Unneeded.TEST_DATA
+        if file in self.chosen:
+            return Usage.CERTAIN
         if in_bin(file) and entry.role is Role.EXECUTABLE:
             return (not runs_on_mac(file) and self._excuse(file)) or Usage.CERTAIN
         # Linux and Windows files are common, and not worth a look unless a Mac was seen to try.

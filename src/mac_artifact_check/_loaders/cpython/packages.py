@@ -1,13 +1,14 @@
 """Which other distributions a wheel's code has loaded by the time that it opens a file."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import takewhile
 
+from mac_artifact_check._evaluators.python.outline import unused_imports
 from mac_artifact_check._evaluators.python.record import Act, Event, RunRecord
 from mac_artifact_check._evaluators.python.runs import Evaluator
 from mac_artifact_check._formats.package import File
-from mac_artifact_check._loaders.cpython.environment import place_of
+from mac_artifact_check._loaders.cpython.environment import place_of, shown
 from mac_artifact_check._loaders.cpython.extensions import as_extension
 from mac_artifact_check._loaders.cpython.reach import CodeReach
 from mac_artifact_check._loaders.cpython.sources import SourceSearch, module_name
@@ -20,6 +21,7 @@ class OtherPackages:
 
     def __init__(self, reach: CodeReach, search: SourceSearch) -> None:
         self._reach, self._search = reach, search
+        self._unused_imports = cache(self._find_unused_imports)
 
     @cached_property
     def _imports(self) -> list[RunRecord]:
@@ -51,6 +53,24 @@ class OtherPackages:
     def imported_before(self, file: File) -> list[str]:
         events = (each for each in self._before(file) if each.act is Act.USES_PACKAGE)
         return list(dict.fromkeys(each.subject for each in events))
+
+    def only_imported_before(self, file: File) -> list[str]:
+        """Returns the packages that a top-level module imports first and never uses.
+
+        The only purpose of such an import is what it loads.
+        """
+        found = []
+        for event in self._before(file):
+            if event.act is Act.USES_PACKAGE and event.chain:
+                source, line = event.chain[-1]
+                is_top = "." not in module_name(shown(source))
+                if is_top and (line, event.subject) in self._unused_imports(source):
+                    found.append(event.subject)
+        return list(dict.fromkeys(found))
+
+    def _find_unused_imports(self, source: str) -> set[tuple[int, str]]:
+        parsed = self._reach.evaluator.parsed(source)
+        return unused_imports(parsed) if parsed else set()
 
     @cached_property
     def imported(self) -> set[str]:

@@ -7,6 +7,7 @@ from posixpath import basename
 from mac_artifact_check._evaluators.python.computer import PREFIX
 from mac_artifact_check._evaluators.python.record import Act, Event, RunRecord
 from mac_artifact_check._formats.package import File
+from mac_artifact_check._loaders.cpython.environment import shown
 from mac_artifact_check._loaders.cpython.suspects import name_words
 
 _PAIRS = 4096  # of a spare file and a place, that are looked at for one failure
@@ -30,4 +31,6 @@ def possible_moves(files: Sequence[File], tried: Sequence[Event]) -> list[tuple[
             inside.append((file, event._replace(subject=f"{event.subject}/{leaf}")))
         elif set(name_words(file)) & set(name_words(file._replace(path=event.subject))):
             alike.append((file, event))
+    # A place in the file's own package is likelier than one that the code tries outside it.
+    same.sort(key=lambda pair: not shown(pair[1].subject).startswith(pair[0].name.split("/")[0]))
     return [*same, *inside, *alike]

@@ -26,6 +26,7 @@ from mac_artifact_check._loaders.cpython.preload import Preloads
 from mac_artifact_check._loaders.cpython.providers import Providers
 from mac_artifact_check._loaders.cpython.results import CodeMiss, Reach
 from mac_artifact_check._loaders.cpython.sources import is_test
+from mac_artifact_check._loaders.cpython.unchecked import unchecked_loads
 from mac_artifact_check._loaders.plan import EntryPoint, Opening, Plan, Role, Suppliers, Usage
 from mac_artifact_check._loaders.tree import Tree, fold
 from mac_artifact_check._macho.facts import FileType
@@ -64,14 +65,13 @@ class WheelPlan(Plan):
         spare = self._spare_files(
             {Role.LIBRARY} if has_extensions else {Role.LIBRARY, Role.EXECUTABLE}
         )
-        if survey := self._code.survey(spare, has_extensions=has_extensions):
+        survey = self._code.survey(spare, has_extensions=has_extensions)
+        if survey:
             from mac_artifact_check._loaders.cpython.misses import MissFinder
 
             self.code_misses += MissFinder(survey).misses()
-            self._file_openings.tried = survey.tried
-            unexplained = survey.unexplained or ([] if self.code_misses else survey.abandoned)
-            if names := tuple(file.name for file in unexplained):
-                self.gaps.append(Gap(Unchecked.CODE_NOT_UNDERSTOOD, names))
+            self._file_openings.tried, self._file_openings.chosen = survey.tried, survey.chosen
+        self.gaps += unchecked_loads(spare, self._code, survey, self.code_misses)
 
     def _spare_files(self, roles: set[Role]) -> list[File]:
         """Returns the native files that only code can open, those for Apple Silicon first."""

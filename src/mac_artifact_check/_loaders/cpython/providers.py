@@ -13,6 +13,7 @@ from mac_artifact_check._errors import LimitError
 from mac_artifact_check._formats.package import File, Package, Requirement
 from mac_artifact_check._formats.wheel_needs import read_requirements
 from mac_artifact_check._loaders.cpython.code import PythonCode
+from mac_artifact_check._loaders.cpython.results import Reach
 from mac_artifact_check._loaders.cpython.sources import installs
 from mac_artifact_check._loaders.plan import Suppliers
 from mac_artifact_check._platforms import without_platform
@@ -55,15 +56,27 @@ class Providers:
 
     def of_link(self, link: str, importer: File) -> Suppliers | None:
         """Only the link's own words say where it comes from. Other evidence leaves that open."""
-        if names := self._named_by(link):
-            return Suppliers(LinkDoubt.NOT_GIVEN, names)
-        assert importer.image
-        if not link.startswith("@rpath/"):
+        names, by_rpath = self._named_by(link), link.startswith("@rpath/")
+        if names and by_rpath and all(self._is_mere_namesake(each, importer) for each in names):
             return None
+        if names or not by_rpath:
+            return Suppliers(LinkDoubt.NOT_GIVEN, names) if names else None
+        assert importer.image
         links = (each.name for each in importer.image.links)
         paths = tuple(path for path in (*importer.image.rpaths, *links) if path.startswith("@"))
         names = self._leaned_on(paths) or self._loaded_first(importer)
         return Suppliers(LinkDoubt.LEANS_ON_ANOTHER, names) if names else None
+
+    def _is_mere_namesake(self, name: str, importer: File) -> bool:
+        """Says whether a requirement only shares the wheel's name, and cannot serve this file.
+
+        With no rpath, a library is found only if it is loaded already.
+        """
+        assert importer.image
+        if _words(name) != self._own_words or importer.image.rpaths:
+            return False
+        is_surely_imported = self._code.reach(importer, is_module=True) is Reach.START
+        return is_surely_imported and name not in self.loaded_before(importer)
 
     def of_symbols(self, symbols: Sequence[str], importers: Sequence[File]) -> Suppliers | None:
         """A name starts with its project, or in C with a contraction. Later words are chance."""
@@ -97,8 +110,7 @@ class Providers:
 
     def _loaded_for_libraries(self, file: File) -> list[str]:
         packages = self._code.packages
-        unused = filter(self._code.imports_and_never_uses, packages.imported_before(file))
-        return [*packages.opened_before(file), *unused]
+        return [*packages.opened_before(file), *packages.only_imported_before(file)]
 
     def _find_named(self, path: str) -> tuple[str, ...]:
         words = _words(path)

@@ -20,7 +20,6 @@ from mac_artifact_check._evaluators.python.computer import (
     Computer,
     PythonHost,
 )
-from mac_artifact_check._evaluators.python.finder import extension_suffixes
 from mac_artifact_check._evaluators.python.outline import functions_mentioning
 from mac_artifact_check._evaluators.python.record import Act, RunRecord
 from mac_artifact_check._evaluators.python.runs import Evaluator, RunStart
@@ -95,11 +94,34 @@ class CodeReach:
         outside = [s for s in found if not f"{module_name(s.name)}.".startswith(f"{module}.")]
         return _nearest(file, outside)
 
+    def calling(self, function: str) -> list[File]:
+        """Returns the modules that seem to call a function of this name."""
+        return self._search.matching(function, rb"(?<!def )\b%b\(" % function.encode())
+
+    def is_left_alone(self, source: File) -> bool:
+        """Says whether no code was seen to import a module, and users are not meant to either.
+
+        A public module that the package imports only on some other platform is one of these.
+        """
+        module = module_name(source.name)
+        if "." not in module or (is_public(module) and not self._importers(source)):
+            return False
+        return self.of(source, True) is Reach.UNSEEN
+
     def is_imported(self, file: File) -> bool:
         """Says whether some code imports the file as a module, and does not just open it."""
-        self.of(file, True)
-        events = (each for run in self.seen.get(file.path, ()) for each in run.of(Act.IMPORTS))
-        return any(each.subject == place_of(file) for each in events)
+        word = module_name(file.name).rpartition(".")[2]
+        pattern = rb"(?m)import_module|__import__|^[^\"'\n]*\b%b\b" % re.escape(word).encode()
+        computer = self._computer(file, APPLE_SILICON, lambda path: False)
+        # A name in quotes alone is how code that opens the file with ctypes spells it.
+        unquoted = self._search.matching(word, pattern)
+        sources = [each for each in self._importers(file) if each in unquoted]
+        for source in sources[: bounds.MODULES]:
+            functions = self.functions(source, (rf"\b{word}\b",))
+            runs = self.run(computer, source, functions).values()
+            if any(e.subject == place_of(file) for run in runs for e in run.of(Act.IMPORTS)):
+                return True
+        return False
 
     def is_exported(self, file: File) -> bool:
         package, _, name = module_name(file.name).rpartition(".")
@@ -218,7 +240,7 @@ class CodeReach:
         stem = f"{dirname(target)}/{target.rpartition('/')[2].partition('.')[0]}"
         if file.path.endswith(".py"):
             computer = replace(computer, source_errors=self._errors_of(file))
-        return replace(computer, copies={stem + extension_suffixes(computer)[0]: target})
+        return replace(computer, copies={stem + computer.extension_suffixes[0]: target})
 
     def _errors_of(self, source: File) -> tuple[type[BaseException], ...]:
         """Returns what a module raises when it fails, which decides whether an importer copes."""

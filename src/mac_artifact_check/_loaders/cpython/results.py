@@ -23,7 +23,7 @@ class Reach(IntEnum):
 class Missed(Enum):
     PATH = auto()  # a library or program is not where the code looks
     MODULE = auto()  # a module of the wheel's own has no file
-    PLATFORM = auto()  # the code raises on Apple Silicon, and not on an Intel Mac
+    PLATFORM = auto()  # the code raises on Apple Silicon, and works on another platform
     SYSTEM_LIBRARY = auto()  # it loads a system library that aborts the process
     SYSTEM_FUNCTION = auto()  # it looks up a function that arm64 lacks
 

@@ -10,9 +10,18 @@ from typing import NamedTuple
 
 from mac_artifact_check._formats.package import File, Package
 from mac_artifact_check._loaders.cpython.sources import SourceSearch
+from mac_artifact_check._loaders.dyld import runs_on_mac
 from mac_artifact_check._platforms import without_platform
 
-LOAD_WORDS = ("CDLL", "cdll", "PyDLL", "dlopen", "load_library", "load_op_library")
+LOAD_WORDS = (
+    "CDLL",
+    "cdll",
+    "PyDLL",
+    "dlopen",
+    "load_library",
+    "load_op_library",
+    "load_extension",
+)
 _MISUSE_WORDS: tuple[bytes, ...] = (b"_stret", b"_fpret", b"$INODE64", b"libcrypto", b"libssl")
 _MISUSE_WORDS += tuple(
     b"%b%b%b" % (q, name, q) for name in (b"crypto", b"ssl") for q in (b"'", b'"')
@@ -68,7 +77,7 @@ def loader_modules(
 
     always, loading, naming = [], [], []
     for file, data in search.first(_BESIDE_EXTENSIONS if has_extensions else _WITHOUT_EXTENSIONS):
-        loads = any(word.encode() in data for word in LOAD_WORDS)
+        loads = _loads(data)
         named = any(word in data for word in names)
         if (
             (loads and any(word in data for word in _MISUSE_WORDS))
@@ -84,7 +93,17 @@ def loader_modules(
             loading.append(file)
         elif named and not has_extensions and any(word in data for word in _PATH_WORDS):
             naming.append(file)
-    return Suspects(always, [*loading, *naming])
+    # A library that the top of a large package does not load may have a loader further down.
+    for file in filter(runs_on_mac, spare[:_MOST_NAMES] if has_extensions else ()):
+        words = name_words(file)
+        if not any(word.encode() in search.data(each.path) for each in loading for word in words):
+            deeper = (each for word in words for each in search.with_word(word))
+            loading += (each for each in deeper if _loads(search.data(each.path)))
+    return Suspects(always, list(dict.fromkeys([*loading, *naming])))
+
+
+def _loads(source: bytes) -> bool:
+    return any(word.encode() in source for word in LOAD_WORDS)
 
 
 def _own_imports(

@@ -22,7 +22,7 @@ _WORDS = {
         "Check that the build compiles that module and that the wheel includes it.",
     ),
     Missed.PLATFORM: (
-        "{} raises an exception on Apple Silicon, and not on an Intel Mac",
+        "{} raises an exception on Apple Silicon",
         "Have the code handle Apple Silicon, where platform.machine() is 'arm64' (not 'aarch64') "
         "and platform.processor() is 'arm'.",
     ),
@@ -61,6 +61,10 @@ def _explain(miss: CodeMiss) -> Explanation:
         advice = "Have the build put it at the path that the code asks for, or change the code."
         if miss.wanted == basename(miss.shipped.name):
             advice = "Open it by its full path: macOS does not search the package's folders."
+    if miss.what is Missed.PLATFORM and miss.witness and not miss.witness.macho:
+        advice = (
+            "Build the library for macOS too, or tag the wheel for the platforms that it serves."
+        )
     action = (
         f"calling {miss.module}.{miss.function}()" if miss.function else f"import {miss.module}"
     )

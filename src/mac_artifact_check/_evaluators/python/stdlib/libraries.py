@@ -31,7 +31,10 @@ _LOADER_METHODS = {"dlopen", "load_library", "load_op_library", "LoadLibrary"}
 
 
 def loader_called(name: str) -> Model | None:
-    return _load if name.rpartition(".")[2] in _LOADER_METHODS else None
+    method = name.rpartition(".")[2]
+    return (
+        _sqlite_load if method == "load_extension" else _load if method in _LOADER_METHODS else None
+    )
 
 
 def _load(state: RunState, name: PyValue = None, *mode: PyValue, **options: PyValue) -> PyValue:
@@ -107,6 +110,16 @@ def _numpy_load(state: RunState, name: str, folder: PyValue) -> PyValue:
         base = posixpath.dirname(base)
     paths = [f"{base}/{name}{ending}" for ending in endings]
     return _load(state, next((path for path in paths if state.computer.find(path)), paths[0]))
+
+
+def _sqlite_load(state: RunState, path: PyValue, *entry: PyValue, **named: PyValue) -> PyValue:
+    """SQLite adds the system's ending to a path that names no file."""
+    if not isinstance(path, str | PurePosixPath) or not str(path).startswith(PREFIX):
+        state.may_raise()  # other packages have methods of this name too
+        return UNKNOWN
+    if not (state.computer.find(str(path)) or str(path).endswith((".dylib", ".so"))):
+        path = f"{path}.dylib" if state.computer.host.is_mac else f"{path}.so"
+    return _load(state, path)
 
 
 def _start(state: RunState, args: PyValue, *rest: PyValue, **options: PyValue) -> PyValue:

@@ -4,7 +4,6 @@ import struct
 from typing import Any, NamedTuple
 
 from mac_artifact_check._evaluators.python.computer import HOME, PREFIX
-from mac_artifact_check._evaluators.python.finder import extension_suffixes
 from mac_artifact_check._evaluators.python.state import RunState
 from mac_artifact_check._evaluators.python.stdlib.table import CONSTANTS, define
 from mac_artifact_check._evaluators.python.values import UNKNOWN, Opaque, PyObject, PyValue
@@ -74,7 +73,7 @@ def _scheme(state: RunState, *options: PyValue) -> dict[str, str]:
 
 
 def _config_variable(state: RunState, name: str) -> PyValue:
-    known = {"EXT_SUFFIX": extension_suffixes(state.computer)[0], "SHLIB_SUFFIX": ".so"}
+    known = {"EXT_SUFFIX": state.computer.extension_suffixes[0], "SHLIB_SUFFIX": ".so"}
     return (known | {"EXE": "", "LIBDIR": f"{PREFIX}/lib"})[name]
 
 
@@ -112,7 +111,7 @@ define("typing", {"TYPE_CHECKING": _is(False)}, CONSTANTS)
 define("re", {"I IGNORECASE": _is(2)}, CONSTANTS)
 define(
     "importlib.machinery",
-    {"EXTENSION_SUFFIXES": lambda state: extension_suffixes(state.computer)},
+    {"EXTENSION_SUFFIXES": lambda state: state.computer.extension_suffixes},
     CONSTANTS,
 )
 define("os", {"getenv": _getenv, "uname": lambda state: _OsUname(*_uname(state)[:5])})
