@@ -100,6 +100,10 @@ class Plan:
         """
         return Usage.NAMED if entry.role is Role.LIBRARY else Usage.CERTAIN
 
+    def may_be_doubted(self, entry: EntryPoint) -> bool:
+        """Whether `opening` could be a doubt. Saying no spares reading the package's code."""
+        return True
+
     def usage(self, entry: EntryPoint) -> Usage:
         return usage_of(self.opening(entry))
 

@@ -91,7 +91,9 @@ class Inspection:
 
     def route(self, entry: EntryPoint, *more: Doubt | None) -> Route:
         """The way in through this entry point, with the plan's doubt about it and any `more`."""
-        doubts = (each for each in (self.opening(entry), *more) if isinstance(each, Doubt))
+        asks = self.plan.may_be_doubted(entry) or entry.file.path in self.prediction.passed_over
+        opening = self.opening(entry) if asks else None
+        doubts = (each for each in (opening, *more) if isinstance(each, Doubt))
         return Route(self.printed(entry.file.name), tuple(doubts))
 
     def routes(self, file: File) -> tuple[Route, ...]:
