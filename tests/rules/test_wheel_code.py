@@ -107,6 +107,12 @@ PATHS = {
         | FOR_LINUX,
         AS_ANY,
     ),
+    "only Linux gets to import the extension": (
+        "error:missing-artifact note:wrong-platform",
+        code("assert (sys.platform, platform.machine()) == ('linux', 'x86_64')\nfrom . import ext")
+        | {"demo/ext.cpython-312-x86_64-linux-gnu.so": ELF},
+        AS_ANY,
+    ),
     **{
         f"{tag} knows the ending {ending}": (
             "",

@@ -200,9 +200,11 @@ class MissFinder:
         """Returns another platform on which the same code opens a bundled file, and that file."""
         for host in self._other_platforms:
             record = self._control(case, self._environment.computer(host))
-            for path in bundled_files(record) if record else ():
-                if file := self._environment.file_at(path):
-                    return host, file
+            opened = bundled_files(record) if record else []
+            if record and host is LINUX:
+                opened += (e.subject for e in record.of(Act.IMPORTS) if e.subject.endswith(".so"))
+            if file := next(filter(None, map(self._environment.file_at, opened)), None):
+                return host, file
         return None
 
     def _refusal(self, case: SurveyedRun) -> CodeMiss | None:

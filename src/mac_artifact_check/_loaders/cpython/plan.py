@@ -9,7 +9,7 @@ from posixpath import basename
 
 from mac_artifact_check._doubts import Doubt
 from mac_artifact_check._doubts.binaries import PackingDoubt
-from mac_artifact_check._doubts.files import MaybeUnused
+from mac_artifact_check._doubts.files import MaybeUnused, Unneeded
 from mac_artifact_check._errors import LimitError
 from mac_artifact_check._formats.package import Content, File, Package
 from mac_artifact_check._gaps import Gap, Unchecked
@@ -26,7 +26,7 @@ from mac_artifact_check._loaders.cpython.preload import Preloads
 from mac_artifact_check._loaders.cpython.providers import Providers
 from mac_artifact_check._loaders.cpython.results import CodeMiss, Reach
 from mac_artifact_check._loaders.cpython.sources import is_test
-from mac_artifact_check._loaders.cpython.unchecked import unchecked_loads
+from mac_artifact_check._loaders.cpython.unchecked import other_systems_only, unchecked_loads
 from mac_artifact_check._loaders.plan import EntryPoint, Opening, Plan, Role, Suppliers, Usage
 from mac_artifact_check._loaders.tree import Tree, fold
 from mac_artifact_check._macho.facts import FileType
@@ -72,6 +72,16 @@ class WheelPlan(Plan):
             self.code_misses += MissFinder(survey).misses()
             self._file_openings.tried, self._file_openings.chosen = survey.tried, survey.chosen
         self.gaps += unchecked_loads(spare, self._code, survey, self.code_misses)
+        if not (self.code_misses or any(entry.file.macho for entry in self.entries)):
+            foreign = list(self._passed_over())
+            self.gaps += other_systems_only(foreign, self._code, has_loader=bool(survey))
+
+    def _passed_over(self) -> Iterator[File]:
+        """Yields the files that count as another system's. Windows launchers are too common."""
+        for entry in self.entries:
+            is_launcher = entry.role is Role.EXECUTABLE and entry.file.content is Content.PE
+            if not is_launcher and self.opening(entry) is Unneeded.OTHER_PLATFORM:
+                yield entry.file
 
     def _spare_files(self, roles: set[Role]) -> list[File]:
         """Returns the native files that only code can open, those for Apple Silicon first."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from mac_artifact_check._formats.package import Content, File
+from mac_artifact_check._formats.package import File
 from mac_artifact_check._gaps import Gap, Unchecked
 from mac_artifact_check._loaders.cpython.code import PythonCode
 from mac_artifact_check._loaders.cpython.results import CodeMiss
@@ -32,10 +32,14 @@ def unchecked_loads(
         if _identity(file) not in known and (lost_track or (_is_library(file) and code.names(file)))
     ):
         yield Gap(Unchecked.CODE_NOT_UNDERSTOOD, names)
-    if survey and not (misses or survey.has_extensions or any(file.macho for file in spare)):
-        linux = (file for file in spare if file.content is Content.ELF)
-        if survey.lost_track and (names := tuple(file.name for file in linux)):
-            yield Gap(Unchecked.OTHER_SYSTEMS_ONLY, names)
+
+
+def other_systems_only(
+    passed_over: Sequence[File], code: PythonCode, *, has_loader: bool
+) -> Iterator[Gap]:
+    """Yields a gap for a wheel with no Mac code, whose source may need a Linux or Windows file."""
+    if names := tuple(file.name for file in passed_over if has_loader or code.names(file)):
+        yield Gap(Unchecked.OTHER_SYSTEMS_ONLY, names)
 
 
 def _identity(file: File) -> tuple[str, int]:
