@@ -2,9 +2,9 @@
 
 Usage: python benchmarks/fix_speed.py [ROUNDS]
 
-Needs the `bench` extra. The two take turns, and each figure is the median CPU time of the rounds,
-workers included. These are wheels that repairwheel gets through: on a missing library it stops
-early, and writes nothing.
+Needs the `bench` extra. The two take turns, and each figure is the median wall time of the rounds.
+These are wheels that repairwheel gets through: on a missing library it stops early, and writes
+nothing.
 """
 
 import os
@@ -14,7 +14,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from speed import BIN, CHECK, download
+from speed import BIN, CHECK, download, medians
 
 WHEELS = (
     "regex-2021.10.8-cp39-cp39-macosx_11_0_arm64.whl",
@@ -25,24 +25,15 @@ WHEELS = (
 )
 
 
-def cpu_seconds(command):
-    start = os.times()
-    subprocess.run(command, capture_output=True, check=True)
-    end = os.times()
-    return end.children_user + end.children_system - start.children_user - start.children_system
-
-
-def medians(commands, rounds):
-    times = [[cpu_seconds(command) for command in commands] for _ in range(rounds)]
-    return [statistics.median(column) for column in zip(*times, strict=True)]
-
-
 def passes(folder):
+    """A tool that wrote nothing must not win on time."""
+    if not any(folder.glob("*.whl")):
+        sys.exit(f"no wheel was written to {folder}")
     done = subprocess.run([*CHECK, folder], capture_output=True, check=False)
     return "yes" if done.returncode == 0 else "no"
 
 
-def main(rounds=3):
+def main(rounds=5):
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     print("| Wheel | `fix` | repairwheel ÷ `fix` | Ours passes | repairwheel's passes |")
     print("|---|---|---|---|---|")

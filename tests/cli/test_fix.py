@@ -79,7 +79,8 @@ def test_errors_that_remain_give_1_and_an_unreadable_input_2(cli, broken):
     make_wheel(Path("dist"), IMPORTED | {EXT: fixture("ext-x86_64.so")}, name="intel")
     assert cli("fix", "dist", "--out-dir", "fixed").code == 1
     Path("dist/cut-1.0-py3-none-any.whl").write_bytes(b"PK")
-    code, _, err = cli("fix", "dist", "--out-dir", "again")
+    code, out, err = cli("fix", "dist", "--out-dir", "again")
+    assert "could not be read, and so are not written" in out
     assert (code, "cut-1.0" in err, tree("again")) == (2, True, tree("fixed"))
 
 
@@ -92,7 +93,7 @@ def test_errors_that_remain_give_1_and_an_unreadable_input_2(cli, broken):
         ("dist/*.whl --out-dir link", "would overwrite"),
         ("dist --out-dir notes.txt", "is a file"),
         ("dist --out-dir notes.txt/x", "cannot write"),
-        ("dist --dry-run --library absent.dylib", "no file absent.dylib"),
+        ("dist --dry-run --library absent.dylib", "absent.dylib is not a file"),
         ("dist --dry-run --library notes.txt", "not a macOS library"),
         ("dist --dry-run --library intel.dylib", "built for x86_64"),
         ("requirements.txt --dry-run", "requirements.txt lists"),

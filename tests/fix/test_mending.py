@@ -286,6 +286,15 @@ def test_a_plain_archive_is_mended(suffix, fix, tmp_path):
     assert (check(path).verdict, faults(fix(path))) == ("fail", [])
 
 
+def test_a_checksum_inside_an_archive_is_kept_and_pointed_out(fix, out, tmp_path):
+    files = {"lib/liba.dylib": UNSIGNED, "sums/liba.dylib.sha1": "0" * 40, "sums/b.sha1": "1" * 40}
+    report = fix(make_zip(tmp_path / f"{TOOL}.zip", files))
+    assert [each.paths for each in report.repairs if "checksums" in each.description] == [
+        ("sums/liba.dylib.sha1",)
+    ]
+    assert members(only_file(out)).keys() == files.keys()
+
+
 def test_a_library_is_found_by_the_name_of_its_symlink(fix, tmp_path):
     files = {"bin/tool": fixture("tool-homebrew"), "lib/liba.1.2.dylib": LIBA}
     files["lib/liba.dylib"] = TarLink("liba.1.2.dylib", tarfile.SYMTYPE)

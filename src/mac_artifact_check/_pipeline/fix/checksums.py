@@ -4,8 +4,10 @@ import base64
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
+from posixpath import basename
 
 from mac_artifact_check._sources.local import sha256_of
 from mac_artifact_check._sources.resolution import LocalFile
@@ -43,6 +45,18 @@ def outdated(changed: Sequence[LocalFile], others: Sequence[LocalFile]) -> dict[
     return found
 
 
+def named_after(changed: Iterable[str], members: Iterable[str]) -> list[str]:
+    """The members of an archive that have the name of a checksum or signature of a changed one."""
+    names = set(map(basename, changed))
+    return [member for member in members if basename(_subject_of(member)) in names]
+
+
+def _subject_of(name: str) -> str:
+    """Returns `a.zip` for `a.zip.sha256` and the like, and nothing for any other name."""
+    suffix = _SIDECAR_SUFFIX.search(name)
+    return name[: suffix.start()] if suffix else ""
+
+
 def _is_of_namesake(sidecar: LocalFile, old: LocalFile) -> bool:
     """Whether the sidecar lies beside a different file that has the same name as `old`."""
     neighbour = sidecar.path.with_name(Path(old.name).name)
@@ -51,15 +65,19 @@ def _is_of_namesake(sidecar: LocalFile, old: LocalFile) -> bool:
 
 def _subjects(file: LocalFile) -> Iterator[str | bytes]:
     """The name of the file that this one is named after, and every hash that it quotes."""
-    if suffix := _SIDECAR_SUFFIX.search(file.name):
-        yield file.name[: suffix.start()]
+    if subject := _subject_of(file.name):
+        yield subject
     if file.path.stat().st_size <= _MAX_LIST_BYTES:
         text = file.path.read_bytes().replace(b"\0", b"").lower()  # PowerShell writes UTF-16
         yield from {*_HEX.findall(text), *_BASE64.findall(text)}
 
 
-def _digests(file: LocalFile) -> Iterator[bytes]:
+@lru_cache(maxsize=1024)  # each round asks again
+def _digests(file: LocalFile) -> tuple[bytes, ...]:
+    """The file's hashes, in lower-case hex and base64."""
+    spellings: list[bytes] = []
     for algorithm in _ALGORITHMS:
         with file.path.open("rb") as stream:
             digest = hashlib.file_digest(stream, algorithm).digest()
-        yield from (digest.hex().encode(), base64.b64encode(digest).rstrip(b"=").lower())
+        spellings += digest.hex().encode(), base64.b64encode(digest).rstrip(b"=").lower()
+    return tuple(spellings)

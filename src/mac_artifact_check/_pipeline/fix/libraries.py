@@ -37,7 +37,7 @@ class Libraries:
 
 def _read(path: Path, limits: Limits) -> Image:
     if not path.is_file():
-        raise UsageError(f"--library: there is no file {path}")
+        raise UsageError(f"--library: {path} is not a file")
     try:
         macho = read_macho(lambda: path.open("rb"), path.stat().st_size, limits)
     except OSError as failure:

@@ -11,6 +11,7 @@ from mac_artifact_check._formats.context import Context
 from mac_artifact_check._formats.detect import open_file
 from mac_artifact_check._model import Repair
 from mac_artifact_check._pipeline.fix import obstacles
+from mac_artifact_check._pipeline.fix.checksums import named_after
 from mac_artifact_check._pipeline.fix.libraries import Libraries
 from mac_artifact_check._pipeline.fix.settings import FixSettings
 from mac_artifact_check._pipeline.intake import Opened
@@ -22,6 +23,7 @@ from mac_artifact_check._text import sentence
 
 Remedy = tuple[Edit, ...]  # one fault's edits, which are made together or not at all
 _IN_VAIN = "the file was changed, but that did not mend it"
+_KEPT_CHECKSUMS = "Kept these checksums, which may now be out of date, in case code reads them."
 _UNDONE = "the changes to this artifact led to an error, so they were undone"
 
 
@@ -77,6 +79,10 @@ class Mender:
             paths.setdefault(description, {})["!/".join(place)] = None
         for description, files in paths.items():
             yield Repair(self.file.id, description, tuple(filter(None, files)))
+        edited = (edit.member for edit in self.made if isinstance(edit, Sign))
+        members = (file.member for file in self.file.package.files.values())
+        if kept := named_after(edited, members):
+            yield Repair(self.file.id, _KEPT_CHECKSUMS, tuple(kept))
 
     def _resolved(self, remedy: Remedy) -> Remedy:
         return tuple(map(self.libraries.resolve, remedy))

@@ -83,7 +83,11 @@ class Outputs:
         absent = (file for key, file in self._now.items() if key not in fetched)
         if listed := tuple(file.id for file in absent if file.readable and not file.carrier):
             yield Repair("", "These files were not downloaded, and so are not written.", listed)
-        files = list(self._files())
+        outer = (file for file in self._now.values() if not file.carrier)
+        if unread := tuple(file.id for file in outer if not file.readable):
+            yield Repair("", "These files could not be read, and so are not written.", unread)
+        if not (files := list(self._files())):
+            return
         mended = sum(old.sha256 != new.sha256 for _, old, new in files)
         tally = f"{mended} changed and {count(len(files) - mended, 'unchanged file')}"
         if dry_run:
