@@ -8,93 +8,94 @@ branding:
 inputs:
   artifacts:
     description: >-
-      What to check, one per line or separated by commas: lock files, files, folders, globs,
-      pkg:pypi/NAME, pkg:maven/GROUP/ARTIFACT, release:TAG, artifact:NAME-GLOB, https:// or s3://.
+      What to check, one per line or separated by commas: files, folders, globs, lock files,
+      pkg:pypi/NAME, pkg:maven/GROUP/ARTIFACT, release:TAG, artifact:NAME, https:// or s3://.
       Required, unless reports is given.
   reports:
-    description: JSON reports from other jobs to merge and deliver, in place of artifacts.
+    description: JSON reports from other jobs, to merge and publish as one. Use it in place of artifacts.
   with:
-    description: Packages installed beside the artifacts; used to resolve links, and not judged.
+    description: Other packages that users install with yours. Their libraries count as present, and they are not checked themselves.
   fetch-dependencies:
-    description: If true, look up the packages that your wheels require, and check that they install and have the libraries you link.
+    description: If true, download the packages that your wheels require, and check that they install and have the libraries you link.
   baseline:
-    description: An earlier release, lock file or JSON report to compare with, or the word previous.
+    description: An earlier release, lock file or JSON report to compare with. The word previous means the release before this one.
   partial:
-    description: >-
-      If true, the files are only part of a release, so a missing arm64 build is no finding.
+    description: If true, the files are only part of a release, so a missing arm64 build is not reported.
   expect:
-    description: Globs of artifacts that must be there, with arm64 code in them.
+    description: Globs of file names. Each must match a file that holds arm64 code.
   exclude:
     description: Globs of files or folders to leave out of the check.
   min-macos:
-    description: The oldest macOS that must work. 15.4 unless set.
+    description: The oldest macOS version that must work, in quotes. The default is 15.4.
   max-macos:
-    description: The newest macOS that must work. The newest known unless set.
+    description: The newest macOS version that must work, in quotes. The default is the newest known.
   python:
-    description: The Pythons that a lock file or a wheel's requirements are checked for, such as '3.12'. Those it declares unless set.
+    description: The Python versions, such as '3.12', for which a lock file or a wheel's requirements must install. The default is all that it supports.
   fail-on:
     description: >-
-      What fails the step: error (unless set), warning, new (errors that the baseline lacks) or
-      never.
+      What fails the step: error (the default), warning, new (only errors that the baseline did not
+      have) or never.
   signing:
-    description: How apps and programs are meant to be signed. any (unless set), ad-hoc or notarized.
+    description: >-
+      How your apps and programs are meant to be signed: any (the default), ad-hoc (without an Apple
+      certificate) or notarized.
   ignore:
-    description: Rules whose findings are set aside.
+    description: Rules to ignore, such as min-os.
   config:
-    description: The config file. mac-artifact-check.toml, then pyproject.toml, unless set.
+    description: The config file. The default is mac-artifact-check.toml, or else pyproject.toml.
   runtime:
     description: >-
-      Whether to install and load the artifacts, which runs their code: off (unless set), auto,
-      require or host.
+      Whether to install and load the artifacts too, which runs their code: off (the default), auto
+      (on an Apple Silicon runner), require (fail on any other runner) or host (on this runner).
   test-command:
-    description: A shell command to run once an artifact is installed. Needs runtime.
+    description: A shell command to run after each artifact is installed. It needs runtime.
   runtime-timeout:
-    description: Seconds allowed for each process that runs an artifact's code. 300 unless set.
+    description: The seconds that each load or test command may take. The default is 300.
   pypi-url:
-    description: A mirror for pkg:pypi/.
+    description: The Python package index to use in place of the public one.
   maven-url:
-    description: A mirror for pkg:maven/.
+    description: The Maven repository to use in place of the public one.
   npm-url:
-    description: A mirror for pkg:npm/.
+    description: The npm registry to use in place of the public one.
   conda-url:
-    description: A mirror for pkg:conda/.
+    description: The server of conda channels to use in place of the public one.
   cache-dir:
-    description: Where downloads are kept.
+    description: The folder in which downloads are kept.
   jobs:
-    description: The number of worker processes.
+    description: The number of worker processes. The default is one for each CPU.
   limit:
-    description: Changes to the limits on input size, as NAME=VALUE.
+    description: Other limits on the size of inputs, each as NAME=VALUE.
   fix-dir:
     description: >-
       A folder to write mended copies of the artifacts to. The verdict and the report are then about
-      those. Not with publish-draft.
+      those copies. It cannot be combined with publish-draft.
   library:
-    description: With fix-dir, libraries to add to the artifacts that link them and lack them.
+    description: With fix-dir, library files to add to the artifacts that need them.
   raise-min-macos:
-    description: With fix-dir, true allows a wheel's tag to name a later macOS.
+    description: With fix-dir, true allows a wheel to be renamed so that it needs a later macOS.
   drop-signature:
-    description: With fix-dir, true allows the loss of a Developer ID or a jar's signature.
+    description: With fix-dir, true allows a fix that removes a Developer ID signature or a jar's signature.
   format:
     description: >-
-      The format of output, or else of the log: text, json, markdown, html or sarif.
+      The format of the output file or, without one, of the log: text, json, markdown, html or sarif.
   output:
-    description: Files to write the report to, one per line, each in the format that its suffix names.
+    description: Files to write the report to, one per line. Each file's suffix sets its format.
   verbose:
-    description: If true, the text format shows notes and whole lists.
+    description: If true, the text report also shows notes, and does not shorten lists.
   comment:
     description: >-
-      When to start a pull request comment: problems, always or never. Unless never, an existing
-      comment is kept up to date.
+      When to comment on the pull request: problems (on a warning or worse), always or never. With
+      problems, an earlier comment is still updated once the check passes.
     default: problems
   comment-key:
-    description: Tells this step's comment, or section of the release notes, from another step's.
+    description: A name for this step's comment and its part of the release notes. Give each step its own, or they replace each other's.
     default: default
   pr:
-    description: The pull request to comment on. The event's own unless set.
+    description: The number of the pull request to comment on. The default is the one that started the run.
   release:
-    description: The tag of a release whose notes get the report. Notes are public.
+    description: The tag of a GitHub release. The report is added to its notes, which are public.
   publish-draft:
-    description: If true, publish that release when the report passes and covers every asset.
+    description: If true, publish that draft release when the check passes and included every file in it.
   s3:
     description: Upload the JSON and HTML reports under this s3://BUCKET/PREFIX, and link to them.
   github-token:

@@ -140,10 +140,10 @@ def main(folder: Path) -> int:
         report = api.check(case.spec, runtime="require", test_command=case.test_command)
         differing += differs(case.spec, differences(case, report), report)
     for case in MENDED:
-        with tempfile.TemporaryDirectory() as folder:
-            run = {"runtime": "require", "test_command": case.test_command}
-            report = api.fix(case.spec, out_dir=folder, drop_signature=True, **run)
-            found = differences(case, report) + refused_signatures(report, Path(folder))
+        with tempfile.TemporaryDirectory() as fixed:
+            options = {"runtime": "require", "test_command": case.test_command}
+            report = api.fix(case.spec, out_dir=fixed, drop_signature=True, **options)
+            found = differences(case, report) + refused_signatures(report, Path(fixed))
         differing += differs(f"{case.spec}, mended", found, report)
     print(f"{differing} of {len(cases) + len(MENDED)} differ")
     return 1 if differing else 0

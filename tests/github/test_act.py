@@ -1,14 +1,18 @@
 """Runs each test of under_act.py in a network that has only loopback, since act calls out."""
 
+import hashlib
 import os
 import subprocess
 import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
 from tests.github import under_act
 from tests.github.runner import ROOT
-from tests.support.published import require_network
+from tests.support.published import CACHE, require_network
 from tests.support.tools import need, unavailable
 
 pytestmark = pytest.mark.published
@@ -25,13 +29,23 @@ def offline():
 
 
 @pytest.fixture(scope="module")
-def wheelhouse(offline, tmp_path_factory):
-    """The action's pinned dependencies, for its pip to find without an index."""
-    folder = tmp_path_factory.mktemp("wheelhouse")
-    pins = (ROOT / "src" / "mac_artifact_check" / "_action" / "requirements").glob("*.txt")
-    command = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--dest", folder]
-    require_network()
-    subprocess.run([*command, *(f"--requirement={path}" for path in pins)], check=True)
+def wheelhouse(offline):
+    """The action's pinned dependencies, for its pip to find without an index.
+
+    They are downloaded, and so checked against their hashes, whenever the pins change.
+    """
+    pins = sorted((ROOT / "src" / "mac_artifact_check" / "_action" / "requirements").glob("*.txt"))
+    identity = hashlib.sha256(sys.version.encode() + b"".join(map(Path.read_bytes, pins)))
+    folder = CACHE / f"action-wheels-{identity.hexdigest()[:12]}"
+    if not folder.exists():
+        require_network()
+        CACHE.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
+            command = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"]
+            arguments = [f"--dest={scratch}/wheels", *(f"--requirement={path}" for path in pins)]
+            subprocess.run([*command, *arguments], check=True)
+            with suppress(OSError):  # another worker was first
+                Path(scratch, "wheels").rename(folder)
     return folder
 
 

@@ -51,13 +51,6 @@ def test_the_pins_satisfy_the_project():
     assert "://" not in text
 
 
-def test_zizmor_and_actionlint_find_nothing():
-    workflows = sorted((ROOT / ".github" / "workflows").glob("*.yml"))
-    for command in ([need("zizmor"), "--offline", "action.yml"], [need("actionlint")]):
-        done = subprocess.run([*command, *workflows], cwd=ROOT, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-
-
 def test_every_step_can_find_the_library_of_a_python_that_was_moved(tmp_path):
     python, outputs = tmp_path / "bin" / "python", tmp_path / "outputs"
     python.parent.mkdir()

@@ -62,3 +62,10 @@ def test_the_pre_commit_hook_fails_a_broken_file_and_passes_another_platforms(tm
     for file, status in ((wheel(tmp_path, broken=True), 1), (linux, 0)):
         assert re.search(hook["files"], file.name)
         assert main([*hook["entry"].split()[1:], str(file)]) == status
+
+
+def test_the_sarif_recipe_may_read_its_run_and_skips_an_incomplete_report():
+    jobs = (job for each in examples() for job in yaml.safe_load(each.values[0])["jobs"].values())
+    [job] = [job for job in jobs if "upload-sarif" in str(job)]
+    assert job["permissions"]["actions"] == "read"
+    assert "verdict != 'incomplete'" in step_with("upload-sarif")["if"]

@@ -54,7 +54,7 @@ def test_another_repository_without_a_token(github, monkeypatch):
 
 def test_a_bare_release_is_the_events(github, event, monkeypatch):
     github.add_release("v1", FILES)
-    with pytest.raises(SourceError, match="name the tag"):
+    with pytest.raises(SourceError, match="needs a tag"):
         fetch("release:")
     monkeypatch.setenv("GITHUB_REF", "refs/tags/v1")
     assert contents("release:") == FILES

@@ -18,6 +18,9 @@ from tests.support.fake_github import TOKEN
 from tests.support.tools import need
 
 USES = "org/mac-artifact-check@v1"
+NOT_IN_A_CLONE = shutil.ignore_patterns("__pycache__")
+MAY_FAIL = {"continue-on-error": True}
+REPORT = "${{ steps.check.outputs.report }}"
 SETUP_PYTHON = {
     "name": "setup-python, without the download",
     "description": "Names the Python that runs the tests.",
@@ -41,7 +44,7 @@ def act(github, tmp_path):
     assert [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en"))] == []
     repository, action = tmp_path / "repository", tmp_path / "action"
     for folder in ("src", "templates"):
-        shutil.copytree(ROOT / folder, action / folder, symlinks=True)
+        shutil.copytree(ROOT / folder, action / folder, symlinks=True, ignore=NOT_IN_A_CLONE)
     shutil.copy(ROOT / "action.yml", action)
     write_yaml(tmp_path / "setup-python" / "action.yml", SETUP_PYTHON)
     git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@localhost"]
@@ -85,67 +88,48 @@ def act(github, tmp_path):
 
 
 def test_a_pull_request_is_broken_and_then_mended(act, github, tmp_path):
-    pull = github.add_pull(7, "aaa")
-    broken = wheel(tmp_path / "my dist, é", broken=True)
-    outputs = "${{ steps.check.outputs.verdict }} with ${{ steps.check.outputs.errors }}"
-    afterwards = {
-        "if": "always()",
-        "run": f'test -s "${{{{ steps.check.outputs.report }}}}" && echo "Outputs: {outputs}"',
-    }
-    steps = check(artifacts=f"{broken.parent}/*.whl, \n"), afterwards
-    first = act("pull_request", pull_request_event("aaa"), *steps)
-    assert first.returncode == 1
-    assert "| Outputs: fail with 1" in first.stdout
-    [comment] = github.comments
-    assert "external-library" in comment["body"]
-
-    pull["head"]["sha"] = "bbb"
-    wheel(broken.parent)
-    snapshot = f'echo "$PATH $(command -v python3)" >> {tmp_path}/paths'
-    steps = {"run": snapshot}, steps[0], {"run": snapshot}
-    assert act("pull_request", pull_request_event("bbb"), *steps).returncode == 0
-    assert github.comments == [comment]
-    assert "external-library" not in comment["body"]
+    github.add_pull(7, "aaa")
+    broken, mended = wheel(tmp_path / "my dist, é", broken=True), wheel(tmp_path / "mended")
+    snapshot = {"run": f'echo "$PATH $(command -v python3)" >> {tmp_path}/paths'}
+    outputs = "${{ steps.check.outcome }}, ${{ steps.check.outputs.verdict }}"
+    outputs += " with ${{ steps.check.outputs.errors }}"
+    done = act(
+        "pull_request",
+        pull_request_event("aaa"),
+        snapshot,
+        check(artifacts=f"{broken.parent}/*.whl, \n") | MAY_FAIL,
+        {"run": f'test -s "{REPORT}" && echo "Outputs: {outputs}"'},
+        {"run": 'touch "$(echo "$RUNNER_TEMP"/mac-artifact-check-env-*)/kept"'},
+        check("again", artifacts=str(mended)),
+        {"run": 'echo "Environments: $(ls "$RUNNER_TEMP"/*/kept | wc -l)"'},
+        snapshot,
+    )
+    assert done.returncode == 0
+    assert "| Outputs: failure, fail with 1" in done.stdout
+    assert "| Environments: 1" in done.stdout  # the second use installed nothing
     assert len(set((tmp_path / "paths").read_text().splitlines())) == 1
+    [comment] = github.comments  # only a problem starts one, so this is the first use's, edited
+    assert "external-library" not in comment["body"]
 
 
-def test_a_broken_draft_stays_and_a_sound_one_is_published(act, github, bucket, tmp_path):
+def test_only_a_sound_draft_whose_files_are_unchanged_is_published(act, github, bucket, tmp_path):
     broken, sound = (wheel(tmp_path, broken=flag).read_bytes() for flag in (True, False))
-    draft = github.add_release("v1.0", {WHEEL: broken}, draft=True, body="Our notes.")
-    gate = check(artifacts="release:", release="v1.0", publish_draft=True, s3="s3://reports/gate")
-    assert act("push", {"ref": "refs/tags/v1.0"}, gate).returncode == 1
-    assert (draft["draft"], draft["tag_name"]) == (True, "v1.0")
-    assert draft["body"].startswith("Our notes.")
-    assert "external-library" in draft["body"]
-    assert bucket.list_objects_v2(Bucket="reports", Prefix="gate/")["KeyCount"] == 2
-
-    github.add_asset(draft, WHEEL, sound)
-    assert act("push", {"ref": "refs/tags/v1.0"}, gate).returncode == 0
-    assert (draft["draft"], draft["tag_name"]) == (False, "v1.0")
-    assert "external-library" not in draft["body"]
-
-
-def test_a_draft_whose_asset_was_swapped_is_not_published(act, github, tmp_path):
-    draft = github.add_release("v1.0", {WHEEL: wheel(tmp_path).read_bytes()}, draft=True)
-
-    def serve_and_swap(request):
-        github.add_asset(draft, WHEEL, wheel(tmp_path, broken=True).read_bytes())
-        return github.storage.route(request)
-
-    github.storage.intercept("GET", serve_and_swap)
-    report = "${{ steps.check.outputs.report }}"
+    failing = github.add_release("v1.0", {WHEEL: broken}, draft=True, body="Our notes.")
+    passing = github.add_release("v1.1", {WHEEL: sound}, draft=True)
+    swapped = github.add_release("v1.2", {WHEEL: broken}, draft=True)
     done = act(
         "push",
         {"ref": "refs/tags/v1.0"},
-        check(artifacts="release:v1.0"),
-        {"run": 'touch "$(echo "$RUNNER_TEMP"/mac-artifact-check-env-*)/kept"'},
-        check("publish", reports=report, release="v1.0", publish_draft=True),
-        {"if": "always()", "run": 'echo "Environments: $(ls "$RUNNER_TEMP"/*/kept | wc -l)"'},
+        check("first", artifacts="release:", release="v1.0", publish_draft=True) | MAY_FAIL,
+        check(artifacts="release:v1.1", release="v1.1", publish_draft=True, s3="s3://reports/gate"),
+        check("last", reports=REPORT, release="v1.2", publish_draft=True),
     )
     assert done.returncode == 1
+    states = [(each["draft"], each["tag_name"]) for each in (failing, passing, swapped)]
+    assert states == [(True, "v1.0"), (False, "v1.1"), (True, "v1.2")]
+    assert failing["body"].startswith("Our notes.") and "external-library" in failing["body"]
+    assert bucket.list_objects_v2(Bucket="reports", Prefix="gate/")["KeyCount"] == 2
     assert f"stays a draft: {WHEEL} changed" in done.stdout
-    assert (draft["draft"], draft["tag_name"]) == (True, "v1.0")
-    assert "| Environments: 1" in done.stdout  # the second use installed nothing
 
 
 def test_the_code_under_test_finds_no_token_above_it(act, github, tmp_path):

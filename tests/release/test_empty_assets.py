@@ -91,3 +91,20 @@ def test_a_fault_is_not_mended_by_an_asset_with_nothing_to_judge(tmp_path, files
     old = tar(tmp_path / "old" / f"{MAC}.tar.gz", {"tool": fixture("tool-x86_64")})
     new = tar(tmp_path / "new" / f"{MAC}.tar.gz", files)
     assert check(new, baseline=str(old)).mended == ()
+
+
+@pytest.mark.parametrize("systems", [["darwin", "linux"], ["darwin"]])
+def test_a_parent_that_lists_its_systems_is_no_build_for_apple_silicon(tmp_path, systems):
+    children = {"demo-darwin-arm64": TOOL, "demo-darwin-x64": fixture("tool-x86_64")}
+    for name, program in children.items():
+        npm(tmp_path, name, "1.0.0", {"demo": program}, os=["darwin"], cpu=[name.split("-")[2]])
+    listed = dict.fromkeys(children, "1.0.0")
+    npm(tmp_path, "demo", "1.0.0", {"index.js": ""}, os=systems, optionalDependencies=listed)
+    assert faults(check(tmp_path)) == []
+
+
+def test_such_a_parent_does_not_stand_in_for_the_missing_build(tmp_path):
+    name, systems = "demo-darwin-x64", ["darwin", "linux"]
+    npm(tmp_path, name, "1.0.0", {"demo": fixture("tool-x86_64")}, os=["darwin"], cpu=["x64"])
+    npm(tmp_path, "demo", "1.0.0", {"index.js": ""}, os=systems, optionalDependencies={name: "1"})
+    assert faults(check(tmp_path)) == MISSING

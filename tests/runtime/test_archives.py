@@ -30,7 +30,7 @@ def test_each_library_is_opened_through_its_links(tmp_path, build):
     }
     archive = make_tar(tmp_path / f"{NAME}.tar.gz", files, [("lib/libanswer.so", "libanswer.so.1")])
     report = run(archive)
-    assert (faults(report), only_run(report).detail) == ([], "2 of 2 dlopens passed")
+    assert (faults(report), only_run(report).detail) == ([], "2 of 2 library loads passed")
 
 
 def test_libraries_that_lack_the_same_one_are_one_finding(tmp_path, build):

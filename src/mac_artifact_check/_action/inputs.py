@@ -75,7 +75,7 @@ def _fix_settings() -> FixSettings | None:
     if not folder and (settings.libraries or settings.raise_min_macos or settings.drop_signature):
         raise UsageError("library, raise-min-macos and drop-signature need the fix-dir input")
     if folder and text("reports"):
-        raise UsageError("fix-dir has no effect on reports; set it where they are made")
+        raise UsageError("fix-dir has no effect on reports; set it in the jobs that check")
     if folder and _parsed("publish-draft", values.boolean, False):
         raise UsageError(
             "fix-dir cannot be combined with publish-draft: the draft would still hold the files "

@@ -10,6 +10,7 @@ from mac_artifact_check._report.stored import load_report
 
 
 def main(report_path: str, gate_code: str) -> int:
+    """Return the check's exit code, or a worse one if the report could not be delivered."""
     inputs = PublishInputs.read()
     delivery = Delivery(load_report(report_path), inputs.key)
     if inputs.s3:
@@ -39,7 +40,9 @@ def _comment(delivery: Delivery, inputs: PublishInputs) -> None:
         with delivery.attempting("look up the pull request"):
             numbers = current_pull_requests()
             if not numbers:
-                delivery.lines.append("No comment: no open pull request ends at this commit now.")
+                delivery.lines.append(
+                    "No comment was written: this is not the latest commit of an open pull request."
+                )
     report = delivery.report
     problems = report.verdict != "pass" or report.count("warning") > 0
     for number in numbers:

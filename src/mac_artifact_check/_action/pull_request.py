@@ -12,7 +12,7 @@ def is_for_a_pull_request() -> bool:
 
 
 def current_pull_requests() -> list[int]:
-    """None, once a newer commit has been pushed: that commit's run owns the comment."""
+    """The pull requests whose latest commit is this run's. A newer commit's run comments itself."""
     repository = Repository()
     if event_name() != "workflow_run":
         number = int(event_field("pull_request", "number"))

@@ -26,7 +26,7 @@ def preflight(settings: Settings) -> None:
     if (event := event_name()) in PRIVILEGED_EVENTS:
         raise UsageError(
             f"--runtime is refused on {event}, where it could run a pull request's code with "
-            "the repository's secrets; run it on pull_request"
+            "the repository's secrets; use the pull_request event instead"
         )
     host = this_host()
     if settings.runtime == "require" and not host.apple_silicon:
@@ -110,12 +110,12 @@ def _not_run(result: Assessment, run: ArtifactRun, obstacle: CannotRunError) -> 
 
 
 def _untested(report: Report, settings: Settings) -> list[NotChecked]:
-    """A gate that insists on a run cannot pass if its test never started."""
+    """Make the verdict incomplete if a run was required and the test command never started."""
     if not settings.test_command or settings.runtime == "auto" or report.verdict != "pass":
         return []
     if any(run.outcome != "not-run" for artifact in report.artifacts for run in artifact.runs):
         return []
-    return [NotChecked("", "the test command ran for no artifact", fatal=True)]
+    return [NotChecked("", "the test command was not run for any artifact", fatal=True)]
 
 
 def _with_run(result: Assessment, name: str, run: Run) -> Assessment:

@@ -12,11 +12,12 @@ from mac_artifact_check._rules.releases.coverage import check_release
 from mac_artifact_check._rules.releases.installable import check_installable
 from mac_artifact_check._settings import Settings
 
+# A merge recognises this in stored reports, so its words must stay as they are.
 NOTHING_FOR_MAC = NotChecked("", "No file that was given is meant for Apple Silicon.")
 NO_ARTIFACT = NotChecked(
     "",
     "None of the files is a package, archive, disk image or binary. Check the path, or pass "
-    "--partial if this job may have built nothing.",
+    "`--partial` if this job may have built nothing.",
     fatal=True,
 )
 
@@ -24,7 +25,7 @@ NO_ARTIFACT = NotChecked(
 def coverage_rulings(
     report: Report, recheck: Collection[str] = (), *, oldest_is_stated: bool = False
 ) -> list[Ruling]:
-    """Needs nothing but the report, so stored reports can be judged again once they are merged."""
+    """What the report's files lack as a whole. It needs only the report, so a merge can use it."""
     report = replace(report, artifacts=tuple(a for a in report.artifacts if not a.dependency))
     faults = list(check_release(report, mistagged_in(report), recheck))
     if not report.partial:
@@ -35,7 +36,7 @@ def coverage_rulings(
 
 
 def with_coverage(assessment: Assessment, settings: Settings) -> Assessment:
-    """An npm parent's warning gives way to the error that its platform packages establish."""
+    """Add the findings about coverage. They replace an npm parent's warning about the same gap."""
     report, kept = assessment.report, assessment.rulings
     found = coverage_rulings(report, oldest_is_stated=bool(settings.min_macos))
     children = {a.name for a in report.artifacts if ecosystem_of(a).lists_platform_packages}

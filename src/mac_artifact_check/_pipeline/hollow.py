@@ -21,6 +21,7 @@ from mac_artifact_check._formats.package import Origin, Package
 from mac_artifact_check._model import Holds, Report
 from mac_artifact_check._pipeline.describe import describe
 from mac_artifact_check._pipeline.intake import Intake, Opened
+from mac_artifact_check._platforms import platform_in_title
 from mac_artifact_check._rules.not_opened import unopened
 from mac_artifact_check._rules.releases.hollow import OtherBuild, hollow, is_for_mac, twin_key
 from mac_artifact_check._rules.releases.products import words
@@ -89,7 +90,11 @@ def _holds_here(package: Package) -> Holds | None:
 
 
 def _is_for_mac(package: Package, *, apple_silicon: bool) -> bool:
-    return is_for_mac(package.claims.targets, apple_silicon=apple_silicon)
+    """Whether it is the build for one kind of Mac, and not a parent that requires that build."""
+    claims = package.claims
+    required = (platform_in_title(each.name) for each in claims.requirements if not each.optional)
+    is_parent = not claims.arm64 and any(each.names_apple_silicon for each in required)
+    return is_for_mac(claims.targets, apple_silicon=apple_silicon) and not is_parent
 
 
 def _other_builds(file: Opened, inputs: Intake, context: Context) -> Iterator[OtherBuild]:

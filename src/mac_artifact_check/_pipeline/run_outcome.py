@@ -17,7 +17,7 @@ from mac_artifact_check._runtime.observation import Kind, Observation, Tool, Tri
 from mac_artifact_check._text import count
 from mac_artifact_check._versions import MacOSRange
 
-_NOUNS = {"import": "import", "require": "require", "dlopen": "dlopen", "call": "loader call"}
+_NOUNS = {"import": "import", "require": "require", "dlopen": "library load", "call": "loader call"}
 
 
 class RunOutcome(NamedTuple):
@@ -28,6 +28,7 @@ class RunOutcome(NamedTuple):
 
 
 def settle(trial: Trial, run: ArtifactRun, static: Sequence[Ruling], *, is_jar: bool) -> RunOutcome:
+    """Confirm or contradict the `static` findings by the trial, and add what none predicted."""
     here = [r for r in static if run.macos and any(s.covers(run.macos) for s in r.finding.macos)]
     matching = _Matching(run, here, is_jar)
     for seen in trial.observations:
@@ -56,7 +57,7 @@ def settle(trial: Trial, run: ArtifactRun, static: Sequence[Ruling], *, is_jar: 
         record = record._replace(outcome="not-run", detail=f"{record.detail}; nothing loaded")
     elif any(each not in revised for each in errors):
         # To call this a pass would say that the prediction was wrong.
-        detail = f"{record.detail}; none reached the predicted fault"
+        detail = f"{record.detail}; the file with the predicted fault was not loaded"
         record = record._replace(outcome="not-run", detail=detail)
     return RunOutcome(record, revised, observed, [*trial.gaps, *dict.fromkeys(matching.gaps)])
 
@@ -86,7 +87,7 @@ class _Matching:
         run, (kind, subject) = self._run, seen.failure.cause
         is_test = seen.step.action == "test"
         if kind is Kind.NO_LIBRARY and not is_test and self._is_declared(subject):
-            self.gaps.append(f"what needs {subject} was not run: install that library here first")
+            self.gaps.append(f"code that needs {subject} was not run: install that library first")
             return
         if is_test and self._is_aftermath(seen):
             return

@@ -19,7 +19,7 @@ def post_comment(
     links: Sequence[tuple[str, str]] = (),
     create: bool = True,
 ) -> str:
-    """Bring our comment up to date; without `create`, only if there is one. Says what it did."""
+    """Update our comment, or post it if `create` is set. Returns a sentence about what it did."""
     heading = marker("comment", key)
     text = render_markdown(report, max_bytes=COMMENT_BYTES - len(heading) - 2, links=links)
     body = f"{heading}\n\n{without_markers(text)}"

@@ -52,7 +52,7 @@ class Delivery:
                 if not publish_draft:
                     return
                 if self.failures:  # publishing cannot be undone, and a second run can follow
-                    objection = "the report was not delivered everywhere"
+                    objection = "the report could not be sent to all of its destinations"
                 else:
                     objection = publish_if_vouched(repository, release, self.report)
             if objection:

@@ -15,10 +15,9 @@ def mismatch(artifact: str, checksum_file: str, stated: str, actual: str) -> Fau
 
 RULE = Rule(
     "bad-checksum",
-    summary="A checksum file does not match an Apple Silicon asset.",
-    cause="The Mac asset was signed, stapled or built again after its checksum was written. Mac "
-    "builds often come from a job of their own, which replaces the file later.",
-    severity="An error. The checksum file has to be among the inputs. Lines for other platforms' "
-    "files, and for files that were not given, are passed over.",
+    summary="A checksum file does not match a file for Apple Silicon.",
+    cause="The Mac file was signed, stapled or built again after its checksum was written. "
+    "Homebrew, install scripts and app updaters then refuse the download.",
+    severity="An error. It is found only if the checksum file is among the inputs.",
     remedy="Write the checksums in the last step before the upload.",
 )

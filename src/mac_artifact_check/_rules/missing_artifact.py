@@ -16,12 +16,12 @@ _ABSENCES = {
     ),
     Absent.PREBUILD: (
         ("prebuild",),
-        "node-gyp-build looks in prebuilds/darwin-arm64, and the arm64 addon is {}",
+        "node-gyp-build looks in prebuilds/darwin-arm64, but the arm64 addon is at {}",
         "Name the folder darwin-arm64, or darwin-x64+arm64 for a universal addon.",
     ),
     Absent.PLATFORM_PACKAGE: (
         NO_PLATFORM_PACKAGE,
-        "its optionalDependencies have {}, and nothing for darwin-arm64",
+        "its optionalDependencies list {}, but nothing for darwin-arm64",
         "Publish a darwin-arm64 package too, and list it there.",
     ),
 }
@@ -44,15 +44,13 @@ def _check(inspection: Inspection) -> Iterator[Fault[Explanation]]:
 
 RULE = Rule(
     "missing-artifact",
-    summary="Other platforms are served and Apple Silicon is not.",
-    cause="The arm64 job failed, was skipped or was never added, and the release went on without "
-    "it. This covers wheels for each Python, classifier jars, npm's platform packages, release "
-    "assets, and the natives inside one jar. It also covers a wheel whose Python code asks for a "
-    "file or a module that it lacks, or raises an exception only on Apple Silicon.",
-    severity="An error, unless the package may do without: then a warning. That is so for PyPy "
-    "and Python below 3.9, a loader that carries on, a bundled library that may go unused, and an "
-    "npm package that may compile. `--partial` turns it off, except for what `--expect` "
-    "names and what a wheel's code asks for.",
-    remedy="Add an arm64 build, such as a job on `macos-latest`.",
+    summary="Other platforms have a build, and Apple Silicon does not.",
+    cause="The arm64 job failed or was never added, or its output was not packed. A wheel, jar, "
+    "npm package or download is then missing, or lacks the native code that it needs.",
+    severity="An error. It is a warning where the package may work without that code, and for PyPy "
+    "and Python below 3.9. With `--partial`, a missing file is reported only if "
+    "`--expect` names it.",
+    remedy="Add an arm64 build, such as a job on `macos-latest`, and check that its output is "
+    "packed.",
     check=_check,
 )

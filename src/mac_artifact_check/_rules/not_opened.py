@@ -8,7 +8,7 @@ from mac_artifact_check._rules.core.rule import Rule
 
 def unopened(artifact: str, reasons: Sequence[str], *, is_for_mac: bool) -> Fault[Explanation]:
     words = Explanation(
-        "it could not be looked into, so nothing in it was checked",
+        "it could not be opened, so nothing in it was checked",
         "Check the files that go into it, or publish it in a format that can be opened.",
         details=tuple(Detail("because", reason) for reason in reasons),
     )
@@ -18,10 +18,10 @@ def unopened(artifact: str, reasons: Sequence[str], *, is_for_mac: bool) -> Faul
 
 RULE = Rule(
     "not-opened",
-    summary="An Apple Silicon artifact could not be looked into at all.",
-    cause="It is in a format that is not supported, such as 7z; it is encrypted; or it holds only "
-    "other archives.",
-    severity="A warning, or a note if its name does not say that it is for a Mac. Either way it "
-    "is not counted as checked. A damaged file is no finding: it gives exit code 2.",
+    summary="A file for Apple Silicon could not be opened, so it was not checked.",
+    cause="Its format, such as 7z, is not supported. Or it is encrypted, or holds only other "
+    "archives.",
+    severity="A warning, or a note if its name does not say that it is for a Mac. A damaged file "
+    "gives exit code 2 instead.",
     remedy="Check the files that go into it as well, or publish a zip, tar, dmg or pkg.",
 )

@@ -14,7 +14,10 @@ from mac_artifact_check._text import listing
 def check_ranges(
     artifact: str, package: Package, companions: Sequence[Package], siblings: Sequence[Package]
 ) -> Iterator[Fault[Explanation] | Gap]:
-    """A companion is installed with it; a sibling, another artifact of the run, only may be."""
+    """A fault for each package that is outside the range which this one requires.
+
+    A companion is certainly installed with it. A sibling, another artifact of the run, only may be.
+    """
     if not (companions or siblings):
         return
     ecosystem = ecosystem_of(package)
@@ -31,7 +34,7 @@ def check_ranges(
         if requirement := ecosystem.unmet(requirements, other):
             name = requirement.name
             words = Explanation(
-                f"it requires {spelled(requirement)}, and {name} {other.claims.version} was given",
+                f"it requires {spelled(requirement)}, but {name} {other.claims.version} was given",
                 f"Check it with a version of {name} in that range, or correct the requirement.",
                 users_get="a conflict when they install both",
             )
@@ -43,7 +46,10 @@ def check_ranges(
 def check_lockstep(
     group: Sequence[str], given: Sequence[Claims], fetched: Sequence[Claims]
 ) -> Iterator[Fault[Explanation] | Gap]:
-    """Of a project given at several versions one must agree; of a fetched one, each."""
+    """A fault if the group's projects differ in major.minor, and a gap if some were not given.
+
+    Of a project that was given at several versions, one must agree. Every fetched version must.
+    """
     series: dict[str, dict[tuple[int, ...], str]] = defaultdict(dict)
     for claims in given:
         if (name := _member(group, claims)) and claims.version:
@@ -61,7 +67,7 @@ def check_lockstep(
     ]
     if clashes:
         words = Explanation(
-            f"{clashes[0]} must move in lockstep, and differ in major.minor",
+            f"{clashes[0]} differ in major.minor version, but are listed under `lockstep`",
             "Release them together, and require the same major.minor of each other.",
         )
         yield Fault(RULE.id, ("lockstep", *sorted(group)), words)
@@ -90,11 +96,12 @@ def spelled(requirement: Requirement) -> str:
 
 RULE = Rule(
     "version-mismatch",
-    summary="A companion, or a version that the requirements allow, does not fit.",
-    cause="Native code is bound to the version that it was built against, while its metadata "
-    "admits others; or packages that must move together are on different versions.",
-    severity="An error when an allowed version lacks a symbol or library that a load needs, when "
-    "a companion is outside the declared range, or when `lockstep` projects differ in major.minor. "
-    "A warning when only an optional part or an optional requirement is affected.",
-    remedy="Narrow the requirement to the versions that work, or build against the one required.",
+    summary="A package that is installed with this one has a version that does not fit.",
+    cause="Native code works only with the versions that it was built against, but the "
+    "requirements allow others too.",
+    severity="An error when an allowed version lacks a symbol or library, when a `--with` package "
+    "is outside the required range, or when projects listed under `lockstep` differ in "
+    "major.minor version. A warning if only an optional part is affected.",
+    remedy="Narrow the requirement to the versions that work, or build against the oldest one "
+    "that it allows.",
 )

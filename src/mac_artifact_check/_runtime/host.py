@@ -54,6 +54,7 @@ class RuntimeHost(NamedTuple):
         return list(mac_platforms((self.macos.major, self.macos.minor), processor))
 
     def fits(self, package: Package) -> bool:
+        """Whether the package is meant for this machine, and can be tried without an installer."""
         if package.origin.name.endswith(_INSTALLERS):
             return False
         if self.apple_silicon:

@@ -38,7 +38,7 @@ def try_jar(job: Job, box: Sandbox) -> Trial:
         else:
             gaps.append(f"{seen.step.target} returned without loading a native library")
     if not plan.loader_calls and (plan.entries or plan.misses):
-        gaps.append("its loader was not called: no way in was found that takes no arguments")
+        gaps.append("its native libraries were not loaded: no method without arguments loads them")
     return Trial((*observations, *box.test()), program, tuple(gaps))
 
 
@@ -50,7 +50,7 @@ def _choose_jdk(box: Sandbox) -> None:
 
 
 def _options(box: Sandbox) -> list[str]:
-    """The JVM reads neither HOME nor TMPDIR."""
+    """The JVM's options. They name the home and temporary folders, since it reads no variable."""
     return [
         f"-Duser.home={box.environment['HOME']}",
         f"-Djava.io.tmpdir={box.environment['TMPDIR']}",

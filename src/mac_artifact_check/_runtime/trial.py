@@ -35,7 +35,7 @@ def run_trial(
     settings: Settings,
     cache: Path,
 ) -> Trial:
-    """Raises CannotRunError."""
+    """What happened when the package was tried. Raises CannotRunError if no code was started."""
     with tempfile.TemporaryDirectory(prefix="mac", ignore_cleanup_errors=True) as root:
         box = Sandbox(Path(root), cache, host, settings)
         try:
@@ -43,6 +43,6 @@ def run_trial(
         except (*_DAMAGE, UnreadableError) as failure:
             raise OutageError(box.shorten(f"it could not be opened: {failure}")) from None
     if not (trial.observations or trial.opinions):
-        nothing = "it has nothing to load, and programs are started only by --test-command"
+        nothing = "it has no library to load; to start its programs, pass a `--test-command`"
         raise CannotRunError("; ".join(trial.gaps) or nothing)
     return trial

@@ -40,7 +40,7 @@ def try_wheel(job: Job, box: Sandbox) -> Trial:
         elif step.main:  # it was imported, so whatever failed on the way is guarded
             tolerated.update(probed.journal["refused"])
     gaps = (
-        f"{count(number, 'extension module')} of {name} not imported, since {name} itself fails"
+        f"{count(number, 'extension module')} of {name} not tried, as importing it fails"
         for name, number in untried.items()
     )
     return Trial((*observations, *box.test()), survey.program, tuple(gaps))

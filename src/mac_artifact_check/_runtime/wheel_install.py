@@ -39,7 +39,9 @@ def install(
     """
     venv = box.root / "venv"
     request = python_request(package, box)
-    _uv(box, f"no Python {request} could be had", "venv", "--no-project", "--python", request, venv)
+    _uv(
+        box, f"Python {request} is not available", "venv", "--no-project", "--python", request, venv
+    )
     box.environment["VIRTUAL_ENV"] = str(venv)
     box.prepend_path(venv / "bin")
     survey = probe(box, Step("survey", ""), python(box), "survey")
@@ -85,7 +87,7 @@ def python_request(package: Package, box: Sandbox) -> str:
         and any(allowed.contains(f"3.{minor}.{patch}") for patch in (0, 99))
     ]
     if not minors:
-        raise CannotRunError(f"it allows no Python from 3.{_OLDEST_MINOR} on")
+        raise CannotRunError(f"it needs a Python older than 3.{_OLDEST_MINOR}")
     variant = "t" if all(re.fullmatch(r"cp\d+t", tag.abi) for tag in tags) else ""
     this = (sys.implementation.name, sys.abiflags)
     if this == (implementation, variant) and sys.version_info.minor in minors:

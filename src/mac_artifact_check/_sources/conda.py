@@ -57,7 +57,7 @@ def previous(spec: str, settings: Settings, version: str) -> str | None:
 
 
 def channel_of(purl: Purl, settings: Settings) -> Registry:
-    """A mirror holds channels by name; an address given in the spec alone is the channel itself."""
+    """The spec's channel. A mirror holds channels by name; an address alone is the channel."""
     name = purl.qualifiers.get("channel", "")
     named = name if "://" in name else mirror(purl, settings)
     if named and "://" not in name and (name or "repository_url" not in purl.qualifiers):
@@ -109,7 +109,7 @@ def _choose(purl: Purl, channel: Registry, settings: Settings) -> list[Record]:
 
 
 def _unlisted(purl: Purl, build: str, channel: Registry) -> Record | None:
-    """A build that was marked broken leaves the index, and its file stays."""
+    """The build, if its file is there. One that was marked broken leaves the index only."""
     subdir = _subdirs(purl)[0]
     for kind in _TYPES:
         name = f"{purl.name.lower()}-{purl.version}-{build}.{kind}"

@@ -60,7 +60,7 @@ def _matches(spec: str) -> list[Path]:
 
 
 def _glob(pattern: Path) -> list[Path]:
-    """Folders that exist are taken as they are spelled, brackets and all."""
+    """The matching paths. Folders that exist are taken as they are spelled, brackets and all."""
     root = next(filter(os.path.isdir, pattern.parents), Path(pattern.anchor))
     rest = str(pattern.relative_to(root))
     return [root / path for path in glob.glob(rest, root_dir=root, recursive=True)]  # noqa: PTH207

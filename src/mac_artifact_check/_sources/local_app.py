@@ -10,7 +10,7 @@ from mac_artifact_check._text import printable
 
 
 def is_app(path: Path) -> bool:
-    """A name alone is not enough: `com.example.app` may be any folder."""
+    """Whether it is a Mac app. The name is not enough: `com.example.app` may be any folder."""
     return path.name.endswith(".app") and os.path.isdir(path / "Contents")  # noqa: PTH112
 
 

@@ -76,7 +76,7 @@ def resolve(spec: str, settings: Settings) -> Resolution:
             notices.append(
                 printable(
                     f"{purl.name} {version} needs {child.name}@{child.wanted} on Apple Silicon, "
-                    "which is not published; npm skips it in silence"
+                    "which is not published; npm skips it without a warning"
                 )
             )
         pinned = child.wanted.lstrip("^~=v")

@@ -93,7 +93,7 @@ def _latest(releases: Releases) -> Version | None:
 
 
 def _files_of(wanted: Version, releases: Releases) -> list[File]:
-    """As with `==`, 1.0 takes in 1.0+cpu."""
+    """The files of this version. As with `==`, 1.0 takes in 1.0+cpu."""
     matching = (v for v in releases if v == wanted or (v.local and Version(v.public) == wanted))
     return [file for version in matching for file in releases[version]]
 

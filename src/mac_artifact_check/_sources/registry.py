@@ -81,7 +81,7 @@ class Registry:
         return http.Bearer(token)
 
     def _auth_for(self, url: str) -> AuthBase | None:
-        """An index may link to files on any host."""
+        """The credentials, if the address is the repository's own. An index may link anywhere."""
         return self._auth if same_origin(url, self.url) else None
 
     @contextmanager
@@ -153,7 +153,7 @@ class Registry:
 
 
 def _is_unfinished_html(page: Page, end_is_marked: bool) -> bool:
-    """Half a page of JSON or XML fails to parse, but half an HTML page only lists fewer files."""
+    """Whether an HTML page was cut short. Unlike JSON, it would still parse, with fewer files."""
     text = page.body.lower() if "html" in page.content_type else b""
     if b"</html>" in text or b"</body>" in text:
         return False

@@ -72,7 +72,7 @@ def _parse(spec: str) -> tuple[Repository, str]:
         raise SourceError(f"{printable(spec)} is not of the form release:TAG?repo=OWNER/REPO")
     tag = tag.strip().removeprefix("refs/tags/") or event_tag() or ""
     if not tag:
-        raise SourceError("a bare release: needs a release event or a tag push; name the tag")
+        raise SourceError("release: needs a tag here, since this run is not for a release or a tag")
     return Repository(unquote(query.removeprefix("repo="))), tag
 
 

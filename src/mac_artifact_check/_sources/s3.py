@@ -58,7 +58,7 @@ def _translating_errors(spec: str) -> Iterator[None]:
 
 
 def _exact(client: "S3Client", bucket: str, key: str) -> list[_Object]:
-    """Asked first, since reading one key needs no right to list the bucket."""
+    """The object with this very key, if any. Reading it needs no right to list the bucket."""
     if not key or key.endswith("/"):
         return []
     try:

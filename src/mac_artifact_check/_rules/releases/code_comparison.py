@@ -29,7 +29,10 @@ class CodeComparison:
         self._known = set(map(library_of, self._had))
 
     def raised_minimum(self, claimed: MacOS) -> Iterator[Regression]:
-        """What an installer refuses comes first. A library that is new raises nothing."""
+        """A fault if the artifact states a later minimum macOS, or else if its libraries need one.
+
+        A library that the baseline did not have raises nothing.
+        """
         was, now = claimed, claim(self._artifact)
         paths: tuple[str, ...] = ()
         if now <= was:
@@ -39,11 +42,12 @@ class CodeComparison:
             paths = tuple(name for name in built if built[name] > was)
         if now <= was:
             return
-        dropped, verb = MacOSRange(was, now.previous()), "is built for" if paths else "claims"
+        dropped, verb = MacOSRange(was, now.previous()), "is built for" if paths else "installs on"
         words = Explanation(
             f"the minimum macOS that it {verb} has risen from {was} to {now}",
-            f"Build with MACOSX_DEPLOYMENT_TARGET={was}, unless the rise is meant.",
-            prevention="To prevent it, always set that variable: the default follows the runner.",
+            f"Build with `MACOSX_DEPLOYMENT_TARGET={was}`, unless you meant to raise it.",
+            prevention="To prevent it, always set that variable. Its default is the macOS version "
+            "of the build machine.",
         )
         yield self._lost(("minimum",), words, paths, macos=(dropped,))
 
@@ -53,7 +57,7 @@ class CodeComparison:
         return regression(cause, words, artifact=self._artifact.id, paths=tuple(paths), **fields)
 
     def losses(self, release: Natives) -> Iterator[Regression]:
-        """A library is lost if it is still here for another platform, and nowhere for this one."""
+        """Faults for the libraries that are still here for another platform, but not for arm64."""
         has = _for_mac(release)
         kept, places = set(map(library_of, has)), set(map(_place, has))
         elsewhere = set(map(library_of, self._after))
@@ -69,14 +73,14 @@ class CodeComparison:
                 folders[dirname(name)].append(name)
         if slices:
             words = Explanation(
-                f"the arm64 slice is gone from {listing(slices)}",
-                "Build it for arm64 again; lipo joins the slices of a universal file.",
+                f"the arm64 code is gone from {listing(slices)}",
+                "Build it for arm64 again. `lipo -create` joins two builds into one file.",
             )
             yield self._lost(("slice",), words, slices)
         for folder, names in folders.items():
             words = Explanation(
-                f"the Apple Silicon code in {folder or 'the top folder'} is gone, and that of "
-                "other platforms is still there",
+                f"the Apple Silicon code in {folder or 'the top folder'} is gone, but the code "
+                "for other platforms is still there",
                 "Restore the arm64 build, and the step that copies it in.",
             )
             yield self._lost(("folder", folder), words, names)
@@ -91,7 +95,7 @@ class CodeComparison:
     def bad_move(
         self, source: str, home: str, misses: Sequence[Fault[Any]], unfollowed: Sequence[str]
     ) -> Regression | None:
-        """A jar's folder may be renamed with its loader, so what the loader does decides.
+        """A fault if a jar's libraries moved and its loader did not, or may not have, moved along.
 
         `misses` are this artifact's `loader-path` faults, and `unfollowed` its files whose loader
         was not understood.
@@ -102,7 +106,7 @@ class CodeComparison:
         fewest = min(doubts, key=len, default=(ReleaseDoubt.LOADER_UNSURE,))
         words = Explanation(
             f"{moved(source, home)}, where the loader {'may' if fewest else 'does'} not look",
-            f"Put it back in {source}/, or teach the loader the new name.",
+            f"Put it back in {source}/, or change the code that loads it.",
         )
         paths = [name for name in self._had if dirname(name) == source]
         return self._lost(("folder", source), words, paths, doubts=fewest)

@@ -99,8 +99,8 @@ class Comparison:
             words = Explanation(
                 f"{_title(after)} has lost the macOS arm64 wheel for {', '.join(pythons)}",
                 "Restore the arm64 build. If these files are only part of the release, "
-                "pass --partial.",
-                users_get="an upgrade that builds from source, or fails",
+                "pass `--partial`.",
+                users_get="an upgrade that has to build from source, and may fail",
             )
             cause = ("wheel", after[0].project, "minor" if minor else "major")
             doubts = (ReleaseDoubt.RARE_PYTHON,) * minor
@@ -120,7 +120,7 @@ class Comparison:
             return  # it may have been renamed
         words = Explanation(
             f"the release has lost its build for Apple Silicon, {listing(a.name for a in gone)}",
-            "Restore it. If these files are only part of the release, pass --partial.",
+            "Restore it. If these files are only part of the release, pass `--partial`.",
         )
         cause = ("package", gone[0].format, gone[0].project.rpartition(":")[2])
         paths, builds = tuple(artifact.name for artifact in gone), tuple(map(build_name, after))

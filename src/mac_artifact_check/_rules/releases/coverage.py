@@ -22,9 +22,10 @@ from mac_artifact_check._rules.releases.products import (
 from mac_artifact_check._text import listing
 
 _RULE = "missing-artifact"
-_PARTIAL = "If these files are only part of a release, pass --partial."
+_PARTIAL = "If these files are only part of a release, pass `--partial`."
+NO_WHEEL = 'a build from source, or "No matching distribution found" from pip'
 _WHEEL_PREVENTION = (
-    "To prevent it, run cibuildwheel on macos-latest, or set CIBW_ARCHS_MACOS=arm64."
+    "To prevent it, run cibuildwheel on `macos-latest`, or set `CIBW_ARCHS_MACOS=arm64`."
 )
 
 
@@ -56,7 +57,7 @@ def check_release(
 
 
 def _only_a_trial_run(release: Sequence[Artifact]) -> bool:
-    """Under --runtime host, another system's files are what the user asked to have run."""
+    """Whether these are another system's files, given only to be run under `--runtime host`."""
     return any(a.runs for a in release) and all(
         not names_mac(target.platform) for a in release for target in a.targets
     )
@@ -72,8 +73,8 @@ def _expected(report: Report) -> Iterator[Fault[Explanation]]:
     for glob in report.expect:
         found = [a for a in report.artifacts if fnmatchcase(a.name.lower(), glob.strip().lower())]
         if not any(artifact.arm64_files for artifact in found):
-            problem = "has arm64 code" if found else "was given"
-            message = f"no artifact that matches the expected {glob} {problem}"
+            problem = "has no arm64 code" if found else "is not among the files that were checked"
+            message = f"the expected {glob} {problem}"
             advice = "Build it, or correct the pattern in `expect`."
             yield _fault(("expect", glob), Explanation(message, advice), found)
 
@@ -95,7 +96,7 @@ def _wheel_gaps(wheels: Sequence[Artifact], mistagged: set[str]) -> Iterator[Fau
             f"{name} has no macOS arm64 wheel for {', '.join(pythons)}",
             f"Build and upload an arm64 or universal2 wheel for each. {_PARTIAL}",
             details=(Detail("built for", platforms),),
-            users_get="a build from source, or no matching distribution",
+            users_get=NO_WHEEL,
             prevention=_WHEEL_PREVENTION,
         )
         others = (a for a in wheels if any(t.runtime in pythons for t in a.targets))
@@ -128,9 +129,10 @@ def _platform_gaps(
         if covers(group) or not (rest := list(filter(for_others, group))):
             continue
         name = rest[0].project if len({a.project for a in rest}) == 1 else ""
-        platforms = listing(sorted({target.platform for a in rest for target in a.targets}))
+        named = sorted({target.platform for a in rest for target in a.targets})
+        platforms = listing(sorted(named, key=names_mac, reverse=True))
         words = Explanation(
-            f"{name or 'the release'} is built for {platforms}, and not for macOS on arm64",
+            f"{name or 'the release'} is built for {platforms}, but not for macOS on arm64",
             f"Build and publish one for Apple Silicon. {_PARTIAL}",
         )
         # Without its loader, nothing says whether a jar needs its Linux natives on a Mac.
@@ -145,15 +147,15 @@ def _names_a_mac(group: Sequence[Artifact]) -> bool:
 
 
 def _is_unpublished(artifact: Artifact) -> bool:
-    """The registry's source lists, with no target, a platform package that it could not find."""
+    """Whether it is a platform package that the registry lacks, which is listed with no target."""
     listed = ecosystem_of(artifact).lists_platform_packages and artifact.skipped
     return listed and not (artifact.sha256 or artifact.targets)
 
 
 def _unpublished(child: Artifact) -> Fault[Explanation]:
     words = Explanation(
-        f"{child.project} {child.version} is listed for Apple Silicon, and is not published",
+        f"{child.project} {child.version} is listed for Apple Silicon, but is not published",
         "Publish each platform's package before the one that lists it.",
-        users_get="an install that succeeds, then Cannot find module",
+        users_get='an install that succeeds, and then "Cannot find module"',
     )
     return _fault(("unpublished", child.project), words, [child])

@@ -10,7 +10,7 @@ from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._formats.asset_name import stem_of
 from mac_artifact_check._model import Artifact, Detail, Target
 from mac_artifact_check._platforms import names_mac
-from mac_artifact_check._rules.releases.products import words
+from mac_artifact_check._rules.releases.products import is_mac_only, words
 from mac_artifact_check._text import listing
 
 NO_PROGRAM = ("no program",)
@@ -25,7 +25,8 @@ class OtherBuild(NamedTuple):
 
 
 def is_for_mac(targets: Sequence[Target], *, apple_silicon: bool) -> bool:
-    return any(each.apple_silicon == apple_silicon and names_mac(each.platform) for each in targets)
+    platforms = (each.platform for each in targets if each.apple_silicon == apple_silicon)
+    return any(names_mac(each) and is_mac_only(each) for each in platforms)
 
 
 def twin_key(artifact: Artifact) -> object:
@@ -63,14 +64,14 @@ def _twins(artifact: Artifact, among: Sequence[Artifact]) -> list[Artifact]:
 def hollow(
     artifact: str, contents: Sequence[str], other: OtherBuild | None, doubt: Doubt | None
 ) -> Fault[Explanation]:
-    message = "it is meant for Apple Silicon, and holds no program or library"
+    message = "it is meant for Apple Silicon, but holds no program or library"
     details = [Detail("it holds", listing(contents))]
     if other:
         message += f", though {other.name} does"
-        details.append(Detail("that has", listing(other.code)))
+        details.append(Detail("other has", listing(other.code)))
     explanation = Explanation(
         message,
-        "See that the arm64 build succeeded, and that the step which packs it finds its output.",
+        "Check that the arm64 build succeeded, and that the step which packs it finds its output.",
         details=tuple(details),
         prevention="To prevent it, make the packing step fail when a file is missing "
         "(actions/upload-artifact: `if-no-files-found: error`; curl: `--fail`).",

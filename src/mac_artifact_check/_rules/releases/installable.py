@@ -7,12 +7,16 @@ from mac_artifact_check._doubts.releases import ReleaseDoubt
 from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._formats.wheel_tags import installs_on
 from mac_artifact_check._model import Artifact, Report
+from mac_artifact_check._rules.releases.coverage import NO_WHEEL
 from mac_artifact_check._rules.releases.products import by_product, in_order
 from mac_artifact_check._versions import FIRST_ARM64, MacOS, MacOSRange
 
 
 def check_installable(report: Report, *, oldest_is_stated: bool) -> Iterator[Fault[Explanation]]:
-    """A default gate moves up to each artifact's own minimum, so only a stated end is held to."""
+    """A fault for the Pythons, or the product, that cannot be installed on the gate's oldest macOS.
+
+    That counts only if the user stated it, since the default moves up to each artifact's minimum.
+    """
     gate = report.gate
     for artifacts in _releases(report):
         by_minimum: dict[MacOS, list[str]] = defaultdict(list)
@@ -55,9 +59,9 @@ def _fault(
     words = Explanation(
         f"no build of {project or builds[0].name}{pythons} installs on macOS {gate.first}: "
         f"it needs {minimum} or later",
-        f"Build with MACOSX_DEPLOYMENT_TARGET={gate.first.major}.0, or check from macOS {minimum} "
-        "if older versions need not work.",
-        users_get="a build from source, or no matching distribution" if pythons else "",
+        f"Build with `MACOSX_DEPLOYMENT_TARGET={gate.first.major}.0`, or pass "
+        f"`--min-macos {minimum}` if older versions need not work.",
+        users_get=NO_WHEEL if pythons else "",
     )
     return Fault(
         "min-os",

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mac_artifact_check._ecosystems.table import ecosystem_of
 from mac_artifact_check._formats.package import Content, File, Package
 from mac_artifact_check._model import Artifact
-from mac_artifact_check._platforms import without_platform
+from mac_artifact_check._platforms import System, platform_in, without_platform
 
 _INCIDENTAL = re.compile(
     r"v?\d+\w*|[0-9a-f]*\d[0-9a-f]{6,}|(?:alpha|beta|rc|dev|pre)\d*|snapshot|final"
@@ -89,8 +89,13 @@ def natives_of(package: Package) -> dict[str, File]:
 
 def serves(artifact: Artifact) -> bool:
     """Whether it is a build for Apple Silicon, as opposed to one for any platform."""
-    native = any(target.apple_silicon and target.platform != "any" for target in artifact.targets)
-    return native or bool(artifact.arm64_files)
+    platforms = (target.platform for target in artifact.targets if target.apple_silicon)
+    return bool(artifact.arm64_files) or any(map(is_mac_only, platforms))
+
+
+def is_mac_only(platform: str) -> bool:
+    """Whether the platform takes in no other system, unlike `any` or npm's `darwin+linux`."""
+    return platform != "any" and platform_in(platform).systems <= {System.MACOS}
 
 
 def is_minor_runtime(runtime: str) -> bool:

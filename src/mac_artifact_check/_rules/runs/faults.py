@@ -1,4 +1,4 @@
-"""Words what failed in a real run as `runtime-failure` faults."""
+"""Turns what failed in a real run into `runtime-failure` faults."""
 
 from collections.abc import Sequence
 from posixpath import basename
@@ -32,30 +32,38 @@ _WORDING = {
         "could not find the symbol {subject}",
         "link the library that defines it, in the version that it was built against",
     ),
-    Kind.WRONG_ARCH: ("met code for another processor in {subject}", "build it for this one"),
-    Kind.WRONG_PLATFORM: ("met {subject}, which is not built for this system", "rebuild that file"),
+    Kind.WRONG_ARCH: (
+        "failed because {subject} is built for another processor",
+        "build that file for this machine's processor",
+    ),
+    Kind.WRONG_PLATFORM: (
+        "failed because {subject} is built for another operating system",
+        "build that file for this one",
+    ),
     Kind.BAD_SIGNATURE: (
-        "was refused for the code signature of {subject}",
+        "failed because the code signature of {subject} is not valid",
         "sign it again after the last step that changes it",
     ),
-    Kind.MALFORMED: ("was refused for the structure of {subject}", "link it with current tools"),
+    Kind.MALFORMED: ("failed because {subject} is malformed", "link it again with current tools"),
     Kind.NOT_EXECUTABLE: ("was not allowed to start {subject}", "pack it with its executable bit"),
-    Kind.NO_MODULE: ("could not find {subject}", "ship it, or declare what provides it"),
+    Kind.NO_MODULE: (
+        "could not find {subject}",
+        "ship it, or add the package that has it to the requirements",
+    ),
     Kind.NO_NATIVE: (
         "found no native library {subject}",
         "put the library where the loader looks for it",
     ),
     Kind.CRASH: ("crashed with {subject}", "repeat it under a debugger to see where"),
     Kind.KILLED: (
-        "was killed with SIGKILL, as macOS does for a bad code signature and any system for "
-        "want of memory",
+        "was killed with SIGKILL, which usually means a bad code signature or too little memory",
         "run `codesign --verify` on what it loads, and sign again after the last change",
     ),
     Kind.HANG: (
         "hung, and was stopped after {seconds:g} seconds",
         "find what it waits for; if it is only slow, raise `runtime-timeout`",
     ),
-    Kind.OTHER: ("failed", "start from the output above, and repeat it in a blank environment"),
+    Kind.OTHER: ("failed", "start from the output above, and repeat it in an empty environment"),
 }
 
 
@@ -91,7 +99,7 @@ class ArtifactRun(NamedTuple):
     def loan(
         self, seen: Observation, images: Sequence[str], *, beside_declared: bool
     ) -> Fault[Explanation]:
-        """The step worked, but with libraries that only this machine has."""
+        """The fault for a step that worked, but with libraries that only this machine has."""
         words = Explanation(
             f"{_doing(seen.step)} loaded {count(len(images), 'library', 'libraries')} from outside "
             f"the artifact and the system, such as {images[0]}",

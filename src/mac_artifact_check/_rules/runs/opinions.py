@@ -1,4 +1,4 @@
-"""Words a refusal by codesign or spctl that no rule predicted."""
+"""Turns a refusal by codesign or spctl that no rule predicted into a fault."""
 
 from mac_artifact_check._doubts.runs import RunDoubt
 from mac_artifact_check._faults import Explanation, Fault
@@ -8,12 +8,12 @@ from mac_artifact_check._runtime.observation import Opinion, Tool
 
 _WORDING = {
     Tool.CODESIGN: (
-        "codesign refuses the signature of {name}, though no fault was found in its bytes",
-        "Start from codesign's words above. Sign it again as the last step before packing it.",
+        "codesign refuses the signature of {name}, though no other check found a fault in it",
+        "Start from codesign's message above. Sign it again as the last step before packing it.",
     ),
     Tool.SPCTL: (
         "Gatekeeper refuses {name}, though it is signed with a Developer ID",
-        "Start from spctl's words above. Have Apple notarize it, then staple the ticket to it.",
+        "Start from spctl's message above. Have Apple notarize it, then staple the ticket to it.",
     ),
 }
 
