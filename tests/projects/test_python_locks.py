@@ -67,7 +67,7 @@ def test_a_pin_is_graded_by_the_files_it_has(world, tags, settings, severity):
     report = world.check(world.uv_lock("demo"), **settings)
     assert [each.severity for each in report.findings] == ([severity] if severity else [])
     assert doubts(report) == ({ProjectDoubt.COMPILES} if severity == "warning" else set())
-    assert ("source only" in gaps(report).get("demo 1.0", "")) == (tags == [SOURCE])
+    assert ("only as source" in gaps(report).get("demo 1.0", "")) == (tags == [SOURCE])
 
 
 def test_a_python_that_is_only_allowed_gives_a_warning_and_a_named_one_an_error(world):

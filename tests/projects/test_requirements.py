@@ -25,15 +25,46 @@ def test_uv_adds_what_the_lines_need(world):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_its_own_lines_are_judged_where_uv_fails(world, encoding):
+def test_lines_without_wheels_in_a_file_from_windows(world, encoding):
     world.python("old", tags=[SOURCE])
     world.python("cuda", tags=[LINUX])
     text = "old==1.0\r\n\r\ncuda==1.0\r\n    # via old\r\n"
     report = world.check(put("requirements.txt", text.encode(encoding)), **PYTHON)
     assert problems(report) == [("error", "missing-dependency", "cuda")]
     assert packages(report)["cuda 1.0"][2:] == (("requirements.txt", 3), ("old",))
+    assert "The dependencies of cuda and old" in gaps(report)[""]
+    assert "/files/old-1.0.tar.gz" not in dict(world.registry.requests)
+
+
+def test_its_own_lines_are_judged_where_uv_fails(world):
+    world.python("web", tags=[MAC], binary="ext-x86_64.so", requires=["old"])
+    world.python("old", tags=[SOURCE])
+    report = world.check(put("requirements.txt", "web"), **PYTHON)
+    assert problems(report) == [("error", "wrong-arch", "web")]
     assert "Only its own lines were judged" in gaps(report)[""]
     assert "/files/old-1.0.tar.gz" not in dict(world.registry.requests)
+
+
+def test_a_line_without_a_wheel_does_not_hide_what_the_others_need(world):
+    world.python("web", requires=["old", "intel; extra == 'fast'"])
+    world.python("old", tags=[SOURCE])
+    world.python("intel", tags=[MAC], binary="ext-x86_64.so")
+    report = world.check(put("requirements.txt", "old\nweb[fast]\n"), **PYTHON)
+    assert problems(report) == [("error", "wrong-arch", "intel")]
+
+
+def test_it_is_resolved_for_a_python_that_its_pins_were_built_for(world):
+    world.python("cuda", tags=["cp39-cp39-manylinux_2_17_x86_64"])
+    [finding] = world.check(put("requirements.txt", "cuda==1.0")).findings
+    assert (finding.severity, "Python 3.9 on" in finding.message) == ("error", True)
+
+
+def test_a_line_whose_comment_names_the_wrong_dependent(world):
+    world.python("web")
+    world.python("tool", requires=["intel"])
+    world.python("intel", tags=[MAC], binary="ext-x86_64.so")
+    report = world.check(put("requirements.txt", "web\ntool\n    # via web\n"), **PYTHON)
+    assert packages(report)["intel 1.0"][2:] == (("requirements.txt", 2), ("web",))
 
 
 def test_hashes_that_leave_out_the_macs_wheel_are_an_error(world):

@@ -25,7 +25,8 @@ class Pin:
     location: Location
     brought_in_by: tuple[str, ...] = ()  # direct dependencies; a direct one names itself
     needs: tuple[str, ...] | None = None  # its dependencies' names or labels, if they are recorded
-    allowed: str = ""  # the range, where there is no version
+    allowed: str = ""  # the range that a requirements file gives
+    extras: tuple[str, ...] = ()  # those that a requirements file asks for
     files: tuple[LockedFile, ...] | None = None  # None if the lock names no files
     digests: tuple[Digest, ...] = ()  # for a lock that gives hashes without file names
     folder: str = ""  # where npm installs it, or a conda package's "channel/subdir"
@@ -71,6 +72,8 @@ class Install(NamedTuple):
     misfits: Sequence[Misfit] = ()
     unfollowed: Sequence[Unfollowed] = ()
     left_out: Sequence[str] = ()  # optional parts of the lock, such as "the group docs"
+    constraints: Sequence[str] = ()  # a requirements file's limits on what its lines bring in
+    unresolved: Sequence[str] = ()  # the lines of such a file whose own needs are not known
 
 
 class InstalledTree(NamedTuple):

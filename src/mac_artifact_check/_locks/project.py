@@ -12,7 +12,6 @@ from mac_artifact_check._locks.audience import Audience
 from mac_artifact_check._locks.kinds import (
     ENVIRONMENT,
     NODE_MODULES,
-    REQUIREMENTS,
     LockKind,
     installed_folder,
     kind_of,
@@ -52,13 +51,12 @@ def read_lock(
     kind = kind_of(lock.path)
     if not (kind and kind.reader):
         raise UnreadableError(
-            "this kind of lock file is not read; export it as a requirements file or an SBOM, "
-            "or check the installed environment"
+            "this kind of lock file is not supported; check the installed node_modules or virtual "
+            "environment instead, or export a requirements file or an SBOM"
         )
     audience = Audience(lock.path.parent, settings, read)
     installs = _installs(lock, kind, audience)
-    project = Project(lock.path, kind, installs, made_elsewhere=kind.describes_one_machine)
-    return _completed(project, lock, audience) if kind is REQUIREMENTS else project
+    return Project(lock.path, kind, installs, made_elsewhere=kind.describes_one_machine)
 
 
 def _installs(lock: LockText, kind: LockKind, audience: Audience) -> list[Install]:
@@ -73,7 +71,7 @@ def _installs(lock: LockText, kind: LockKind, audience: Audience) -> list[Instal
     except ValueError as failure:
         cause = str(failure).partition("\n")[0]
     except (LookupError, TypeError, AttributeError, RecursionError, StopIteration):
-        cause = "an entry does not have the shape that the format gives it"
+        cause = "an entry holds the wrong kind of value"
     else:
         return installs
     cause = cause if lock.text.strip() else "it is empty"
@@ -89,20 +87,3 @@ def _require_text(installs: list[Install]) -> None:
             fields += [pin.name, pin.version, *pin.brought_in_by, *(pin.needs or ())]
         if not all(isinstance(field, str) for field in fields):
             raise TypeError
-
-
-def _completed(project: Project, lock: LockText, audience: Audience) -> Project:
-    """A requirements file with what uv adds, for the first Python of a range that it can serve."""
-    from mac_artifact_check._locks.resolver import UnresolvedError, resolved
-
-    installs, reasons = [], []
-    for own in project.installs:
-        try:
-            installs.append(resolved(lock, own, audience) if own.pins else own)
-        except UnresolvedError as failure:
-            installs.append(own)
-            reasons.append(f"for {own.python}: {failure}")
-        else:
-            if not audience.settings.python:
-                return project._replace(installs=installs[-1:])
-    return project._replace(installs=installs, unresolved=reasons[0] if reasons else "")

@@ -48,6 +48,11 @@ class Selection(NamedTuple):
     def every(self) -> Iterator[Choice]:
         return (choice for choices in self.choices.values() for choice in choices)
 
+    def best_served(self) -> list[Python | None]:
+        """The Pythons that lack the fewest files, the likeliest first."""
+        least = min(map(_shortfall, self.choices.values()))
+        return [python for python, choices in self.choices.items() if _shortfall(choices) == least]
+
     def to_open(self, *, every_build: bool) -> list[Choice]:
         """One file for each locked version, or with `every_build` one for each Python."""
         chosen: dict[object, Choice] = {}
@@ -106,8 +111,16 @@ def select(project: Project, registries: Registries, threads: Executor) -> Selec
         )
         for install in project.installs
     }
-    best_first = sorted(choices, key=lambda python: sum(not c.file for c in choices[python]))
+    best_first = sorted(choices, key=lambda python: _shortfall(choices[python]))
     return Selection(project, {python: choices[python] for python in best_first})
+
+
+def _shortfall(choices: Sequence[Choice]) -> tuple[int, int, int]:
+    """Count the pins with no file for any platform, with none for a Mac, and with no Mac wheel."""
+    supplies = [choice.supply for choice in choices if choice.supply]
+    lacking = [each for each in supplies if each.supply not in (Supply.WHEEL, Supply.OLDER_WHEEL)]
+    nowhere = sum(each.supply is Supply.UNKNOWN for each in lacking)
+    return nowhere, sum(not each.has_source for each in lacking), len(lacking)
 
 
 def file_name_of(pin: Pin) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -51,11 +51,16 @@ class RequirementsFile:
 
     def install(self, python: Python, audience: Audience) -> Install:
         """What the file's own lines ask for, without what those packages need in turn."""
-        lines = applying(self.lines, python, audience)
+        lines, constraints = (
+            [line for line in each if audience.applies(line.requirement.marker, python)]
+            for each in (self.lines, self.constraints)
+        )
         allowed = {line.name: SpecifierSet() for line in lines}
-        for line in (*lines, *applying(self.constraints, python, audience)):
+        extras: dict[str, set[str]] = {line.name: set() for line in lines}
+        for line in (*lines, *constraints):
             if line.name in allowed:
                 allowed[line.name] &= line.requirement.specifier
+                extras[line.name] |= line.requirement.extras
         first = {line.name: line for line in reversed(lines)}
         reached = reach_by_name(*graph_of(first))
         pins = [
@@ -64,6 +69,7 @@ class RequirementsFile:
                 name=name,
                 version=_exact(versions),
                 allowed=str(versions),
+                extras=tuple(sorted(extras[name])),
                 location=first[name].location,
                 brought_in_by=reached.get(name, ()),
                 digests=first[name].digests,
@@ -71,23 +77,18 @@ class RequirementsFile:
             )
             for name, versions in allowed.items()
         ]
-        return Install(pins, python, unfollowed=self.unfollowed)
+        limits = [f"{line.name}{line.requirement.specifier}" for line in constraints]
+        return Install(pins, python, unfollowed=self.unfollowed, constraints=limits)
 
 
 def read(lock: LockText, audience: Audience) -> list[Install]:
-    file = parse(lock, audience)
+    file = parse(lock, audience.read)
     made_with = _MADE_WITH.search(lock.text)
     pythons = audience.pythons(made_with=made_with[1] if made_with else "")
     return [file.install(python, audience) for python in pythons]
 
 
-def applying(
-    lines: list[RequirementLine], python: Python, audience: Audience
-) -> list[RequirementLine]:
-    return [line for line in lines if audience.applies(line.requirement.marker, python)]
-
-
-def parse(lock: LockText, audience: Audience) -> RequirementsFile:
+def parse(lock: LockText, read_file: Callable[[Path], LockText | None]) -> RequirementsFile:
     file = RequirementsFile(included={lock.path.resolve()})
     pending = [(lock, file.lines)]
     for text, lines in pending:
@@ -99,7 +100,7 @@ def parse(lock: LockText, audience: Audience) -> RequirementsFile:
             elif (path := _included(text, include[2], location)).resolve() not in file.included:
                 file.included.add(path.resolve())
                 into = file.constraints if include[1] in ("-c", "--constraint") else lines
-                if not (included := audience.read(path)):
+                if not (included := read_file(path)):
                     raise UnreadableError(f"{location} includes a file that does not exist")
                 pending.append((included, into))
     return file

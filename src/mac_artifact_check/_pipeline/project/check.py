@@ -10,7 +10,7 @@ from mac_artifact_check._errors import UnreadableError
 from mac_artifact_check._extras import need_extra
 from mac_artifact_check._formats.context import Context
 from mac_artifact_check._locks.base_branch import base_commit, read_at
-from mac_artifact_check._locks.kinds import ENVIRONMENT, is_project
+from mac_artifact_check._locks.kinds import ENVIRONMENT, REQUIREMENTS, is_project
 from mac_artifact_check._locks.project import Project, read_lock, read_project
 from mac_artifact_check._locks.registries import Registries
 from mac_artifact_check._locks.selection import Selection, select
@@ -44,8 +44,7 @@ def _check(path: Path, services: Services) -> Report:
     settings, failures = services.registries.settings, list(services.beside.failures)
     result = Assessment(blank_report(settings), (), {})
     with contained(path.as_posix(), failures):
-        project = read_project(path, settings, services.context)
-        selection = select(project, services.registries, services.threads)
+        selection = _selected(read_project(path, settings, services.context), services)
         if settings.baseline:
             result = _compared(selection, settings.baseline, services)
         else:
@@ -53,12 +52,22 @@ def _check(path: Path, services: Services) -> Report:
     return result.with_gaps(failures).report
 
 
+def _selected(project: Project, services: Services) -> Selection:
+    selection = select(project, services.registries, services.threads)
+    if project.kind is not REQUIREMENTS:
+        return selection
+    from mac_artifact_check._locks.resolver import completed
+
+    whole = completed(selection, services.registries.settings)
+    return select(whole, services.registries, services.threads)
+
+
 def _compared(selection: Selection, spec: str, services: Services) -> Assessment:
     """A baseline that cannot be read is recorded, and the project is checked all the same."""
     settings, gaps = services.registries.settings, list[NotChecked]()
     earlier, shown = None, display(spec)
     with contained("the baseline", gaps):
-        if spec.lower() == "previous":
+        if spec.strip().lower() == "previous":
             earlier, shown = _on_base_branch(selection.project, settings), "the base branch"
         elif is_project(Path(spec)):
             earlier = read_project(Path(spec), settings, services.context)
@@ -66,8 +75,7 @@ def _compared(selection: Selection, spec: str, services: Services) -> Assessment
             old = earlier_findings(spec, settings, services.context)
             return with_history_by_product(assess_project(selection, services), old, shown)
     if earlier:
-        before = select(earlier, services.registries, services.threads)
-        return _compared_with_project(selection, before, shown, services)
+        return _compared_with_project(selection, _selected(earlier, services), shown, services)
     result = assess_project(selection, services).with_gaps(gaps)
     notice = f"No earlier {selection.project.path.name} could be read, so every error is new."
     return result._replace(report=replace(result.report, notices=(*result.report.notices, notice)))

@@ -10,7 +10,7 @@ from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.availability import Supply
 from mac_artifact_check._text import listing
 
-_SOURCE_ONLY = "It is published as source only, so whatever it compiles was not checked."
+_SOURCE_ONLY = "Whether it builds on a Mac: it is published only as source code."
 
 
 def project_gaps(
@@ -21,8 +21,14 @@ def project_gaps(
     if project.unresolved:
         yield NotChecked(
             "",
-            f"What the packages in {name} need in turn. Only its own lines were judged, since uv "
-            f"could not resolve it from wheels {project.unresolved}.",
+            f"The indirect dependencies of {name}. Only its own lines were judged, since uv "
+            f"could not resolve it from wheels alone {project.unresolved}.",
+        )
+    if names := sorted({each for install in project.installs for each in install.unresolved}):
+        yield NotChecked(
+            "",
+            f"The dependencies of {listing(names)}, unless {name} lists them. Only a package "
+            "with a wheel for the Mac can be resolved without building it.",
         )
     uncovered = defaultdict(list)
     for choice in selection.every():
@@ -38,7 +44,8 @@ def project_gaps(
             yield NotChecked(label, f"No file of it was found for {pythons} on any platform.")
     for install in project.installs:
         for entry in install.unfollowed:
-            yield NotChecked(entry.name, f"It comes from {entry.source}, which is not followed.")
+            reason = f"It comes from {entry.source}. Only packages from a registry are checked."
+            yield NotChecked(entry.name, reason)
     if not any(
         install.pins or install.misfits or install.unfollowed for install in project.installs
     ):
@@ -53,6 +60,6 @@ def project_notices(selection: Selection, settings: Settings) -> Iterator[str]:
     pythons = [python for python in selection.choices if python]
     name = selection.project.path.as_posix()
     if pythons and not settings.python:
-        opened = f", and opened mainly for {pythons[0]}" if pythons[1:] else ""
-        span = f"{min(pythons)} to {max(pythons)}" if pythons[1:] else pythons[0]
-        yield f"{name} was checked for {span}{opened}."
+        span = f"{min(pythons)} to {max(pythons)}"
+        others = f", and for the rest of {span} only that its files exist" if pythons[1:] else ""
+        yield f"{name} was checked for {pythons[0]}{others}. `--python` chooses another version."

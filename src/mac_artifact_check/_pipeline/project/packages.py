@@ -12,7 +12,6 @@ from mac_artifact_check._formats.package import Content, Package
 from mac_artifact_check._gaps import Unchecked
 from mac_artifact_check._locks.selection import Choice, Selection
 from mac_artifact_check._model import Artifact, NotChecked
-from mac_artifact_check._pipeline.assessment import Assessment
 from mac_artifact_check._pipeline.intake import Intake, Opened
 from mac_artifact_check._pipeline.judge import judge
 from mac_artifact_check._pipeline.project.shelf import Shelf
@@ -25,6 +24,11 @@ _ANSWERED = (Unchecked.PLATFORM_PACKAGE, Unchecked.NO_NATIVE_CODE)
 # No other package can mend these.
 _IN_THE_FILE_ITSELF = ("wrong-arch", "bad-signature", "malformed-binary", "min-os")
 _SEEKS_ANYWHERE = ("unresolved-library", "missing-symbol")
+_IN_ANOTHER_JAR = (
+    Unchecked.NO_LOADER,
+    Unchecked.LOADER_NOT_UNDERSTOOD,
+    Unchecked.LIBRARY_NOT_GIVEN,
+)
 
 
 class PackageResult(NamedTuple):
@@ -50,25 +54,21 @@ class PackageJudge:
         self._beside = [*beside.files, *around]
 
     def judge(self, choices: Sequence[Choice]) -> dict[str, PackageResult]:
-        """Jars are judged as one class path. Any other package is first judged alone."""
+        """Judge each package alone, and again with others if they might change the result.
+
+        Judging the whole tree at once would hold every package in memory, and for jars it would
+        search every class once for each way of putting them on a class path.
+        """
         results = {choice.id: PackageResult() for choice in choices}
-        jars, unknown = [], [each for each in choices if not self._was_sound(each)]
+        unknown = [each for each in choices if not self._was_sound(each)]
         for choice, opened in self._shelf.arrivals(unknown):
-            if ecosystem_of(opened.package).on_class_path:
-                jars.append(choice)
-                continue
             if not _is_pure_python(opened.package):
-                results |= self._judged([opened], [])
+                results[choice.id] = self._judged(opened, [])
             if not (results[choice.id].faults or results[choice.id].gaps):
                 self._note_sound(choice)
-                self._shelf.put_away(choice)
-        if jars:
-            # The rest of a library that changed may hold its loader or its native code.
-            rest = [other for jar in jars for other in self._selection.relatives(jar, ())]
-            others = self._shelf.take(each for each in rest if each.id not in results)
-            results |= self._judged(self._shelf.take(jars), others)
+            self._shelf.put_away(choice)
         for choice in choices:
-            if results[choice.id].wants_company and choice not in jars:
+            if results[choice.id].wants_company:
                 results[choice.id] = self._in_company(choice)
         return results
 
@@ -76,7 +76,7 @@ class PackageJudge:
         """The result for a file that is not in the project, such as another version."""
         files = self._shelf.take([choice])
         self._shelf.put_away(choice)
-        return self._judged(files, [])[choice.id] if files else None
+        return self._judged(files[0], []) if files else None
 
     def _in_company(self, choice: Choice) -> PackageResult:
         """With its relatives, and with the whole tree if a library or symbol is still missing."""
@@ -84,14 +84,14 @@ class PackageJudge:
         requirements = ecosystem_of(opened.package).requirements(opened.package)
         relatives = self._selection.relatives(choice, [each.name for each in requirements])
         near = self._shelf.take(relatives)
-        result = self._judged([opened], near)[choice.id]
+        result = self._judged(opened, near)
         tree = self._selection.choices[choice.python]
         rules = {fault.rule for fault in result.faults}
         if rules.intersection(_SEEKS_ANYWHERE):
             taken = {each.pin.name for each in (choice, *relatives)}
             alike = (each for each in tree if each.pin.registry == choice.pin.registry)
             far = self._shelf.take(each for each in alike if each.pin.name not in taken)
-            result = self._judged([opened], [*near, *far])[choice.id]
+            result = self._judged(opened, [*near, *far])
             rules.update(_SEEKS_ANYWHERE)  # unrelated packages may never share a process
         unasked = {each.name for each in requirements if each.optional}
         unasked -= {each.pin.name for each in tree}
@@ -102,15 +102,9 @@ class PackageJudge:
         ]
         return result._replace(faults=faults)
 
-    def _judged(self, files: list[Opened], others: list[Opened]) -> dict[str, PackageResult]:
+    def _judged(self, file: Opened, others: list[Opened]) -> PackageResult:
         beside = Intake([*others, *self._beside])
-        assessment = judge(Intake(files), beside, self._settings, self._context)
-        return {
-            file.id: self._result(assessment, file)._replace(artifact=artifact)
-            for file, artifact in zip(files, assessment.report.artifacts, strict=True)
-        }
-
-    def _result(self, assessment: Assessment, file: Opened) -> PackageResult:
+        assessment = judge(Intake([file]), beside, self._settings, self._context)
         rulings = (each for each in assessment.rulings if each.finding.artifact == file.id)
         faults = [f for each in rulings for f in each.faults if concerns_users(f, self._settings)]
         plan = assessment.plans.get(file.id)
@@ -119,10 +113,9 @@ class PackageJudge:
         gaps += [
             NotChecked(file.id, str(each)) for each in (*file.package.not_checked, *unanswered)
         ]
-        wants_company = any(gap.packages for gap in unanswered) or any(
-            fault.rule not in _IN_THE_FILE_ITSELF for fault in faults
-        )
-        return PackageResult(faults, gaps, None, wants_company)
+        wants_company = any(gap.packages or gap.kind in _IN_ANOTHER_JAR for gap in unanswered)
+        wants_company |= any(fault.rule not in _IN_THE_FILE_ITSELF for fault in faults)
+        return PackageResult(faults, gaps, assessment.report.artifacts[0], wants_company)
 
     def _was_sound(self, choice: Choice) -> bool:
         return bool(choice.digests) and self._cache.knows(self._soundness(choice))
@@ -134,7 +127,8 @@ class PackageJudge:
     def _soundness(self, choice: Choice) -> str:
         """The fact that this file alone had no fault, with all that the verdict depends on."""
         chosen = self._settings
-        terms = (chosen.min_macos, chosen.max_macos, chosen.required, chosen.external_libraries)
+        files = (chosen.required, chosen.optional, chosen.external_libraries)
+        terms = (chosen.min_macos, chosen.max_macos, chosen.signing, *files)
         return f"{__version__} passed {choice.id} {choice.digests} with {terms}"
 
 
