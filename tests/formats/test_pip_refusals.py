@@ -5,6 +5,7 @@ import pytest
 
 from tests.formats.support import refusal
 from tests.support.builders import check, fixture, make_wheel, make_zip
+from tests.support.published import fetch
 
 INFO = "demo-1.0.dist-info"
 NOISE = random.Random(0).randbytes(1 << 21)
@@ -76,3 +77,22 @@ def test_what_pip_tolerates_passes(tmp_path):
 def test_a_damaged_zip_asset_is_unreadable_too(tmp_path):
     asset = make_zip(tmp_path / "tool-macos.zip", {"tool": fixture("tool"), "README": "Hello"})
     assert "README is corrupt" in refusal(check(rewritten(asset, {}, wrong_crc="README")))
+
+
+@pytest.mark.published
+@pytest.mark.parametrize(
+    ("purl", "sha256"),
+    [
+        (
+            "islpy@2025.1.3?file_name=islpy-2025.1.3-cp313-cp313-macosx_11_0_arm64.whl",
+            "d4821572531e1035727200c0fb8adabeea1d127ead69d75a3e5f5677f5510e7c",
+        ),
+        (
+            "arm-pyart@1.18.5?file_name=arm_pyart-1.18.5-cp312-cp312-macosx_11_0_arm64.whl",
+            "1bd3d158dd3856968240bebee19ba3ec299b8fad5b50e90fe3aec933db26b52e",
+        ),
+    ],
+    ids=["a bad checksum", "members out of place"],
+)
+def test_a_published_wheel_that_pip_refuses(purl, sha256):
+    assert "pip cannot install it" in refusal(fetch(f"pkg:pypi/{purl}", sha256))
