@@ -1,17 +1,16 @@
 """Fuzzes the readers of signatures, seals, requirements, profiles and tickets.
 
-python fuzz/fuzz_codesign.py -max_total_time=900
+python -m fuzz.fuzz_codesign -max_total_time=900
 
 An input's first byte picks the reader. Takes libFuzzer's flags and folders.
 """
 
 import io
+import plistlib
 import sys
-import tempfile
-import zipfile
 from contextlib import suppress
-from pathlib import Path
 
+from fuzz.harness import fuzz
 from mac_artifact_check._codesign.blobs import read_signature
 from mac_artifact_check._codesign.cms import verify_cms
 from mac_artifact_check._codesign.code import read_code
@@ -24,8 +23,8 @@ from mac_artifact_check._codesign.ticket import read_ticket
 from mac_artifact_check._errors import LimitError
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._macho.encoding import MalformedError
+from tests.apps.support import CONTENTS, Zipped
 
-FIXTURES = Path(__file__).parents[1] / "tests/fixtures/apps"
 LIMITS = Limits(table_bytes=1 << 20)
 # Programs are mostly padding. In an input this stands for a run of zeros.
 GAP, ZEROS = b"\xa5GAP", bytes(512)
@@ -33,8 +32,7 @@ MAIN, SEAL = "MacOS/Tiny", "_CodeSignature/CodeResources"
 
 
 def member(fixture, path):
-    with zipfile.ZipFile(FIXTURES / f"{fixture}.zip") as archive:
-        return archive.read(f"Tiny.app/Contents/{path}")
+    return Zipped(fixture)[f"{CONTENTS}/{path}"]
 
 
 def slices_of(data):
@@ -100,6 +98,7 @@ def seeds():
         yield program, data.replace(ZEROS, GAP)
         yield signature, data[data.rindex(b"\xfa\xde\x0c\xc0") :].rstrip(b"\0") + bytes(16)
         yield seal, member(fixture, SEAL)
+        yield seal, plistlib.dumps(plistlib.loads(member(fixture, SEAL)), fmt=plistlib.FMT_BINARY)
         for entry in read_seal(member(fixture, SEAL)).entries.values():
             yield requirement, entry.requirement.encode()
     yield requirement, b"anchor apple generic and !certificate 1[field.1.2.3] /* exists */"
@@ -118,16 +117,6 @@ def check(data):
         READERS[data[0] % len(READERS)](data[1:])
 
 
-def main():
-    import atheris
-
-    atheris.instrument_all()
-    with tempfile.TemporaryDirectory() as folder:
-        for number, (reader, data) in enumerate(seeds()):
-            Path(folder, str(number)).write_bytes(bytes([READERS.index(reader)]) + data)
-        atheris.Setup([sys.argv[0], "-timeout=10", *sys.argv[1:], folder], check)
-        atheris.Fuzz()
-
-
 if __name__ == "__main__":
-    main()
+    inputs = [bytes([READERS.index(reader)]) + data for reader, data in seeds()]
+    fuzz(check, inputs, sys.argv[1:], covering=["_codesign", "commands.py", "plistlib.py"])

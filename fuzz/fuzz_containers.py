@@ -3,26 +3,24 @@
 python -m fuzz.fuzz_containers udif -max_total_time=900
 
 Each target wraps its input so that no checksum or compressor stands between a mutation and the
-parser under test.
+parser under test. The volumes inside a dmg have a fuzzer of their own.
 """
 
-import gc
-import inspect
 import lzma
 import plistlib
-import shutil
 import struct
 import sys
 import tempfile
 import zlib
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
+from fuzz.harness import fuzz
 from mac_artifact_check._errors import UnreadableError
 from mac_artifact_check._formats.asar import read_asar
 from mac_artifact_check._formats.blocks import Block
 from mac_artifact_check._formats.context import Context
-from mac_artifact_check._formats.dmg.image import read_dmg
 from mac_artifact_check._formats.dmg.partitions import find_partitions
 from mac_artifact_check._formats.dmg.udif import read_udif
 from mac_artifact_check._formats.extent import Extent
@@ -37,6 +35,7 @@ TREE = {"A.app/a": fixture("tool")[:64], "A.app/._a": b"x", "b/c": Link("../d"),
 FILES = {name: data for name, data in TREE.items() if not isinstance(data, Link)}
 TINY_DISK = (bytes(1024) + b"H+\0\4").ljust(4096, b"\0")
 CODECS = sorted(builders.CODECS)
+IN_MEMORY = "/dev/shm" if sys.platform == "linux" else None  # where scratch files are quickest
 BREAK = b"\xa5CUT"  # parts an input that has several pieces
 
 
@@ -96,15 +95,6 @@ def partitions_seeds():
     yield bytes(512) + b"EFI PART".ljust(544) + struct.pack("<2Q464x", 3, 10) + TINY_DISK
 
 
-def volume(data, context):
-    """A whole volume. The libraries run in another process, so coverage does not guide this."""
-    assert_sound(read_dmg(stored(data, context), context))
-
-
-def volume_seeds():
-    yield builders.volume_of(builders.disk(TREE))
-
-
 def xar(data, context):
     """The table of contents as text, then the heap."""
     table, _, heap = data.partition(BREAK)
@@ -140,36 +130,28 @@ TARGETS = {
     "udif": (udif, udif_seeds),
     "block": (block, block_seeds),
     "partitions": (partitions, partitions_seeds),
-    "volume": (volume, volume_seeds),
     "xar": (xar, xar_seeds),
     "payload": (payload, payload_seeds),
     "asar": (asar, lambda: [builders.asar(FILES, unpacked={"A.app/._a"})]),
 }
 
 
+@contextmanager
+def scratch_context(limits):
+    with tempfile.TemporaryDirectory(dir=IN_MEMORY) as scratch:
+        yield Context(limits, Path(scratch)).counting()
+
+
 def check(target, data):
     """Whether the input was accepted. Any exception is a bug."""
-    scratch = Path(tempfile.mkdtemp())
-    try:
-        TARGETS[target][0](data, Context(LIMITS, scratch).counting())
-    except UnreadableError:
-        return False
-    finally:
-        shutil.rmtree(scratch)
-    return True
+    with scratch_context(LIMITS) as context, suppress(UnreadableError):
+        TARGETS[target][0](data, context)
+        return True
+    return False
 
 
 def main(target, *flags):
-    import atheris
-
-    for function in filter(inspect.isfunction, gc.get_objects()):  # the builders are left out
-        if "_formats" in Path(function.__code__.co_filename).parts:
-            atheris.instrument_func(function)
-    with tempfile.TemporaryDirectory() as seeds:
-        for number, seed in enumerate(TARGETS[target][1]()):
-            Path(seeds, str(number)).write_bytes(seed)
-        atheris.Setup([sys.argv[0], "-timeout=30", *flags, seeds], lambda data: check(target, data))
-        atheris.Fuzz()
+    fuzz(partial(check, target), list(TARGETS[target][1]()), flags, covering=["_formats"])
 
 
 if __name__ == "__main__":

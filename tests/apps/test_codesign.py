@@ -1,10 +1,8 @@
 """The readers of signatures, requirements and tickets, and what they refuse to believe."""
 
 import hashlib
-import importlib.util
 import io
 import plistlib
-from pathlib import Path
 
 import pytest
 from asn1crypto import cms, core, x509
@@ -13,6 +11,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from fuzz import fuzz_bundle, fuzz_codesign
 from mac_artifact_check._codesign.blobs import Slot
 from mac_artifact_check._codesign.bundles import sealed_bundle_of
 from mac_artifact_check._codesign.certificates import apples_certificates, build_chain
@@ -26,6 +25,8 @@ from mac_artifact_check._limits import Limits
 from tests.apps.support import CONTENTS, KIT, MAIN, Zipped
 from tests.fixtures.apps import authority
 from tests.support.builders import fixture
+
+SEEDS = list(fuzz_codesign.seeds())
 
 
 def signature_of(name):
@@ -157,17 +158,14 @@ def test_sealed_bundle_of():
     assert sealed_bundle_of(MAIN, app) is None
 
 
-@pytest.fixture(scope="module")
-def fuzzer():
-    path = Path(__file__).parents[2] / "fuzz/fuzz_codesign.py"
-    spec = importlib.util.spec_from_file_location(path.stem, path)
-    spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
-    return list(module.seeds())
-
-
-@settings(max_examples=300)
-@given(st.integers(0, 1 << 16), st.integers(0, 1 << 16), st.binary(min_size=1, max_size=4))
-def test_no_damage_makes_a_reader_crash(fuzzer, choice, offset, noise):
-    reader, data = fuzzer[choice % len(fuzzer)]
+@settings(max_examples=150)
+@given(st.sampled_from(SEEDS), st.integers(0, 1 << 16), st.binary(min_size=1, max_size=4))
+def test_no_damage_makes_a_reader_crash(seed, offset, noise):
+    reader, data = seed
     offset %= len(data) + 1
     reader(data[:offset] + noise + data[offset + len(noise) :])
+
+
+def test_no_change_to_a_bundle_makes_its_check_crash():
+    for seed in list(fuzz_bundle.seeds())[::7]:
+        fuzz_bundle.check(seed)

@@ -5,7 +5,7 @@ import pytest
 from fuzz.fuzz_containers import TARGETS, check
 
 
-@pytest.mark.parametrize("target", sorted(TARGETS.keys() - {"volume"}))
+@pytest.mark.parametrize("target", TARGETS)
 def test_damage_is_refused_or_harmless(target):
     chance, seeds = random.Random(0), list(TARGETS[target][1]())
     assert check(target, seeds[-1])

@@ -110,11 +110,15 @@ def _copied(entry: Any, copies: IO[bytes]) -> tuple[bool, int, int] | None:
     return True, start, copies.tell() - start
 
 
-if __name__ == "__main__":
+def limit_resources() -> None:
     if sys.platform != "win32":
         import resource
 
         with suppress(ValueError, OSError):  # macOS may not allow it
             resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, _MEMORY_BYTES))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+if __name__ == "__main__":
+    limit_resources()
     main(ListingRequest(*json.load(sys.stdin)))
