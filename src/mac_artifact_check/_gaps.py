@@ -50,12 +50,12 @@ class Unchecked(Enum):
     NO_ADDON = "What it does on Apple Silicon, for which it holds no addon."
 
     LOADER_NOT_UNDERSTOOD = (
-        "Whether the loader finds {names}: the loader was not understood, so only the bytes were "
-        "checked."
+        "Whether the loader finds {names}: the loader's code was not understood. The native code "
+        "itself was checked."
     )
     NO_LOADER = (
-        "Whether the loader finds {names}: no loader was found on the class path, so only the "
-        "bytes were checked. Pass the loader's jar with --with."
+        "Whether the loader finds {names}: no loader was found in the jars given. The native code "
+        "itself was checked. Pass the jar that holds the loader with `--with`."
     )
     OTHER_SYSTEMS_ONLY = "Whether a Mac needs {names}, which is built for other systems."
     LIBRARY_NOT_GIVEN = (

@@ -16,7 +16,11 @@ def pom(group, artifact):
 
 @pytest.mark.parametrize(
     ("application", "is_reached"),
-    [("Main", True), ("Indirect", True), ("Guarded", False), ("Aside", False), ("Idle", False)],
+    [
+        *((name, True) for name in ("Main", "Indirect", "Tidy", "Reporting", "Exiting")),
+        *((name, False) for name in ("Guarded", "Aside", "Idle", "WindowsConsole")),
+        *((name, False) for name in ("Tolerant", "Prepared")),
+    ],
 )
 def test_a_dependency_is_an_error_only_if_own_code_reaches_it_on_a_mac(
     jar, application, is_reached
@@ -27,6 +31,13 @@ def test_a_dependency_is_an_error_only_if_own_code_reaches_it_on_a_mac(
     assert finding.component == "org.demo:demo:1.0"
     assert finding.severity == ("error" if is_reached else "warning")
     assert (JarDoubt.BUNDLED.why in finding.severity_reason) != is_reached
+
+
+def test_a_dependency_that_falls_back_by_itself_is_not_needed(jar):
+    members = classes("Lenient", "Hopeful") | OTHERS | pom("org.demo", "demo")
+    (finding,) = check(jar(members | pom("com.acme", "tool"), "tool-1.0-all.jar")).findings
+    assert (finding.rule, finding.severity) == ("missing-artifact", "warning")
+    assert JarDoubt.BUNDLED.why in finding.severity_reason
 
 
 def test_a_module_of_the_same_group_is_own_code(jar):
@@ -55,6 +66,7 @@ def test_a_jar_with_no_code_of_its_own_exports_what_it_shades(jar, own):
         ("com/acme/tool/internal/org/conscrypt/Loader", False),
         ("com/acme/tool/internal/grpc/Loader", False),
         ("com/acme/jline/Terminal", False),
+        ("com/acme/tool/jansi_embedded/Loader", False),
         ("org/sqlite/Loader", False),
     ],
 )
@@ -64,6 +76,30 @@ def test_relocated_code_is_a_dependency_even_under_the_projects_prefix(jar, name
         {f"{each}.class": b"" for each in names} | pom("com.acme", "tool") | pom("jline", "jline")
     )
     assert Authorship(open_jar(jar(members, "tool-1.0.jar"))).is_own(name) == is_own
+
+
+@pytest.mark.parametrize(("package", "is_own"), [("net/codec", False), ("io/text", True)])
+def test_an_empty_net_or_io_package_beside_relocated_code_is_a_domain(jar, package, is_own):
+    names = ("Main", "org/other/Parser", "net/codec/Loader", "io/Reader", "io/text/Loader")
+    members = {f"com/acme/tool/{each}.class": b"" for each in names} | pom("com.acme", "tool")
+    authors = Authorship(open_jar(jar(members, "tool-1.0.jar")))
+    assert authors.is_own(f"com/acme/tool/{package}/Loader") == is_own
+
+
+@pytest.mark.parametrize(
+    ("application", "archive", "severity"),
+    [
+        ("Indirect", "tool-1.0.zip", "error"),
+        ("Indirect", "tool-1.0-bin.zip", "error"),
+        ("Idle", "tool-1.0.zip", "warning"),
+        ("Indirect", "suite-2.0.zip", "warning"),
+    ],
+)
+def test_a_distribution_needs_what_its_main_method_reaches(jar, application, archive, severity):
+    own = f"app/{application}.class"
+    jars = {"tool-1.0.jar": {own: classes(application)[own]}, "demo-1.0.jar": BROKEN}
+    members = {f"lib/{name}": jar(each, name).read_bytes() for name, each in jars.items()}
+    assert faults(check(jar(members, archive))) == [f"{severity}:loader-path"]
 
 
 def test_a_shaded_jar_is_judged_apart_from_the_modules_that_it_shades(jar):

@@ -106,3 +106,16 @@ def test_the_jar_that_a_link_points_to_is_fetched(publish, run):
 def test_a_jar_without_coordinates_says_why_nothing_was_fetched(jar, run):
     report = run(jar({RIGHT: ARM}), fetch_dependencies=True)
     assert any("Maven coordinates" in gap.reason for gap in report.not_checked)
+
+
+def test_the_natives_that_a_loader_loads_first_are_fetched(publish, run):
+    publish(POM.replace("org.other", "org.acme"), ".pom")
+    publish(PARENT.replace("org.other", "org.acme"), ".pom", "org.acme:parent")
+    publish(classes("Pair"), ".jar", "org.acme:core", "2.0")
+    publish({RIGHT: ARM}, "-osx-aarch_64.jar", "org.acme:core", "2.0")
+    publish({"native/osx-aarch64/libb.dylib": ARM}, "-osx-aarch_64.jar")
+    report = run(f"{SPEC}?classifier=osx-aarch_64", fetch_dependencies=True)
+    assert (faults(report), [gap.reason for gap in report.not_checked if "libb" in gap.reason]) == (
+        [],
+        [],
+    )

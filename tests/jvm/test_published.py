@@ -12,7 +12,7 @@ from mac_artifact_check._settings import Settings
 from tests.jvm.jars import open_jar
 from tests.jvm.moved import CASES as MOVED
 from tests.jvm.moved import is_noticed, moved
-from tests.support.builders import check
+from tests.support.builders import check, faults
 from tests.support.published import fetch
 
 pytestmark = pytest.mark.published
@@ -50,3 +50,31 @@ def test_a_respelled_path_is_caught(case, tmp_path):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_family_of_loaders_is_understood(family, tmp_path):
     assert is_noticed(next(case for case in MOVED if case["id"] == family), tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("purl", "sha256"),
+    [
+        (
+            "pkg:maven/jline/jline@2.14.6",
+            "97d1acaac82409be42e622d7a54d3ae9d08517e8aefdea3d2ba9791150c2f02d",
+        ),
+        (
+            "pkg:maven/org.scala-lang/scala-compiler@2.12.18",
+            "5680cee34200e8d8ed7965c71d8b1428d3eeb889eb14fec38d40ffbc3761a0d0",
+        ),
+    ],
+)
+def test_an_intel_library_that_only_windows_code_uses_is_a_warning(purl, sha256):
+    assert faults(check(fetch(purl, sha256))) == ["warning:wrong-arch"]
+
+
+def test_a_release_is_told_where_its_missing_arm64_library_belongs():
+    purl = "pkg:maven/org.lwjgl/lwjgl@3.2.3"
+    jars = {
+        purl: "f9928c3b4b540643a1bbd59286d3c7175e470849261a0c29a81389f52265ad8b",
+        f"{purl}?classifier=natives-macos": "5c520c465a84034b8bc23e1d7ecd621bb99c437cd254ea46b53197448d1b8128",
+    }
+    (finding,) = check(*(fetch(*each) for each in jars.items())).findings
+    assert (finding.rule, finding.severity) == ("missing-artifact", "error")
+    assert "at macos/arm64/org/lwjgl/liblwjgl.dylib" in finding.advice

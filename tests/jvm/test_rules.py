@@ -7,7 +7,6 @@ from mac_artifact_check._evaluators.jvm import classpath
 from mac_artifact_check._gaps import Gap, Unchecked
 from mac_artifact_check._loaders.jvm.analysis import analyse
 from mac_artifact_check._loaders.jvm.components import Component
-from mac_artifact_check._loaders.plan import Usage
 from tests.jvm.jars import ARM, ELF, INTEL, OTHERS, RIGHT, WRONG, classes, open_jar, plan
 from tests.support.builders import check, faults, fixture
 from tests.support.tools import need
@@ -98,6 +97,7 @@ def test_an_arm64_classifier_must_hold_arm64_code(jar):
         (classes("Quiet") | OTHERS, RIGHT),
         (OTHERS, RIGHT),
         ({"osx-x64/liba.dylib": INTEL, "linux-arm64/liba.so": ELF}, "osx-arm64/liba.dylib"),
+        ({"osx/x86_64/liba.dylib": INTEL, "linux/ARMv8/liba.so": ELF}, "osx/ARMv8/liba.dylib"),
     ],
 )
 def test_a_missing_library_is_given_its_path(jar, members, path):
@@ -162,8 +162,14 @@ def test_a_shaded_dependency_is_named(jar):
 
 
 def test_the_sole_jar_inside_another_package_is_used(jar):
-    planned = plan(jar(SOUND), bundled=True)
-    assert [planned.usage(entry) for entry in planned.entries] == [Usage.CERTAIN]
+    archive = jar({"lib/demo.jar": jar(MISPLACED).read_bytes()}, "tool-1.0.zip")
+    assert faults(check(archive)) == ["error:loader-path"]
+
+
+@pytest.mark.parametrize(("beside", "is_listed"), [({}, True), ({"lib/liba.dylib": ARM}, False)])
+def test_an_archive_may_keep_the_library_beside_its_jar(jar, beside, is_listed):
+    report = check(jar({"lib/demo.jar": jar(PLAIN).read_bytes()} | beside, "tool-1.0.zip"))
+    assert any("demo.Plain" in gap.reason for gap in report.not_checked) == is_listed
 
 
 @pytest.mark.parametrize(("flag", "expected"), [("true", []), ("false", ["error:loader-path"])])

@@ -5,25 +5,40 @@ from mac_artifact_check._doubts import Doubt, warning
 
 class JarDoubt(Doubt):
     BUNDLED = warning(
-        "it belongs to a bundled library that the project's own code was not seen to reach on a Mac"
+        "the file belongs to a bundled dependency, which the project's own code was not seen to "
+        "need on a Mac"
     )
-    ONE_SYSTEM_HELPER = warning("it is built for one other system, so its callers expect a failure")
-    EXTRACTED_ONLY = warning("the loader unpacks this file and was not seen to load it")
-    SPARE_COPY = warning("the loader takes another copy of this library")
+    ONE_SYSTEM_HELPER = warning(
+        "the library is built for only one other system, so the code that tries to load it "
+        "probably expects that to fail on a Mac"
+    )
+    EXTRACTED_ONLY = warning("the loader unpacks this file, but was not seen to load it")
+    SPARE_COPY = warning("the loader uses another copy of this library")
     STARTED_ELSEWHERE = warning(
-        "the program links another jar's library, and whatever starts it may bring them together"
+        "the program needs a library from another jar, and the code that starts it may unpack "
+        "the two together"
     )
     SIDE_PROGRAM = warning(
         "no code was seen to start this program, and the jar's other native files work"
     )
-    NEED_UNKNOWN = warning("it is not known whether Apple Silicon needs this file")
+    NEED_UNKNOWN = warning("it is not known whether the jar needs this file on Apple Silicon")
     OTHER_JAR = warning(
-        "the loader may take the library from a jar that was not given",
-        "Pass the jars that this one depends on with --with to settle it.",
+        "the missing library may come from a jar that was not part of this check",
+        "To find out, pass the jars that this one depends on with `--with`, or use "
+        "`--fetch-dependencies`.",
     )
     CARRIES_ON = warning("the loader carries on without the library")
-    NO_CONTROL = warning("no other platform's build is there to confirm how the loader was read")
-    NOT_ASKED_FOR = warning("the loader may not need the library on Apple Silicon")
-    REFUSES_MACS = warning("the loader turns every Mac away, perhaps by design")
-    LINUX_ONLY = warning("only Linux is served and the loader knows no Mac name, perhaps by design")
-    CLASS_MAY_BE_UNUSED = warning("it fails only once that class is used")
+    NO_CONTROL = warning(
+        "the loader's code may have been misread: it was not seen to find this library on an Intel "
+        "Mac or on Linux either",
+        "If those builds are in other jars, pass them with `--with` to find out.",
+    )
+    NOT_ASKED_FOR = warning(
+        "on Apple Silicon the loader neither asks for the library nor fails, so it may not need it"
+    )
+    REFUSES_MACS = warning("the loader refuses to run on any Mac, which may be intended")
+    LINUX_ONLY = warning(
+        "the jar has this library only for Linux, and its loader never asks for a Mac library, "
+        "which may be intended"
+    )
+    CLASS_MAY_BE_UNUSED = warning("it fails only when that class is used")

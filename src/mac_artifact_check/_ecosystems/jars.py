@@ -14,14 +14,14 @@ if TYPE_CHECKING:
 
 
 def plan_class_path(
-    jars: Sequence[Package], companions: Sequence[Package], *, bundled: bool = False
+    jars: Sequence[Package], companions: Sequence[Package], parent: Package | None = None
 ) -> Sequence[Plan]:
-    """One plan for each jar. `bundled` says that they came inside another package."""
+    """Return one plan for each jar. `parent` is the package that they came in, if any."""
     if not jars:
         return ()
     from mac_artifact_check._loaders.jvm.plan import plan_jars
 
-    return plan_jars(jars, [each for each in companions if each.format == "jar"], bundled=bundled)
+    return plan_jars(jars, [each for each in companions if each.format == "jar"], parent)
 
 
 class Jars(Ecosystem):

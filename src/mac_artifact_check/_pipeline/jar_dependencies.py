@@ -29,7 +29,7 @@ def missing_jars(
         return
     project, pom = _project(plan.package)
     if project is None:
-        yield "Its dependencies were not fetched: it does not give its Maven coordinates."
+        yield "Its dependencies were not fetched: the jar does not give its Maven coordinates."
         return
     classifier = parse_name(plan.package.origin).classifier
     needs = [project] * bool(classifier) + direct_dependencies(project, settings, pom)
@@ -37,15 +37,17 @@ def missing_jars(
     present = {(name.project.rpartition(":")[2], name.classifier) for name in given}
     for need in [each for each in needs if (each.group == project.group) == own_group][:_MOST_JARS]:
         if not need.version:
-            yield f"{need.group}:{need.artifact} was not fetched: the POM gives no one version."
+            yield f"{need.group}:{need.artifact} was not fetched: the POM gives no exact version."
             continue
         if (need.artifact, need.classifier) not in present:
             try:
                 yield from download(_spec(need))
             except UnknownPackageError as why:
                 yield f"{need.group}:{need.artifact} was not fetched: {why}"
-        # A native library links those of the same platform, which the POM seldom lists.
-        if classifier and plan.lacks_library and (need.artifact, classifier) not in present:
+        # A library links others for its platform, which the POM seldom lists. A project's loader
+        # may also load the project's core library before any other.
+        needs_natives = plan.lacks_library or (own_group and need != project)
+        if classifier and needs_natives and (need.artifact, classifier) not in present:
             with suppress(UnknownPackageError):
                 yield from download(_spec(need._replace(classifier=classifier)))
 

@@ -132,7 +132,7 @@ class _Judging:
         self.gaps += [NotChecked(file.id, gap) for gap in self._left_out(package, named)]
         jars = [jar for jar in package.nested if not jar.skip_reason]
         members = {each.name: each for each in package.files.values()} if jars else {}
-        for plan in plan_class_path(jars, self._companions, bundled=True):
+        for plan in plan_class_path(jars, self._companions, package):
             self._record(examine(file.id, plan, self._settings, members[plan.package.origin.name]))
 
     def _examine(

@@ -18,20 +18,17 @@ RULE = Rule(
     id="loader-path",
     summary="The arm64 library is in the jar or wheel, but not where its loader looks",
     cause=(
-        "A jar's loader builds a resource path from `os.name` and `os.arch`, which are `Mac OS X` "
-        "and `aarch64` on Apple Silicon. A wheel's Python code builds one from "
-        "`platform.machine()`, which is `arm64`. The build put the library under another spelling, "
-        "or in another folder. Either spelling can be right: the loader's own code decides."
+        "The package's code builds the library's path from the processor's name, which is "
+        "`aarch64` in Java and `arm64` in Python. The build used another spelling or folder, so "
+        "users see `UnsatisfiedLinkError` or a failed import."
     ),
     severity=(
-        "An error when the same evaluation finds the library for an Intel Mac or for Linux, or "
-        "when a wheel's import succeeds once the file is moved. A warning when nothing confirms "
-        "it, when the loader carries on without the library, or for a function or a bundled "
-        "dependency that may never be used."
+        "An error if the same code finds the Intel or Linux build, or if moving the file mends the "
+        "import. A warning if nothing confirms it, or if the package may work without the library."
     ),
     remedy=(
-        "Have the build put the library at the path that the loader asks for, or teach the "
-        "loader the path that the build uses."
+        "Have the build put the library at the path that the code asks for, or change the code to "
+        "ask for the path that the build uses."
     ),
     check=_check,
 )

@@ -29,7 +29,8 @@ def may_lack_mac_code(jar: Path) -> bool:
             classes = [each for each in classes if not each.filename.endswith("-info.class")]
             if sum(each.file_size for each in classes) > _MOST_BYTES:
                 return False
-            return not classes or any(_LOADS_NATIVE_CODE.search(archive.read(c)) for c in classes)
+            contents = (archive.open(each).read(each.file_size) for each in classes)
+            return not classes or any(map(_LOADS_NATIVE_CODE.search, contents))
     except (
         zipfile.BadZipFile,
         zlib.error,

@@ -28,7 +28,7 @@ def library_key(path: str) -> str:
 def arm64_twin(path: str, others: Iterable[str]) -> str:
     """Return an Intel build's path with arm64 as `others` spell it, if the path names a CPU."""
     spellings = (
-        word.text
+        other[word.start : word.end]
         for other in others
         for phrase in phrases(other)
         for word in phrase

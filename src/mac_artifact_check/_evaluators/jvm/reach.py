@@ -4,6 +4,7 @@ The search goes backwards from the loader, along calls that the bytecode names. 
 service files are not followed, so "no" means that no way was found.
 """
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
@@ -11,14 +12,20 @@ from itertools import pairwise
 from mac_artifact_check._classfile.reader import Access, Method
 from mac_artifact_check._evaluators.jvm.bounds import REACH_STEPS, Budget, ExhaustedError
 from mac_artifact_check._evaluators.jvm.callers import CallGraph
+from mac_artifact_check._evaluators.jvm.handlers import ANY_ERROR, LINK_ERRORS, survives
 from mac_artifact_check._evaluators.jvm.hosts import APPLE_SILICON, LINUX, WINDOWS, JvmHost
 from mac_artifact_check._evaluators.jvm.trace import Trace, trace_entry
+from mac_artifact_check._platforms import System, platform_in
+
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 
 
-def is_reached(graph: CallGraph, entries: Sequence[Method], is_own: Callable[[str], bool]) -> bool:
-    """Whether a class that `is_own` accepts leads to one of a loader's entries."""
+def is_reached(
+    graph: CallGraph, entries: Sequence[Method], is_own: Callable[[Method], bool]
+) -> bool:
+    """Whether a method that `is_own` accepts leads to one of a loader's entries, and needs it."""
     graph.budget = Budget(REACH_STEPS)
-    if any(is_own(entry.member.owner) for entry in entries):
+    if any(map(is_own, entries)):
         return True
     barred: set[tuple[Method, Method]] = set()
     try:
@@ -35,7 +42,7 @@ def is_reached(graph: CallGraph, entries: Sequence[Method], is_own: Callable[[st
 def _shortest_way(
     graph: CallGraph,
     entries: Sequence[Method],
-    is_own: Callable[[str], bool],
+    is_own: Callable[[Method], bool],
     barred: set[tuple[Method, Method]],
 ) -> list[tuple[Method, Method]]:
     """Return the steps from own code to an entry, each as a method and the one that it uses."""
@@ -46,8 +53,12 @@ def _shortest_way(
         for user in _users(graph, used):
             if user in leads_to or (user, used) in barred:
                 continue
+            # An application's own `catch (Throwable)` mostly reports a failure, and mends none.
+            caught = LINK_ERRORS if is_own(user) else ANY_ERROR
+            if _is_named_for_another_system(user) or _survives(graph, user, used, caught):
+                continue
             leads_to[user] = used
-            if is_own(user.member.owner):
+            if is_own(user):
                 way = [user]
                 while following := leads_to[way[-1]]:
                     way.append(following)
@@ -76,6 +87,19 @@ def _may_override(graph: CallGraph, method: Method) -> bool:
         else ancestor != "java/lang/Object"
         for ancestor in graph.class_path.lineage(owner)[1:]
     )
+
+
+def _survives(graph: CallGraph, user: Method, used: Method, caught: tuple[str, ...]) -> bool:
+    if not user.handlers:
+        return False
+    graph.budget.spend(len(user.code) * len(user.handlers) // 16)
+    return survives(user, graph.class_path.code(user), used.member, caught)
+
+
+def _is_named_for_another_system(method: Method) -> bool:
+    """Such a class as `WindowsTerminal` is mostly picked by reflection, which is not followed."""
+    named = platform_in(_WORD_START.sub(" ", method.member.owner.rpartition("/")[2]))
+    return bool(named.systems & {System.WINDOWS, System.LINUX}) and not named.mac
 
 
 def _is_for_other_systems(graph: CallGraph, user: Method, used: Method) -> bool:

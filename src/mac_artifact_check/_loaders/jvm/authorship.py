@@ -19,6 +19,7 @@ _COMMON_WORD = re.compile(r"all|api|app|com|core|java|jdbc|jni|lib|native|net|or
 _SHADING_FOLDER = re.compile(
     r".*?(?:^|/)(?:shaded?|shadow|repackaged|relocated|third_?party|vendor)/"
 )
+_RENAMED_PACKAGE = re.compile(r"(.*?/)(?:\w+_(?:embedded|shaded)|shaded_\w+)/")
 _INNER_DOMAIN = re.compile(r"(.+?/)(?:com|org)/\w+/")
 _SHARED_ROOT = re.compile(r"(?:(?:com|io)/github|org/(?:apache|eclipse)|com/(?:google|sun))/")
 
@@ -34,7 +35,11 @@ def _top(package: str) -> str:
 
 
 class Authorship:
-    """A root is the top package of one project's classes, such as `org/sqlite`."""
+    """Sorts one jar's classes by root: the top package of a project, such as `org/sqlite`.
+
+    Own code is the root of the main class, the one that is named after the project or its Maven
+    group, and those of the group's other modules. Relocated code is never own code.
+    """
 
     def __init__(self, package: Package) -> None:
         self._package = package
@@ -144,13 +149,25 @@ class Authorship:
         ]
 
     def _relocation(self, package: str) -> str:
-        """Return what shading put in front of a package's name, if anything."""
+        """Return what shading put in front of a package's name, if anything.
+
+        It is known by a folder such as `shaded`, by the name of a shaded project, or by a second
+        domain such as `org` inside the name.
+        """
         if marked := _SHADING_FOLDER.match(package):
             return marked[0]
+        if renamed := _RENAMED_PACKAGE.match(package):
+            return renamed[1]
         parts = package.split("/")
         for depth in range(1, min(len(parts) - 1, 8)):
             prefix = "/".join(parts[:depth]) + "/"
             if prefix in self._shading_folders or (depth > 1 and parts[depth] in self._moved):
+                return prefix
+            # `net` and `io` are common packages too, but not empty ones beside a relocated `org`.
+            is_domain = (
+                parts[depth] in ("io", "net") and prefix + parts[depth] not in self._packages
+            )
+            if is_domain and prefix in self._above_domains:
                 return prefix
         inner = _INNER_DOMAIN.match(package)
         return inner[1] if inner else ""
@@ -158,12 +175,14 @@ class Authorship:
     @cached_property
     def _shading_folders(self) -> set[str]:
         """Packages that have no class of their own, and hold such packages as `org/apache`."""
-        found = filter(None, (_INNER_DOMAIN.match(f"{package}/") for package in self._packages))
-        return {
-            each[1]
-            for each in found
-            if each[1].count("/") > 2 and each[1][:-1] not in self._packages
-        }
+        deep = (each for each in self._above_domains if each.count("/") > 2)
+        return {each for each in deep if each[:-1] not in self._packages}
+
+    @cached_property
+    def _above_domains(self) -> set[str]:
+        """Packages that hold such packages as `org/apache`."""
+        found = (_INNER_DOMAIN.match(f"{package}/") for package in self._packages)
+        return {each[1] for each in found if each}
 
     @cached_property
     def _moved(self) -> set[str]:

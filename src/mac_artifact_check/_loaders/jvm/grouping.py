@@ -66,7 +66,7 @@ class _Jar:
 def class_paths(
     packages: Sequence[Package], companions: Sequence[Package]
 ) -> list[tuple[Package, ...]]:
-    """For each package, the jars that are installed with it, itself among them."""
+    """Return, for each package, the jars that are installed with it, itself among them."""
     jars = [_Jar(package) for package in (*packages, *companions)]
     rivals = {
         jar: {other for other in jars if other is not jar and jar.excludes(other)} for jar in jars

@@ -49,16 +49,16 @@ class Inventory:
 
 
 def take_inventory(package: Package, analysis: Analysis, components: Components) -> Inventory:
-    clerk = _Clerk(package, analysis, components)
+    builder = _InventoryBuilder(package, analysis, components)
     for lookups in analysis.lookups:
-        clerk.add_picks(lookups)
+        builder.add_picks(lookups)
     for lookups in analysis.lookups:
-        clerk.add_misses(lookups)
-    clerk.add_the_rest()
-    return clerk.inventory
+        builder.add_misses(lookups)
+    builder.add_the_rest()
+    return builder.inventory
 
 
-class _Clerk:
+class _InventoryBuilder:
     def __init__(self, package: Package, analysis: Analysis, components: Components) -> None:
         self._package, self._analysis, self._components = package, analysis, components
         self._natives = analysis.class_path.natives
@@ -185,6 +185,9 @@ class _Clerk:
             return [Gap(Unchecked.OTHER_SYSTEMS_ONLY, (basename(natives[0].name),))]
         if self._package.claims.arm64:
             return [Gap(Unchecked.NO_NATIVE_CODE)]
+        parent = self._components.parent
+        if parent and any(file.macho for file in parent.files.values()):
+            return []  # an app keeps the libraries beside its jars, and they are checked there
         owner = self._analysis.class_path.owner
         loaders = (each.loader for each in self._analysis.lookups)
         own = [e.name for e in loaders if e.uses_jni and owner(f"{e.name}.class") is self._package]

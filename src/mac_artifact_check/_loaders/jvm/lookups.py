@@ -100,7 +100,7 @@ def compare_platforms(loader: Loader, class_path: ClassPath) -> LoaderLookups:
 
 
 def _is_unreached(miss: MissedLibrary, misses: Collection[MissedLibrary]) -> bool:
-    """A library that is not asked for, because an earlier one fails, may be in its right place."""
+    """Whether it is not asked for because an earlier library fails, and so may be in its place."""
     earlier = [other for other in misses if other.asked or other.picked]
     if miss.asked or miss.picked or not miss.present or not earlier:
         return False
@@ -118,7 +118,7 @@ def _weight(miss: MissedLibrary) -> tuple[bool, ...]:
 
 
 def _finds(trace: Trace, class_path: ClassPath) -> list[str]:
-    """The native files asked for by name, or by a template that fits only this platform's."""
+    """Return the files asked for by name, or by a template that fits only this platform's."""
     found = list(trace.found)
     for template in trace.templates[:_MOST_COMPARED]:
         fitting = {name: file for name, file in class_path.natives.items() if fits(template, name)}
@@ -209,8 +209,8 @@ def _outline(folder: str) -> str:
 
 
 def _twins(key: str, witness: str, arm64: list[str]) -> list[str]:
-    """Shading puts a prefix on each library's name, and may have passed the arm64 one over."""
-    beside = (name for name in arm64 if witness and _is_like(name, witness))
+    """Return a library's arm64 builds, even one that lacks the prefix that shading gave others."""
+    beside = (name for name in arm64 if witness and dirname(name) == dirname(witness))
     return [name for name in arm64 if library_key(name) == key] or [
         name for name in beside if len(own := library_key(name)) > 4 and key.endswith(own)
     ]
@@ -229,7 +229,9 @@ def _asked_for(key: str, witness: str, here: Trace, class_path: ClassPath) -> tu
     # A name may hold an architecture in words of the loader's own.
     exact = [name for name in asked if library_key(name) == key]
     alike = [n for n in asked if key and library_key(n).startswith(key) and _is_like(n, witness)]
-    return tuple(dict.fromkeys(exact or alike))
+    # A guess may have left the suffix off a name.
+    suffixed = [name for name in exact if "." in basename(name)] if here.guessed else []
+    return tuple(dict.fromkeys(suffixed or exact or alike))
 
 
 def _is_like(path: str, other: str) -> bool:

@@ -160,17 +160,17 @@ class JarPlan(Plan):
 
 
 def plan_jars(
-    packages: Sequence[Package], companions: Sequence[Package], *, bundled: bool = False
+    packages: Sequence[Package], companions: Sequence[Package], parent: Package | None = None
 ) -> list[JarPlan]:
     """Return a plan for each jar. Another platform's skipped jar is welcome among the companions.
 
-    `bundled` says that the jars came inside another package, which may never use them.
+    `parent` is the package that the jars came in, which may never use them.
     """
     analysed, plans = cache(analyse), []
     for package, path in zip(packages, class_paths(packages, companions), strict=True):
         is_intel = is_intel_build(package, [*packages, *companions])
         analysis = analysed(() if is_intel else path)
-        components = Components(package, analysis.graph, bundled=bundled, sole=len(packages) == 1)
+        components = Components(package, analysis.graph, parent)
         inventory = Inventory() if is_intel else take_inventory(package, analysis, components)
         plans.append(JarPlan(package, analysis, components, inventory))
     return plans

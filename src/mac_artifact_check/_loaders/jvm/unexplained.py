@@ -1,7 +1,6 @@
 """Native files whose loader is absent or not understood, judged by their names and bytes."""
 
 from collections.abc import Sequence
-from posixpath import basename
 from typing import NamedTuple
 
 from mac_artifact_check._doubts.files import MaybeUnused
@@ -48,7 +47,7 @@ def _is_sibling(other: Package, package: Package) -> bool:
 def sort_out(
     files: Sequence[File], package: Package, class_path: ClassPath
 ) -> tuple[list[tuple[File, Opening]], list[Unserved]]:
-    """The files to check, and those whose arm64 build is missing."""
+    """Return the files to check, and those whose arm64 build is missing."""
     visible = (*class_path.natives.values(), *files)
     served = {library_key(file.path) for file in visible if has_arm64(file)}
     has_macho = any(file.macho for file in package.files.values())
@@ -85,11 +84,12 @@ def sort_out(
 
 
 def _every_system_but_macos(files: Sequence[File], class_path: ClassPath) -> list[Unserved]:
-    """A library for one system is often a helper that only it needs; one for two is not."""
+    """Return the libraries that both Linux and Windows have, if there is no Mac code at all.
+
+    A library for one system is often a helper that only it needs; one for two is not.
+    """
     if any(file.content is Content.MACHO for file in (*class_path.natives.values(), *files)):
         return []
     windows = {library_key(file.path) for file in files if file.content is Content.PE}
-    both = [
-        f for f in files if f.content is Content.ELF and library_key(basename(f.path)) in windows
-    ]
+    both = [f for f in files if f.content is Content.ELF and library_key(f.path) in windows]
     return [Unserved(tuple(both), certain=False)] if both else []

@@ -42,7 +42,7 @@ def check(inspection: Inspection) -> Iterator[Fault[Explanation]]:
 
 
 def _is_wanted_and_absent(missed: JarMiss, serves_macs: bool) -> bool:
-    """A library that the loader takes in its place is judged by its bytes instead."""
+    """Whether a Mac needs the library, and the jar has nothing that the loader takes for it."""
     miss = missed.miss
     if miss.present or miss.picked:
         return False
@@ -62,14 +62,16 @@ def _asked_for(inspection: Inspection, misses: Sequence[JarMiss]) -> Fault[Expla
     files = [each.file for each in misses]
     where = f" at {wanted}"
     if not wanted or miss.misreads_cpu:
-        where = _guess(inspection, file) + ", then make the loader ask for it on aarch64"
+        where = (
+            _guess(inspection, file) + ". Then make the loader choose it when os.arch is aarch64"
+        )
     words = Explanation(
         f"the jar has a native {kind} for {served}, and none for Apple Silicon"
         + (_what_it_does(miss) if wanted else ""),
         _advice(component.name, where),
         details=(
             Detail("loader", java_name(miss.loader)),
-            Detail("asks for", ", then ".join(miss.asked) or "nothing on this platform"),
+            Detail("asks for", ", then ".join(miss.asked) or "nothing on Apple Silicon"),
             Detail("jar has", listing(each.name for each in files)),
         ),
         users_see=miss.symptom,
@@ -88,7 +90,7 @@ def _asked_for(inspection: Inspection, misses: Sequence[JarMiss]) -> Fault[Expla
 
 def _what_it_does(miss: MissedLibrary) -> str:
     if miss.misreads_cpu:
-        return ", whose processor its loader does not know"
+        return ": its loader does not recognise that processor"
     return f": its loader asks for {miss.asked[0]}"
 
 
@@ -113,7 +115,7 @@ def _doubt(inspection: Inspection, miss: MissedLibrary) -> JarDoubt | None:
 def _guess(inspection: Inspection, file: File) -> str:
     natives = (each.path for each in inspection.package.files.values() if is_native(each))
     twin = arm64_twin(file.path, natives) if file.macho else ""
-    return f" (going by the Intel build's path, {twin})" if twin else ""
+    return f", probably at {twin}" if twin else ""
 
 
 def _by_name(inspection: Inspection, unserved: Unserved) -> Fault[Explanation]:
@@ -133,5 +135,5 @@ def _advice(component: str, where: str) -> str:
         return f"Use a release of {component} that has an arm64 Mac build."
     return (
         f"Build it for macOS arm64 and put it in the jar{where}. "
-        "If it ships in a jar of its own, check that jar with this one."
+        "If you ship it in a separate jar, check the two jars together."
     )

@@ -16,6 +16,8 @@ from mac_artifact_check._remedy.edits import Copy, Edit, Move
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.jars.faults import jar_fault, java_name
 
+_NOTHING = "nothing on Apple Silicon"
+
 
 def check(inspection: Inspection) -> Iterator[Fault[Explanation]]:
     if not isinstance(inspection.plan, JarPlan):
@@ -38,17 +40,18 @@ def _fault(inspection: Inspection, misses: Sequence[JarMiss]) -> Fault[Explanati
     destination = "" if miss.misreads_cpu else _destination(misses[0])
     advice = f"Make the loader choose {miss.present} when os.arch is aarch64 on a Mac."
     if NESTED in file.path:
-        advice = f"Use a release of {component.name} whose arm64 library is where it looks."
+        advice = f"Use a release of {component.name} in which this is mended."
     elif destination:
-        advice = "Have the build put it at the path that the loader asks for."
+        them = "them" if misses[1:] else "it"
+        advice = f"Have the build put {them} at the path that the loader asks for."
     words = Explanation(
         f"{what} in the jar, but not where its loader looks"
         + (_contrast(destination, miss.present) if destination else ""),
         advice,
         details=(
             Detail("loader", java_name(miss.loader)),
-            Detail("asks for", ", then ".join(miss.asked) or ("" if miss.picked else "nothing")),
-            Detail("takes", miss.picked),
+            Detail("asks for", ", then ".join(miss.asked) or ("" if miss.picked else _NOTHING)),
+            Detail("picks", miss.picked),
             Detail("jar has", file.name),
             Detail("works for", f"{miss.host.label}, with {miss.witness}" if miss.host else ""),
         ),
@@ -76,7 +79,7 @@ def _doubt(miss: MissedLibrary) -> JarDoubt | None:
 
 
 def _contrast(asked: str, present: str) -> str:
-    """Only the parts of the two paths that differ."""
+    """Return a clause that contrasts the two paths, or the one part in which they differ."""
     ours, theirs = asked.split("/"), present.split("/")
     differing = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
     if len(ours) == len(theirs) and len(differing) == 1:
@@ -85,7 +88,7 @@ def _contrast(asked: str, present: str) -> str:
 
 
 def _destination(missed: JarMiss) -> str:
-    """Of the paths that the loader tries, the first that takes the least change."""
+    """Return the path, of those that the loader tries, that takes the least change."""
     folder, leaf = dirname(missed.miss.present), basename(missed.miss.present)
     return min(
         missed.miss.asked,
