@@ -71,9 +71,10 @@ def test_an_intel_library_that_only_windows_code_uses_is_a_warning(purl, sha256)
 
 def test_a_release_is_told_where_its_missing_arm64_library_belongs():
     purl = "pkg:maven/org.lwjgl/lwjgl@3.2.3"
+    natives = f"{purl}?classifier=natives-macos"
     jars = {
         purl: "f9928c3b4b540643a1bbd59286d3c7175e470849261a0c29a81389f52265ad8b",
-        f"{purl}?classifier=natives-macos": "5c520c465a84034b8bc23e1d7ecd621bb99c437cd254ea46b53197448d1b8128",
+        natives: "5c520c465a84034b8bc23e1d7ecd621bb99c437cd254ea46b53197448d1b8128",
     }
     (finding,) = check(*(fetch(*each) for each in jars.items())).findings
     assert (finding.rule, finding.severity) == ("missing-artifact", "error")

@@ -107,7 +107,11 @@ def test_a_raised_deployment_target_counts_only_in_a_library_that_was_there(old,
     ("before", "after", "message"),
     [
         ({RIGHT: LIBA}, {}, "in native/osx-aarch64 is gone"),
-        ({RIGHT: fixture("liba-fat.dylib")}, {RIGHT: fixture("liba-x86_64.dylib")}, "arm64 code is gone"),
+        (
+            {RIGHT: fixture("liba-fat.dylib")},
+            {RIGHT: fixture("liba-x86_64.dylib")},
+            "arm64 code is gone",
+        ),
         ({RIGHT: LIBA}, {WRONG: LIBA}, "where the loader does not look"),
         ({WRONG: LIBA}, {RIGHT: LIBA}, None),
         ({RIGHT: LIBA, "native/osx-aarch64/libold.dylib": LIBA}, {RIGHT: LIBA}, None),

@@ -34,7 +34,11 @@ def test_a_local_version_is_a_build_of_the_same_release(tmp_path):
 
 @pytest.mark.parametrize(
     ("glob", "problem"),
-    [(" Demo-*ARM64.whl", None), ("*linux*", "has no arm64 code"), ("*cp313*", "that were checked")],
+    [
+        (" Demo-*ARM64.whl", None),
+        ("*linux*", "has no arm64 code"),
+        ("*cp313*", "that were checked"),
+    ],
 )
 def test_expect_holds_even_for_part_of_a_release(tmp_path, glob, problem):
     report = check(wheels(tmp_path, tag(), tag("cp312", LINUX)), expect=(glob,), partial=True)

@@ -30,18 +30,7 @@ def project_gaps(
             f"The dependencies of {listing(names)}, unless {name} lists them. Only a package "
             "with a wheel for the Mac can be resolved without building it.",
         )
-    uncovered = defaultdict(list)
-    for choice in selection.every():
-        if choice.failure:
-            yield gap_for(choice, choice.failure)
-        elif choice.supply and choice.pin.name not in covered:
-            uncovered[choice.pin.label].append(choice)
-    for label, choices in uncovered.items():
-        if any(each.supply and each.supply.supply is Supply.SOURCE_ONLY for each in choices):
-            yield NotChecked(label, _SOURCE_ONLY)
-        else:
-            pythons = listing(str(each.python) for each in choices)
-            yield NotChecked(label, f"No file of it was found for {pythons} on any platform.")
+    yield from _unopened(selection, covered)
     for install in project.installs:
         for entry in install.unfollowed:
             reason = f"It comes from {entry.source}. Only packages from a registry are checked."
@@ -54,6 +43,21 @@ def project_gaps(
         yield NotChecked("", f"What {name} does not install by default: {listing(left_out)}.")
     if settings.runtime != "off" or settings.test_command:
         yield NotChecked("", f"Nothing from {name} was run: --runtime applies to artifacts only.")
+
+
+def _unopened(selection: Selection, covered: Collection[str]) -> Iterator[NotChecked]:
+    uncovered = defaultdict(list)
+    for choice in selection.every():
+        if choice.failure:
+            yield gap_for(choice, choice.failure)
+        elif choice.supply and choice.pin.name not in covered:
+            uncovered[choice.pin.label].append(choice)
+    for label, choices in uncovered.items():
+        if any(each.supply and each.supply.supply is Supply.SOURCE_ONLY for each in choices):
+            yield NotChecked(label, _SOURCE_ONLY)
+        else:
+            pythons = listing(str(each.python) for each in choices)
+            yield NotChecked(label, f"No file of it was found for {pythons} on any platform.")
 
 
 def project_notices(selection: Selection, settings: Settings) -> Iterator[str]:
