@@ -15,28 +15,31 @@ class Unchecked(Enum):
     )
     HOST_SYMBOLS = "The symbols that its libraries expect from the program that loads them."
     SYSTEM_LIBRARY = "Whether every macOS has {names}."
-    LINKS_INTO = "Its links into {packages}, and their symbols. Pass {packages} with --with."
+    LINKS_INTO = (
+        "The libraries and symbols that it expects from {packages}. Pass {packages} with `--with`."
+    )
     RUN_DEPENDENCIES = (
-        "Its links to {names}, which its run dependencies should hold. Pass {packages} with --with."
+        "Its links to {names}, which the packages that it depends on should supply. "
+        "Pass {packages} with `--with`."
     )
     VERSION_RANGE = "Whether {packages} fits the requirement {names}, which could not be read."
     LOCKSTEP = (
         "Whether its version matches that of {packages}, as the `lockstep` setting asks. "
-        "Pass {packages} with --with."
+        "Pass {packages} with `--with`."
     )
 
     NOT_AT_INDEX = (
         "Whether a Mac can install {packages}: the index has no file that meets the requirement on "
-        "any platform. If it is unpublished or comes from elsewhere, pass it with --with."
+        "any platform. If it is unpublished or comes from elsewhere, pass it with `--with`."
     )
     NOT_TRIED = (
         "Whether {packages}, which its code also loads, has what is missing: only the likeliest "
-        "requirements were fetched. Pass {packages} with --with."
+        "requirements were fetched. Pass {packages} with `--with`."
     )
     TOO_MANY_PAGES = "Whether a Mac can install {packages}: the wheel has too many requirements."
     CODE_NOT_UNDERSTOOD = (
-        "Whether its Python code finds {names}: the path that it loads could not be worked out, "
-        "so only the bytes were checked."
+        "Whether its Python code finds {names}: the path that it loads could not be worked out. "
+        "The native code itself was checked."
     )
 
     SEALED_FILES = "Whether the app's signature still matches {names}, which could not be verified."

@@ -48,7 +48,7 @@ def _explain(group: Sequence[Fault[Signature]]) -> Explanation:
 
 RULE = Rule(
     "bad-signature",
-    summary="arm64 code has no signature, or one that does not match it.",
+    summary="A binary has no code signature, or one that no longer matches its contents.",
     cause="Apple Silicon runs only signed code. The linker signs its output, but a later tool "
     "that edits or strips the file spoils the signature. Users see `Killed: 9`.",
     severity="An error, or a warning when the package may work without the file. A wrong hash of "

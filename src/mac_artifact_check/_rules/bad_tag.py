@@ -78,12 +78,12 @@ def _explain_thin(group: Sequence[Fault[None]]) -> Explanation:
 
 RULE = Rule(
     "bad-tag",
-    summary="No Apple Silicon installer picks the artifact, or its contents contradict its tag.",
-    cause="Installers match tags exactly. pip knows no `arm64` tag below `11_0` and no minor "
-    "version from 11 on; npm's `cpu` must say `arm64`; conda's subdir must be `osx-arm64`.",
-    severity="An error when it is never picked. A warning when a universal artifact has no Intel "
-    "code, since Apple Silicon is unaffected. Tags in a wheel's WHEEL file that contradict its "
-    "name are a warning if none of them fits Apple Silicon, and otherwise a note.",
+    summary="The platform tag is one that no Mac installer accepts, or does not fit the contents.",
+    cause="Installers match tags exactly. pip accepts `macosx_11_0_arm64`, but neither `10_9` nor "
+    "`11_1` there. npm's `cpu` must say `arm64`, and conda's subdir `osx-arm64`.",
+    severity="An error if no installer accepts it. A warning if a universal artifact has no Intel "
+    "code. If the WHEEL file inside a wheel disagrees with its name, that is a note, or a warning "
+    "when the file has no tag for Apple Silicon.",
     remedy="Correct the tag. `wheel tags` rewrites a wheel's name and metadata together.",
     check=_check,
 )

@@ -109,7 +109,7 @@ def _edit_for(inspection: Inspection, file: File, defect: Defect) -> edits.Edit 
 
 RULE = Rule(
     "malformed-binary",
-    summary="macOS refuses the binary because its structure is flawed.",
+    summary="A binary has a flaw in its structure that makes macOS refuse it.",
     cause="macOS 15.4 began to validate libraries, and 26 and 27 are stricter. Most checks apply "
     "only to files built with a recent SDK, so a mere rebuild can start the failures. Users see "
     "messages such as `duplicate LC_RPATH`.",

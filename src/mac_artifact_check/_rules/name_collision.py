@@ -22,7 +22,7 @@ def _check(inspection: Inspection) -> Iterator[Fault[None]]:
 def _explain(group: Sequence[Fault[None]]) -> Explanation:
     return Explanation(
         f"{listing(fault.paths[0] for fault in group)} cannot all be unpacked: "
-        "a Mac takes names that differ only in letter case or Unicode form for the same",
+        "on a Mac, names that differ only in letter case or Unicode form are one file",
         "Give each file a name of its own, or ship only one.",
         users_get="a single file under both names: the last one unpacked",
     )
@@ -31,7 +31,8 @@ def _explain(group: Sequence[Fault[None]]) -> Explanation:
 RULE = Rule(
     "name-collision",
     summary="Two different files have names that a Mac takes for the same.",
-    cause="The default volume ignores letter case and Unicode normal form; Linux does not.",
+    cause="A Mac's disk ignores letter case and how an accented letter is encoded, so one file "
+    "overwrites the other. Linux keeps both.",
     severity="An error when it hides a Python module that the wheel imports or lists in `__all__`. "
     "Otherwise a warning, since the file that is lost may never be used.",
     remedy="Rename or drop one of the two.",

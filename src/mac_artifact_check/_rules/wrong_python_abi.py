@@ -44,8 +44,8 @@ def _narrower_tag(inspection: Inspection, plan: WheelPlan) -> tuple[Retag, ...]:
 def _explain(group: Sequence[Fault[list[str]]]) -> Explanation:
     pythons = ", ".join(dict.fromkeys(python for fault in group for python in fault.data))
     return Explanation(
-        f"{who(group, 'has', 'have')} the wrong suffix for Python {pythons}, "
-        "where this wheel installs",
+        f"pip installs this wheel for Python {pythons}, but {who(group, 'is', 'are')} named for "
+        "another Python and cannot be imported there",
         "Tag the wheel for the Python that built it, or build for the stable ABI and name the "
         "module .abi3.so.",
         users_see="ModuleNotFoundError",
@@ -56,11 +56,11 @@ def _explain(group: Sequence[Fault[list[str]]]) -> Explanation:
 
 RULE = Rule(
     "wrong-python-abi",
-    summary="An extension's suffix is for another Python than the wheel's tag admits.",
-    cause="Python imports only its own suffix, `.abi3.so` and `.so`. A module named "
-    "`.cpython-312-darwin.so` in a `py3`, `abi3` or `cp311` wheel is invisible to the others.",
-    severity="An error, unless the wheel has builds of the module for several Pythons or a "
-    "pure-Python twin: then a warning. `Requires-Python` narrows the Pythons that count.",
+    summary="A compiled module is built for one Python, but the wheel installs on others too.",
+    cause="Only Python 3.12 imports a file that ends in `.cpython-312-darwin.so`. If the wheel is "
+    "tagged `py3`, `abi3` or `cp311`, pip installs it for other Pythons, which do not see it.",
+    severity="An error. A warning if the wheel also has the module in pure Python, or built for "
+    "several Pythons. Pythons that `Requires-Python` rules out do not count.",
     remedy="Build one wheel for each Python, or one for the stable ABI.",
     check=_check,
 )
