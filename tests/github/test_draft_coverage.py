@@ -5,8 +5,9 @@ import pytest
 from mac_artifact_check._publish.deliver import deliver
 from mac_artifact_check._report.stored import load_report, to_json
 from mac_artifact_check._settings import Ignore
+from tests.formats.support import make_tar
 from tests.github.samples import wheel
-from tests.support.builders import check, make_wheel, make_zip
+from tests.support.builders import check, fixture, make_wheel, make_zip
 
 
 @pytest.fixture
@@ -29,6 +30,26 @@ def refusal(github, tmp_path):
 
 def test_a_draft_that_never_received_the_arm64_wheel_stays(tmp_path, linux, refusal):
     assert "no macOS arm64 wheel for cp312" in refusal(check(linux, wheel(tmp_path)), linux)
+
+
+def test_a_draft_that_lost_one_of_its_only_wheels_stays(tmp_path, refusal):
+    lost, uploaded = make_wheel(tmp_path, {}, tag="cp313-cp313-macosx_11_0_arm64"), wheel(tmp_path)
+    assert f"it lacks {lost.name}" in refusal(check(lost, uploaded), uploaded)
+
+
+def test_a_draft_with_only_the_sdist_stays(tmp_path, refusal):
+    sdist = make_tar(
+        tmp_path / "demo-1.0.tar.gz", {"demo-1.0/PKG-INFO": "Name: demo\nVersion: 1.0"}
+    )
+    assert refusal(check(wheel(tmp_path), sdist), sdist)
+
+
+def test_a_linux_build_under_a_new_mac_name_is_not_taken_as_checked(tmp_path, refusal):
+    mac = make_tar(tmp_path / "tool-darwin-arm64.tar.gz", {"tool": fixture("tool")})
+    linux = make_tar(tmp_path / "tool-linux-amd64.tar.gz", {"tool": fixture("ext-linux.so")})
+    report = check(mac, linux)
+    renamed = linux.rename(tmp_path / "tool-v1-darwin-arm64.tar.gz")
+    assert "was not part of it" in refusal(report, mac, renamed)
 
 
 def test_a_draft_without_an_expected_file_stays(tmp_path, refusal):

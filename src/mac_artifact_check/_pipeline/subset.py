@@ -1,10 +1,11 @@
 """Judges coverage again over only some of a report's files, such as those in a draft release."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+from mac_artifact_check._ecosystems.table import ecosystem_of
 from mac_artifact_check._formats.loadable import is_side_file
-from mac_artifact_check._model import Finding, Report
+from mac_artifact_check._model import Artifact, Finding, Report
 from mac_artifact_check._pipeline.coverage import coverage_rulings
 
 
@@ -19,7 +20,24 @@ def failures_among(report: Report, sha256s: Collection[str]) -> list[str]:
         return ["none of its files is a package, archive, disk image or binary"]
     findings = (ruling.finding for ruling in coverage_rulings(replace(report, artifacts=kept)))
     failing = ("error", "warning") if report.strict else ("error",)
-    return [f.message for f in findings if f.severity in failing and not _is_waived(f, report)]
+    failures = [f.message for f in findings if f.severity in failing and not _is_waived(f, report)]
+    if failures or "missing-artifact" in report.ignored_rules:
+        return failures
+    return [f"it lacks {wheel.name}" for wheel in _lost_wheels(report.artifacts, kept)]
+
+
+def _lost_wheels(checked: Sequence[Artifact], kept: Sequence[Artifact]) -> Iterator[Artifact]:
+    """The Apple Silicon wheels of the kept projects, for a Python that no kept wheel serves.
+
+    Coverage misses these when no other platform's wheel is there to show the gap.
+    """
+    projects = {artifact.project for artifact in kept}
+    served = {(a.project, t.runtime) for a in kept for t in a.targets if t.apple_silicon}
+    for wheel in checked:
+        if ecosystem_of(wheel).built_per_python and wheel.project in projects:
+            pythons = (target.runtime for target in wheel.targets if target.apple_silicon)
+            if any((wheel.project, python) not in served for python in pythons):
+                yield wheel
 
 
 def _is_waived(finding: Finding, report: Report) -> bool:

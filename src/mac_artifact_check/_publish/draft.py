@@ -4,6 +4,7 @@ from mac_artifact_check._clients.github import Json, Repository, retrying
 from mac_artifact_check._clients.github_releases import list_assets, stated_sha256
 from mac_artifact_check._model import Report
 from mac_artifact_check._pipeline.subset import failures_among
+from mac_artifact_check._platforms import names_other_platform, platform_in
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.release import fetch_asset
 from mac_artifact_check._text import listing
@@ -35,20 +36,27 @@ def _objection(repository: Repository, release: Json, report: Report) -> str:
         return "it has no assets, so the report says nothing about it"
     if unfinished := [asset["name"] for asset in assets if asset["state"] != "uploaded"]:
         return f"the upload of {listing(unfinished)} has not finished"
-    checked = {artifact.sha256 for artifact in report.artifacts}
-    by_name: dict[str, set[str | None]] = {}
-    for artifact in report.artifacts:
-        by_name.setdefault(artifact.name, set()).add(artifact.sha256)
-    # GitHub rewrites odd names, so a name may be new; but a name that we know must be the same
-    # file, or an Intel build could take the place of the arm64 one.
     sha256s = {asset["name"]: _sha256(repository, asset) for asset in assets}
-    unchecked = [name for name, each in sha256s.items() if each not in by_name.get(name, checked)]
+    unchecked = [name for name, each in sha256s.items() if not _was_checked(name, each, report)]
     if unchecked:
         return f"{listing(unchecked)} changed after the check or was not part of it (by sha256)"
     # The check may have seen files that were never uploaded.
     if gaps := failures_among(report, set(sha256s.values())):
         return "some of the checked files were never uploaded to it, so " + "; ".join(gaps)
     return ""
+
+
+def _was_checked(name: str, sha256: str, report: Report) -> bool:
+    """GitHub rewrites odd names, so a name may be new, but it may not call another build arm64."""
+    candidates = [artifact for artifact in report.artifacts if artifact.name == name]
+    if not candidates:
+        is_for_mac = platform_in(name).names_apple_silicon
+        candidates = [
+            each
+            for each in report.artifacts
+            if not (is_for_mac and names_other_platform(each.name))
+        ]
+    return any(artifact.sha256 == sha256 for artifact in candidates)
 
 
 def _sha256(repository: Repository, asset: Json) -> str:
