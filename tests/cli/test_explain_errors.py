@@ -92,6 +92,10 @@ CASES = {
         "who signed it",
         "explain hardened-runtime",
     ),
+    "unsigned": ("missing code signature", "invalid code signature", "explain bad-signature"),
+    "damaged, in short": ("MyApp is damaged", "its signature", "explain broken-seal"),
+    "jansi": ("Unable to load jansi native library", "A Java library", "check THE-JAR"),
+    "mypyc": ("No module named 'b4308b__mypyc'", "lacks b4308b__mypyc", "explain missing-artifact"),
     "does not start": (
         "The application /Applications/Tool.app cannot be opened for an unexpected reason",
         "could not start the app",
@@ -110,6 +114,12 @@ def test_an_error_is_explained(cli, pasted, meaning, command):
 
 def test_a_long_log_may_be_piped(cli, monkeypatch):
     log = b"building \xff\r\n" * 100_000 + b"Bad CPU type in executable\r\n"
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(log)))
+    assert "install-rosetta" in cli("explain", "-").out
+
+
+def test_a_log_from_powershell_may_be_piped(cli, monkeypatch):
+    log = "Bad CPU type in executable\r\n".encode("utf-16")
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(log)))
     assert "install-rosetta" in cli("explain", "-").out
 

@@ -205,6 +205,18 @@ def test_a_project_named_after_an_algorithm_has_its_checksum_verified(tmp_path):
     assert faults(check(tmp_path)) == ["error:bad-checksum"]
 
 
+def test_a_checksum_file_from_powershell_is_read(tmp_path):
+    (tmp_path / MAC).write_bytes(TOOL)
+    (tmp_path / "checksums.txt").write_text(f"{'0' * 64}  {MAC}\r\n", encoding="utf-16")
+    assert faults(check(tmp_path)) == ["error:bad-checksum"]
+
+
+def test_a_checksum_that_was_cut_short_is_not_checked(tmp_path):
+    (tmp_path / MAC).write_bytes(TOOL)
+    (tmp_path / "checksums.txt").write_text(f"{'0' * 63} *{MAC}\n{'0' * 64}  {ON_LINUX}\n")
+    assert "its line in checksums.txt is malformed" in gaps(check(tmp_path))
+
+
 def test_an_older_versions_wheel_does_not_stand_in(tmp_path):
     wheels(tmp_path, tag(platform="macosx_11_0_arm64"), version="1.0")
     wheels(tmp_path, tag(platform="macosx_14_0_arm64"), version="2.0")
@@ -226,7 +238,6 @@ def test_another_platforms_checksum_is_passed_over(tmp_path):
     ("name", "content"),
     [
         ("B3SUMS", f"{'0' * 64}  {MAC}".encode()),
-        ("checksums.txt", f"{'0' * 64}  {MAC}".encode("utf-16")),
         (f"{MAC}.sha256", f"{'0' * 64}  its-name-before-the-upload".encode()),
     ],
 )

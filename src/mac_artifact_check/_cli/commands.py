@@ -1,5 +1,6 @@
 """What each command does, and the exit code that it ends with."""
 
+import json
 import re
 import sys
 from argparse import Namespace
@@ -107,7 +108,8 @@ def _publish(parsed: Namespace) -> int:
 def _explain(parsed: Namespace) -> int:
     text = " ".join(parsed.words).strip()
     if text == "-":
-        text = sys.stdin.buffer.read().decode(errors="replace").strip()
+        log = sys.stdin.buffer.read()
+        text = log.decode(json.detect_encoding(log), errors="replace").strip()
     if re.fullmatch(r"[\w-]*", text):
         from mac_artifact_check._report.explain import explain
 

@@ -53,9 +53,9 @@ def named_after(name: str) -> str:
     return sidecar[1] if sidecar else ""
 
 
-def read_checksums(name: str, content: bytes) -> Iterator[StatedChecksum]:
+def read_checksums(name: str, text: str) -> Iterator[StatedChecksum]:
     """A digest on its own is for the file that the checksum file is named after."""
-    for line in content.decode("utf-8-sig", "replace").splitlines():
+    for line in text.splitlines():
         match = next(filter(None, (form.fullmatch(line.strip()) for form in _LINES)), None)
         if match and len(match["digest"]) in _ALGORITHMS:
             is_nameless = match["name"] in (None, "-")

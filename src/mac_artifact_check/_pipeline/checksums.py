@@ -1,5 +1,6 @@
 """Compares the checksum files among the inputs with the Apple Silicon assets that they list."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from posixpath import basename, dirname
@@ -37,10 +38,15 @@ def checksum_faults(
     origin = listing.package.origin
     limits.enforce("read_bytes", origin.path.stat().st_size, origin.name)
     content = origin.path.read_bytes()
+    text = content.decode(json.detect_encoding(content), errors="replace")
     if is_update_manifest(origin.name):
         yield from _compare(origin.name, read_update_manifest(content), inputs)
-    elif can_verify(origin.name) and (lines := list(read_checksums(origin.name, content))):
+    elif can_verify(origin.name) and (lines := list(read_checksums(origin.name, text))):
         yield from _compare(origin.name, lines, inputs)
+        unread = {basename(word.strip("*():")) for word in text.split()}
+        unread -= {basename(line.path) for line in lines}
+        for asset in (each for each in inputs.judged if each.package.origin.name in unread):
+            yield NotChecked(asset.id, f"Its checksum: its line in {origin.name} is malformed.")
     else:
         yield NotChecked("", f"The checksums in {origin.name}: their format is not supported.")
 
