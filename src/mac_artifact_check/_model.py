@@ -36,6 +36,7 @@ class Finding:
     artifact: str  # an Artifact.id; empty when the finding is about the release as a whole
     message: str
     fingerprint: str  # the same in every release and wheel that has this fault
+    cause_id: str = ""  # tells faults of one rule in one file apart; empty if it joins several
     severity_reason: str = ""  # why it is not an error, and what would settle that
     paths: tuple[str, ...] = ()
     symbols: tuple[str, ...] = ()  # as spelled in the binary
@@ -47,9 +48,7 @@ class Finding:
     commands: tuple[str, ...] = ()  # quoted shell lines that mend it, run in the unpacked artifact
     about_commands: str = ""  # the end of the advice, which makes sense only beside the commands
     prevention: str = ""  # the build setting that keeps it from coming back
-    fix_arguments: tuple[
-        str, ...
-    ] = ()  # the spec and settings with which `fix` mends it, if it can
+    fix_arguments: tuple[str, ...] = ()  # the spec and settings with which `fix` can mend it
     fix_needs: tuple[str, ...] = ()  # the flags of its own that `fix` needs for that
     history: Literal["new", "old"] | None = None  # against the baseline
     evidence: Evidence = "predicted"

@@ -38,7 +38,7 @@ PINNED = {
         partial expect ignored_rules config baseline mended changes repairs stale_settings
         only_new""",
     "finding keys": """rule severity artifact message details paths symbols macos chain component
-        about_commands fix_arguments fix_needs
+        about_commands cause_id fix_arguments fix_needs
         advice commands prevention fix fingerprint history evidence severity_reason""",
     "artifact keys": """id name sha256 format skipped skip_reason project version targets
         claimed_macos built_for_macos arm64_files outside_links toolchains carrier holds runs

@@ -2,6 +2,7 @@
 
 import pytest
 
+from mac_artifact_check._report.stored import to_json
 from tests.rules.wheels import CORE, EXT, GUARDED, IMPORTED, LIBA, linking
 from tests.support.builders import check, fixture, make_wheel
 
@@ -45,6 +46,28 @@ def test_a_finding_is_new_if_any_of_its_paths_is(history):
 def test_another_missing_library_in_the_same_file_is_new(history):
     before, after = ({EXT: linking(f"/opt/lib{name}.dylib")} for name in "ab")
     assert history(before, after) == (["new"], ["external-library"])
+
+
+@pytest.mark.parametrize(("library", "expected"), [("a", "old"), ("b", "new")])
+def test_a_stored_report_excuses_only_the_same_fault(tmp_path, library, expected):
+    old = make_wheel(tmp_path, {EXT: linking("/opt/liba.dylib")})
+    (stored := tmp_path / "old.json").write_text(to_json(check(old)))
+    new = make_wheel(tmp_path, {EXT: linking(f"/opt/lib{library}.dylib")}, version="1.1")
+    assert [each.history for each in check(new, baseline=str(stored)).findings] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("pythons", "mended"), [(["312"], []), (["311", "312"], ["missing-artifact"])]
+)
+def test_a_missing_wheel_is_not_mended_by_dropping_its_python(tmp_path, pythons, mended):
+    make_wheel(tmp_path / "old", {EXT: GOOD})
+    make_wheel(tmp_path / "old", {}, tag="cp311-cp311-manylinux2014_x86_64")
+    for each in pythons:
+        make_wheel(
+            tmp_path / "new", {EXT: GOOD}, version="1.1", tag=f"cp{each}-cp{each}-macosx_11_0_arm64"
+        )
+    report = check(tmp_path / "new", baseline=str(tmp_path / "old"))
+    assert [each.rule for each in report.mended] == mended
 
 
 @pytest.mark.parametrize("later", ["2.0", "1.3.0rc1", "1.3.0.post2", "2.0.0-beta"])

@@ -32,7 +32,7 @@ def test_another_lock_as_the_baseline(world):
     report = world.check(world.uv_lock("same", "cuda", ("moved", "2.0")), fail_on="new", **options)
     assert (report.verdict, history(report)) == ("pass", {"cuda": "old", "moved": "old"})
     assert not any(name.startswith("same") for name in world.downloads())
-    assert "2 errors (0 new errors)" in render(report, "text")
+    assert "2 errors (none of the errors is new)" in render(report, "text")
 
     report = world.check("uv.lock", **options)
     assert (report.verdict, history(report)["same"]) == ("fail", "old")

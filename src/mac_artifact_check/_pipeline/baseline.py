@@ -21,7 +21,12 @@ from mac_artifact_check._policy.findings import Ruling, rule_on
 from mac_artifact_check._policy.history import Sightings, gone, with_history
 from mac_artifact_check._rules.releases.comparison import Comparison, JudgedRelease
 from mac_artifact_check._rules.releases.hollow import NO_PROGRAM
-from mac_artifact_check._rules.releases.products import natives_of, pair_products, product_of
+from mac_artifact_check._rules.releases.products import (
+    build_name,
+    natives_of,
+    pair_products,
+    product_of,
+)
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.display import display
 from mac_artifact_check._sources.specs import previous, published_before
@@ -170,7 +175,14 @@ def _with_history(
             return bool(later) and unfinished.isdisjoint(later)
         return whole and bool(carried_on.intersection(finding.paths or carried_on))
 
-    mended = tuple(filter(was_checked_again, gone(old.rulings, now, before)))
+    # A missing build is not mended by dropping that Python on every platform.
+    shipped = {build_name(a, target.runtime) for a in new.report.artifacts for target in a.targets}
+    still_made = (
+        ruling
+        for ruling in old.rulings
+        if not all(fault.builds and shipped.isdisjoint(fault.builds) for fault in ruling.faults)
+    )
+    mended = tuple(filter(was_checked_again, gone(still_made, now, before)))
     new = new._replace(report=replace(new.report, mended=mended))
     return new.with_rulings(with_history(ruling, now, before) for ruling in new.rulings)
 

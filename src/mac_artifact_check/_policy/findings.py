@@ -53,6 +53,10 @@ def fingerprint(rule: str, *cause: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
+def cause_id(fault: Fault[Any]) -> str:
+    return fingerprint(fault.rule, *fault.cause)
+
+
 def _finding(group: Sequence[Fault[Any]], graded: Grade) -> Finding:
     first, fails = group[0], graded.severity != "note"
     words, macos = first.explain(group), _failing_versions(group)
@@ -67,6 +71,7 @@ def _finding(group: Sequence[Fault[Any]], graded: Grade) -> Finding:
         artifact=first.artifact,
         message=words.message,
         fingerprint=fingerprint(first.rule, *filter(None, [first.component]), *chain(*causes)),
+        cause_id="" if causes[1:] else cause_id(first),
         paths=_joined(group, lambda fault: fault.paths),
         symbols=_joined(group, lambda fault: fault.symbols),
         macos=macos,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from mac_artifact_check._model import SEVERITIES, Finding
-from mac_artifact_check._policy.findings import Ruling
+from mac_artifact_check._policy.findings import Ruling, cause_id
 from mac_artifact_check._text import without_versions
 
 ProductOf = Callable[[str], Hashable]  # from an artifact's id to what it shares across releases
@@ -14,7 +14,7 @@ ProductOf = Callable[[str], Hashable]  # from an artifact's id to what it shares
 
 class _Sighting(NamedTuple):
     place: Hashable  # the product, the rule, and the path without its version numbers
-    cause: tuple[str, ...] | None  # None from a stored report, where it matches any cause
+    cause: str  # empty if a stored report does not give it, and then it matches any cause
 
 
 class Sightings:
@@ -22,7 +22,7 @@ class Sightings:
 
     def __init__(self, rulings: Iterable[Ruling], product_of: ProductOf) -> None:
         self._product_of = product_of
-        self._worst: dict[Hashable, dict[tuple[str, ...] | None, int]] = defaultdict(dict)
+        self._worst: dict[Hashable, dict[str, int]] = defaultdict(dict)
         for ruling in rulings:
             rank = SEVERITIES.index(ruling.finding.severity)
             for place, cause in self.of(ruling):
@@ -31,16 +31,14 @@ class Sightings:
     def of(self, ruling: Ruling) -> Iterator[_Sighting]:
         finding = ruling.finding
         product = finding.artifact and self._product_of(finding.artifact)
-        shares: list[tuple[tuple[str, ...], tuple[str, ...] | None]] = [
-            (fault.paths, tuple(map(without_versions, fault.cause))) for fault in ruling.faults
-        ]
-        for paths, cause in shares or [(finding.paths, None)]:
+        shares = [(fault.paths, cause_id(fault)) for fault in ruling.faults]
+        for paths, cause in shares or [(finding.paths, finding.cause_id)]:
             for path in paths or [""]:
                 yield _Sighting((product, finding.rule, without_versions(path)), cause)
 
     def has(self, sighting: _Sighting, as_bad_as: str = "note") -> bool:
         known = self._worst.get(sighting.place, {})
-        causes = known if sighting.cause is None else (sighting.cause, None)
+        causes = (sighting.cause, "") if sighting.cause else known
         limit = SEVERITIES.index(as_bad_as)
         return any(known[cause] <= limit for cause in causes if cause in known)
 

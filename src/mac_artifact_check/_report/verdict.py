@@ -64,7 +64,7 @@ def _faults(report: Report) -> str:
         return f"{text} (this check is set to fail on warnings)"
     if report.only_new and errors:
         new = sum(any(finding.history != "old" for finding in group) for group in errors)
-        return f"{text} ({count(new, 'new error')})"
+        return f"{text} ({new or 'none'} of the errors {'are' if new > 1 else 'is'} new)"
     return text
 
 
