@@ -44,6 +44,47 @@ def test_the_output_is_the_whole_release_without_outdated_checksums(cli, broken)
     assert all(name in out for name in (*outdated, EXT, "Signed ad hoc"))
 
 
+def test_a_second_run_removes_its_own_copy_of_a_checksum_that_is_now_outdated(cli, broken):
+    Path("dist/SHA256SUMS").write_text(hashlib.sha256(broken.read_bytes()).hexdigest())
+    cli("fix", "dist", "--out-dir", "fixed", "--ignore", "bad-signature")
+    assert "SHA256SUMS" in tree("fixed")
+    cli("fix", "dist", "--out-dir", "fixed")
+    assert list(tree("fixed")) == [broken.name]
+
+
+def test_a_report_never_takes_an_artifacts_place(cli, broken):
+    before = broken.read_bytes()
+    code, out, err = cli("fix", "dist", "--out-dir", "fixed", "--output", str(broken))
+    assert (code, broken.read_bytes()) == (2, before)
+    assert "would destroy that file" in err and "PASS" in out
+
+
+@pytest.mark.parametrize("folder", [".", "fixed"])
+def test_the_offered_command_writes_outside_the_folder_that_it_mends(cli, monkeypatch, folder):
+    make_wheel(Path("project", folder), IMPORTED | {EXT: STALE})
+    Path("project", folder, "junk.whl").write_text("not a wheel")
+    monkeypatch.chdir("project")
+    out = cli("check", folder, "--exclude", "junk.whl").out
+    (line,) = (line for line in out.splitlines() if "mac-artifact-check fix" in line)
+    assert cli(*shlex.split(line)[1:]).code == 0
+
+
+def test_no_command_is_offered_that_shuts_out_users_for_a_mere_warning(cli):
+    make_wheel(Path("dist"), IMPORTED | {EXT: fixture("ext-strchrnul.so")})
+    code, out, _ = cli("check", "dist")
+    assert code == 0 and "shuts out" in out and "mac-artifact-check fix" not in out
+
+
+@pytest.mark.parametrize(
+    ("flag", "cause"),
+    [("--library=~nobody0/x", "is not a file"), (f"--out-dir={'x' * 300}", "too long")],
+    ids=["home", "length"],
+)
+def test_an_unusable_path_is_named(cli, broken, flag, cause):
+    code, _, err = cli("fix", "dist", "--dry-run", flag)
+    assert code == 2 and cause in err and "internal error" not in err
+
+
 def test_an_unchanged_file_keeps_its_signature_though_its_namesake_changed(cli, broken):
     sound = make_wheel(Path("dist/more"), IMPORTED | {EXT: fixture("ext.so")})
     Path(f"{broken}.asc").write_text("of the broken one")

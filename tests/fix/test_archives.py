@@ -100,6 +100,20 @@ def change_tar(draft):
     draft.copy(LONG, "top/copy")
 
 
+def test_a_tar_keeps_names_that_are_not_utf_8(rewrite, tmp_path):
+    with tarfile.open(
+        old := tmp_path / "old", "w", format=tarfile.GNU_FORMAT, encoding="latin-1"
+    ) as archive:
+        archive.addfile(tarfile.TarInfo("caf\xe9/a"))
+
+    def change(draft):
+        draft.replace("caf\ufffd/a", b"new")
+        draft.copy("caf\ufffd/a", "caf\ufffd/b")
+
+    with tarfile.open(rewrite(old, change), encoding="latin-1") as archive:
+        assert sorted(archive.getnames()) == ["caf\xe9/a", "caf\xe9/b"]
+
+
 @pytest.mark.parametrize("compression", ["", "gz", "bz2", "xz"])
 def test_a_tar_keeps_its_form_and_a_hard_link_keeps_its_bytes(compression, rewrite, tmp_path):
     old = make_tar(tmp_path / "old", compression)

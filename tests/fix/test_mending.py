@@ -110,7 +110,7 @@ def test_the_system_s_library_is_offered_only_if_it_has_the_symbols(symbol, fits
     link = "/opt/homebrew/opt/libiconv/lib/libiconv.2.dylib"
     wheel = make_wheel(tmp_path, IMPORTED | {EXT: importing(symbol, 2, also=[link], sdk="14")})
     (found,) = check(wheel).findings
-    assert found.fix_needs == (() if fits else ("--library=libiconv.2.dylib",))
+    assert found.fix_needs == (() if fits else ("--library=PATH/TO/libiconv.2.dylib",))
     assert ("/usr/lib/libiconv" in found.advice) is fits
 
 

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from mac_artifact_check._action.lists import split_list
@@ -67,8 +66,8 @@ class CheckInputs(NamedTuple):
 def _fix_settings() -> FixSettings | None:
     folder = text("fix-dir")
     settings = FixSettings(
-        Path(folder).expanduser(),
-        tuple(Path(each).expanduser() for each in split_list(text("library"))),
+        values.path(folder or "."),
+        tuple(map(values.path, split_list(text("library")))),
         raise_min_macos=_parsed("raise-min-macos", values.boolean, False),
         drop_signature=_parsed("drop-signature", values.boolean, False),
     )

@@ -1,7 +1,6 @@
 """Builds the settings of `fix` from options, for the command line, the API and the action."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 from mac_artifact_check._config import values
 from mac_artifact_check._config.options import Option, read_flags
@@ -10,10 +9,8 @@ from mac_artifact_check._pipeline.fix.settings import FixSettings
 
 # These are not config keys: a pull request can change that file, and they give consent.
 FIX_FLAGS = {
-    "out-dir": Option(lambda value: Path(values.text(value)).expanduser()),
-    "library": Option(
-        lambda value: tuple(Path(each).expanduser() for each in values.texts(value)), "libraries"
-    ),
+    "out-dir": Option(values.path),
+    "library": Option(lambda value: tuple(map(values.path, values.texts(value))), "libraries"),
     "raise-min-macos": Option(values.boolean),
     "drop-signature": Option(values.boolean),
     "dry-run": Option(values.boolean),

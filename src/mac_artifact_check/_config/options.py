@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from mac_artifact_check._config import values
@@ -45,7 +44,7 @@ FILE_KEYS = _ANYWHERE | {
 _NEVER_FROM_A_FILE = {
     "runtime": Option(partial(values.choice, choices=get_args(RuntimeMode))),
     **{f"{registry}-url": Option(values.text) for registry in ("pypi", "maven", "npm", "conda")},
-    "cache-dir": Option(lambda value: Path(values.text(value)).expanduser()),
+    "cache-dir": Option(values.path),
     "jobs": Option(values.whole_number),
 }
 FLAGS = {

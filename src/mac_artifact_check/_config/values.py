@@ -1,9 +1,10 @@
 """Reads one setting, as a flag, an action input or a TOML value spells it."""
 
 import math
+import os
 import re
 from collections.abc import Collection, Iterable
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from mac_artifact_check._errors import UsageError
 from mac_artifact_check._limits import Limits
@@ -38,6 +39,10 @@ def text(value: object) -> str:
 
 def texts(value: object) -> tuple[str, ...]:
     return tuple(map(text, _items(value)))
+
+
+def path(value: object) -> Path:
+    return Path(os.path.expanduser(text(value)))  # noqa: PTH111 (Path's raises for an unknown user)
 
 
 def choice(value: object, choices: Collection[str]) -> str:

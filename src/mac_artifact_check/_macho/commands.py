@@ -165,6 +165,6 @@ def _build(command: bytes) -> Build:
     for tool, version in struct.iter_unpack("<2I", command[24 : 24 + 8 * count]):
         if tool in _LINKERS:
             number = f"{version >> 16}.{version >> 8 & 0xFF}.{version & 0xFF}"
-            linker = f"{_LINKERS[tool]} {number.removesuffix('.0')}"
+            linker = f"{_LINKERS[tool]} {number.removesuffix('.0') if version else ''}".strip()
     name = _PLATFORMS.get(platform, f"platform {platform}")
     return Build(name, _version(minos), _version(sdk), linker)

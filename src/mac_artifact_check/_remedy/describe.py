@@ -14,7 +14,7 @@ _SENTENCES: dict[type[Edit], str] = {
     kinds.ClearZeroFillOffsets: "Cleared the file offset of the sections that start as zeros.",
     kinds.AlignStringPool: "Moved the symbol names to an 8-byte boundary.",
     kinds.Copy: "Put a copy of {0.source} here.",
-    kinds.Move: "Moved it to {0.target}.",
+    kinds.Move: "Moved {0.member} to {0.target}.",
     kinds.Chmod: "Made it executable.",
     kinds.Retag: "Changed the tag to {0.tag}; the file was {0.member}.",
 }
@@ -25,4 +25,7 @@ def describe(edit: Edit) -> str:
         return f"Added the {basename(edit.source)} that you gave with --library."
     if isinstance(edit, kinds.Retag) and edit.new_name == edit.member:
         return "Gave the WHEEL file the tags that the name has."
+    if isinstance(edit, kinds.Retag) and edit.raises_to:
+        cost = f"It now installs only on macOS {edit.raises_to} and later."
+        return f"{_SENTENCES[kinds.Retag].format(edit)} {cost}"
     return _SENTENCES[type(edit)].format(edit)

@@ -11,7 +11,7 @@ SIGNED_JAR = (
 
 
 def sealed(bundle: str) -> str:
-    return f"the bundle {bundle} is signed as a whole, and any change would break that signature"
+    return f"the bundle {bundle} is signed as a whole, and `fix` leaves such bundles alone"
 
 
 class RefusedError(Exception):

@@ -64,9 +64,17 @@ def save(report: Report, path: Path, format: str | None = None, *, verbose: bool
     """Write a file, in the format that its suffix names unless one is given."""
     format = format or _FORMAT_OF_SUFFIX.get(path.suffix.lower(), "text")
     try:
+        if path.is_file() and _is_binary(path):
+            raise UsageError(f"the report was not written to {path}, which would destroy that file")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(render(report, format, verbose=verbose), encoding="utf-8")
     except FileExistsError:
         raise UsageError(f"cannot write {path}: {path.parent} is not a folder") from None
     except OSError as failure:
         raise UsageError(f"cannot write {path}: {failure.strerror}") from None
+
+
+def _is_binary(path: Path) -> bool:
+    """`--output dist/*` names an artifact, and no earlier report holds a zero byte."""
+    with path.open("rb") as file:
+        return b"\0" in file.read(1024)

@@ -38,7 +38,7 @@ def _explain(group: Sequence[Fault[Signature]]) -> Explanation:
     problem, seen = _WORDING[group[0].data.state]
     return Explanation(
         f"{who(group, 'has', 'have')} {problem}, and Apple Silicon runs only validly signed code",
-        f"Sign {it(group)} again. An ad hoc signature is enough, and needs no Apple account.",
+        f"Sign {it(group)}. An ad hoc signature is enough, and needs no Apple account.",
         details=(Detail("signature", group[0].data.detail),),
         users_see=seen,
         prevention="To prevent it, sign as the last step of the build, after any tool that changes "

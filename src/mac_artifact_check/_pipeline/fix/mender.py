@@ -17,7 +17,7 @@ from mac_artifact_check._pipeline.fix.settings import FixSettings
 from mac_artifact_check._pipeline.intake import Opened
 from mac_artifact_check._remedy.apply import Applier, EditsRefusedError
 from mac_artifact_check._remedy.describe import describe
-from mac_artifact_check._remedy.edits import Container, Copy, Edit, Retag, Sign
+from mac_artifact_check._remedy.edits import Container, Copy, Edit, Move, Retag, Sign
 from mac_artifact_check._sources.local import sha256_of
 from mac_artifact_check._text import sentence
 
@@ -66,14 +66,14 @@ class Mender:
             )
         if fault.awaits is not None:
             return "It is left alone, since another package may supply what it needs."
-        if fault.chain:  # it lies in a binary, and not in the release around that
+        if fault.chain or fault.rule == "missing-artifact":  # a chain leads to a binary
             return "It needs a new build."
         return "`fix` has no safe change for this."
 
     def repairs(self) -> Iterator[Repair]:
         """What was done, with one entry for all the files to which the same was done."""
         edits = (edit for edit in self.made if not isinstance(edit, Sign))
-        done = [(() if isinstance(e, Retag) else e.place, describe(e)) for e in edits]
+        done = [(() if isinstance(e, Retag | Move) else e.place, describe(e)) for e in edits]
         paths: dict[str, dict[str, None]] = {}
         for place, description in (*done, *self._remarks):
             paths.setdefault(description, {})["!/".join(place)] = None

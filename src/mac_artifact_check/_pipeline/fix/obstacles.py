@@ -23,7 +23,7 @@ class Obstacle(NamedTuple):
 
 
 def library_flag(name: str) -> str:
-    return f"--library={name}"
+    return f"--library=PATH/TO/{name}"
 
 
 class Obstacles:

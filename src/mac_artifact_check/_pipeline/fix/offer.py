@@ -13,7 +13,10 @@ from mac_artifact_check._sources.display import display
 
 def with_fix_arguments(result: Assessment, inputs: Intake, settings: Settings) -> Assessment:
     files = {file.id: (file.spec, Obstacles(file)) for file in inputs.files}
-    shared = tuple(_settings_as_flags(settings))
+    specs = (*(file.spec for file in inputs.files), *settings.companions)
+    names_a_package = any(spec.strip().lower().startswith("pkg:") for spec in specs)
+    uses_registry = names_a_package or settings.fetch_dependencies
+    shared = tuple(_settings_as_flags(settings, uses_registry=uses_registry))
 
     def offered(ruling: Ruling) -> Ruling:
         finding, faults = ruling
@@ -31,12 +34,19 @@ def with_fix_arguments(result: Assessment, inputs: Intake, settings: Settings) -
     return result.with_rulings(map(offered, result.rulings))
 
 
-def _settings_as_flags(settings: Settings) -> Iterator[str]:
+def _settings_as_flags(settings: Settings, *, uses_registry: bool) -> Iterator[str]:
     """Those settings that decide what is found, and so what is mended."""
     yield from (f"--with={display(spec)}" for spec in settings.companions)
     yield from (f"--ignore={each.rule}" for each in settings.ignore if each.path == "*")
+    yield from (f"--exclude={glob}" for glob in settings.exclude)
+    # Without its mirror, a spec would name a public package. The address may hold a token.
+    for registry in ("pypi", "maven", "npm", "conda"):
+        if getattr(settings, f"{registry}_url") and uses_registry:
+            yield f"--{registry}-url=YOUR-MIRROR"
     for flag, value in (
         ("min-macos", settings.min_macos),
+        ("max-macos", settings.max_macos),
+        ("signing", settings.signing != "any" and settings.signing),
         ("config", settings.config_path),
     ):
         if value:

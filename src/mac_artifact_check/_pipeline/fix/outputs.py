@@ -11,14 +11,18 @@ from mac_artifact_check._model import Repair
 from mac_artifact_check._pipeline.fix.checksums import outdated
 from mac_artifact_check._pipeline.intake import Intake, Opened
 from mac_artifact_check._remedy.archives.original import executable_mode
+from mac_artifact_check._sources.local import sha256_of
 from mac_artifact_check._sources.resolution import LocalFile
 from mac_artifact_check._text import count
 
 
 def refuse_folder_among_inputs(out_dir: Path | None, specs: Sequence[str]) -> None:
     """A second run would take the first one's results for inputs."""
-    if out_dir and out_dir.is_file():
-        raise UsageError(f"--out-dir: {out_dir} is a file")
+    try:
+        if out_dir and out_dir.is_file():
+            raise UsageError(f"--out-dir: {out_dir} is a file")
+    except OSError as failure:
+        raise UsageError(f"--out-dir: cannot use {out_dir}: {failure.strerror}") from None
     for folder in filter(None, map(_folder_named_by, specs)):
         if out_dir and out_dir.resolve().is_relative_to(folder.resolve()):
             raise UsageError(f"--out-dir must be outside {folder}, which holds the files to mend")
@@ -75,6 +79,16 @@ class Outputs:
                 _write_whole(target, new.package.origin.path, like=old.path)
             except OSError as failure:
                 raise UsageError(f"cannot write {target}: {failure.strerror}") from None
+        self._remove_outdated_copies()
+
+    def _remove_outdated_copies(self) -> None:
+        """An earlier run may have copied a checksum file that is now left out."""
+        for place, old in self._places.items():
+            copy = self._out_dir / place
+            if (old.name, old.sha256) in self._left_out and copy.is_file():
+                is_an_input = any(copy.samefile(each.path) for each in self._places.values())
+                if not is_an_input and sha256_of(copy) == old.sha256:
+                    copy.unlink()
 
     def summary(self, *, dry_run: bool) -> Iterator[Repair]:
         for (name, _), about in self._left_out.items():

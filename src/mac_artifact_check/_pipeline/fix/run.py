@@ -122,4 +122,4 @@ def _unused_libraries(libraries: Mapping[str, Path], menders: Sequence[Mender]) 
     used = {libraries[basename(edit.source)] for edit in copies if edit.outside}
     for path in dict.fromkeys(libraries.values()):
         if path not in used:
-            yield f"The library {path} was not used: no file that could be mended lacks it."
+            yield f"The library {path} was not used: no binary that could be mended links it."

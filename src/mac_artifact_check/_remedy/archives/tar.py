@@ -20,11 +20,11 @@ _OUTDATED_HEADERS = ("path", "linkpath", "size", "GNU.sparse.")
 class OriginalTar:
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        self._tar = tarfile.TarFile(fileobj=file, encoding="utf-8", errors="replace")
+        self._tar = tarfile.TarFile(fileobj=file, encoding="utf-8", errors="surrogateescape")
         self._ends: dict[tarfile.TarInfo, int] = {}  # where each entry's blocks end
         while entry := self._tar.next():
             self._ends[entry] = self._tar.offset
-        self._entries = {clean_name(entry.name): entry for entry in self._ends}
+        self._entries = {_as_checked(entry.name): entry for entry in self._ends}
 
     def names(self) -> list[str]:
         return [name for name, entry in self._entries.items() if name and not entry.isdir()]
@@ -38,13 +38,13 @@ class OriginalTar:
         position = 0
         with target.open("wb") as file:
             for entry, end in self._ends.items():
-                name = clean_name(entry.name)
+                name = _as_checked(entry.name)
                 copy_bytes(self._file, file, position, entry.offset)  # a global header
                 position = end
                 if name in replacements:
                     for member in replacements[name] if entry is self._entries[name] else ():
                         self._add(file, member, like=entry)
-                elif entry.islnk() and clean_name(entry.linkname) in replacements:
+                elif entry.islnk() and _as_checked(entry.linkname) in replacements:
                     # A hard link keeps the old bytes: an edit may be right for one place only.
                     with self.open(name) as content:
                         _write_member(file, entry, content)
@@ -54,13 +54,25 @@ class OriginalTar:
             file.write(bytes(-file.tell() % tarfile.RECORDSIZE))
 
     def _add(self, file: IO[bytes], member: NewMember, like: tarfile.TarInfo) -> None:
-        entry, name = copy.copy(like), clean_name(like.name)
+        entry, name = copy.copy(like), _as_checked(like.name)
         if member.name != name:
-            entry.name = f"./{member.name}" if like.name.startswith("./") else member.name
+            entry.name = _spelled_like(like.name, member.name)
         if member.executable:
             entry.mode = executable_mode(like.mode)
         with member.content.open("rb") if member.content else self.open(name) as content:
             _write_member(file, entry, content)
+
+
+def _as_checked(raw: str) -> str:
+    """The name by which a check knows a member. It replaces bytes that are not UTF-8."""
+    return clean_name(raw.encode(errors="surrogateescape").decode(errors="replace"))
+
+
+def _spelled_like(raw: str, name: str) -> str:
+    """A new name, with the original's own bytes for each folder that the two have in common."""
+    spellings = {_as_checked(part): part for part in raw.split("/") if not part.isascii()}
+    spelled = "/".join(spellings.get(part, part) for part in name.split("/"))
+    return f"./{spelled}" if raw.startswith("./") else spelled
 
 
 def _write_member(file: IO[bytes], like: tarfile.TarInfo, content: IO[bytes]) -> None:
