@@ -95,4 +95,4 @@ def test_a_damaged_zip_asset_is_unreadable_too(tmp_path):
     ids=["a bad checksum", "members out of place"],
 )
 def test_a_published_wheel_that_pip_refuses(purl, sha256):
-    assert "pip cannot install it" in refusal(fetch(f"pkg:pypi/{purl}", sha256))
+    assert "pip cannot install it" in refusal(check(fetch(f"pkg:pypi/{purl}", sha256)))

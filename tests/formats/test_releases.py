@@ -47,10 +47,10 @@ def test_a_maven_release_is_one_class_path(tmp_path, release, path, expected):
 def test_a_jar_inside_a_wheel_is_checked(tmp_path, other_jars, severity):
     jar = make_zip(tmp_path / "demo.jar", classes("Plain") | OTHERS | {WRONG: ARM})
     others = dict.fromkeys(other_jars, make_zip(tmp_path / "b.jar", {"a.txt": ""}).read_bytes())
-    wheel = make_wheel(tmp_path, {"demo/demo.jar": jar.read_bytes()} | others, tag="py3-none-any")
+    wheel = make_wheel(tmp_path, {"demo/a.jar": jar.read_bytes()} | others, tag="py3-none-any")
     (finding,) = check(wheel).findings
     assert finding.severity == severity
-    assert (finding.rule, finding.paths) == ("loader-path", (f"demo/demo.jar!/{WRONG}",))
+    assert (finding.rule, finding.paths) == ("loader-path", (f"demo/a.jar!/{WRONG}",))
 
 
 def test_mixed_assets_are_checked_whole(tmp_path):

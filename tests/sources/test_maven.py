@@ -13,7 +13,7 @@ def test_classifier_and_type(registry, settings):
     registry.add_maven(PROJECT, "1.0", b"exe", suffix="-osx-aarch_64.exe")
     [file] = fetched(f"{SPEC}@1.0?classifier=osx-aarch_64&type=exe", settings)
     name = "demo-1.0-osx-aarch_64.exe"
-    assert file[1:] == (name, sha256(b"exe"), False, PROJECT, "1.0", "osx-aarch_64")
+    assert file[1:7] == (name, sha256(b"exe"), False, PROJECT, "1.0", "osx-aarch_64")
 
 
 def test_what_is_absent_is_named(registry, settings):
