@@ -60,6 +60,20 @@ class Unchecked(Enum):
         "Whether the loader finds {names}: no loader was found in the jars given. The native code "
         "itself was checked. Pass the jar that holds the loader with `--with`."
     )
+    LOADER_SET_ASIDE = (
+        "Whether the loader finds {names}: {packages} was set aside because it is another version, "
+        "and no other jar has a loader. The native code itself was checked. Pass the loader's jar "
+        "of the same version with `--with`."
+    )
+    COMPRESSED_LIBRARY = "The native code in {names}, which is compressed."
+    ASKED_IN_VAIN = (
+        "Whether a Mac needs {names}: the loader asks for it and then fails, but the jars given "
+        "have no build of it for any platform. If another jar has it, pass that with `--with`."
+    )
+    LEFT_TO_OTHER_JOBS = (
+        "The Apple Silicon build of {names}: the jar has none, which `--partial` allows. Check the "
+        "finished jar without `--partial`."
+    )
     OTHER_SYSTEMS_ONLY = "Whether a Mac needs {names}, which is built for other systems."
     LIBRARY_NOT_GIVEN = (
         "The native library that {names} loads: no Mac build of it is in the jars given."

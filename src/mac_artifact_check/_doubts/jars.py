@@ -28,6 +28,12 @@ class JarDoubt(Doubt):
         "`--fetch-dependencies`.",
     )
     CARRIES_ON = warning("the loader carries on without the library")
+    HAS_FLAG = warning(
+        "the loader only records that the library is absent, so the jar may fall back on plain Java"
+    )
+    SEPARATE_ENTRY = warning(
+        "the jar's Mac libraries load without this one, which only Linux was seen to get"
+    )
     NO_CONTROL = warning(
         "the loader's code may have been misread: it was not seen to find this library on an Intel "
         "Mac or on Linux either",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice
 
 from mac_artifact_check._formats.jar_metadata import coordinates, maven_projects
 from mac_artifact_check._formats.jar_name import parse_name
@@ -24,6 +25,7 @@ def missing_jars(
     """Yield the dependencies that may settle what a plan leaves open, and why any were not had.
 
     The loader is nearly always in the project's `own_group`, so a caller asks for those first.
+    If it is still missing then, it may be one step further on within that group.
     """
     if not (isinstance(plan, JarPlan) and (plan.lacks_loader or plan.lacks_library)):
         return
@@ -35,7 +37,11 @@ def missing_jars(
     needs = [project] * bool(classifier) + direct_dependencies(project, settings, pom)
     given = [parse_name(each.origin) for each in plan.class_path.packages]
     present = {(name.project.rpartition(":")[2], name.classifier) for name in given}
-    for need in [each for each in needs if (each.group == project.group) == own_group][:_MOST_JARS]:
+    needs = [each for each in needs if (each.group == project.group) == own_group][:_MOST_JARS]
+    if plan.lacks_loader and not own_group:
+        further = dict.fromkeys(_needed_within(project.group, plan, settings))
+        needs += [e for e in further if (e.artifact, e.classifier) not in present][:_MOST_JARS]
+    for need in needs:
         if not need.version:
             yield f"{need.group}:{need.artifact} was not fetched: the POM gives no exact version."
             continue
@@ -50,6 +56,15 @@ def missing_jars(
         if classifier and needs_natives and (need.artifact, classifier) not in present:
             with suppress(UnknownPackageError):
                 yield from download(_spec(need._replace(classifier=classifier)))
+
+
+def _needed_within(group: str, plan: JarPlan, settings: Settings) -> Iterator[MavenDependency]:
+    """Yield the jars of a group that its other jars on the class path depend on."""
+    others = (_project(jar) for jar in plan.class_path.packages if jar is not plan.package)
+    poms = {project: pom for project, pom in others if project and project.group == group}
+    for project, pom in islice(poms.items(), _MOST_JARS):
+        needs = direct_dependencies(project, settings, pom)
+        yield from (each for each in needs if each.group == group and each.version)
 
 
 def _project(jar: Package) -> tuple[MavenDependency | None, bytes | None]:

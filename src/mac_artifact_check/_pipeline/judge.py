@@ -108,7 +108,11 @@ class _Judging:
         self.gaps += failures
         for artifact, plan in plans.items():
             with contained(artifact, self.gaps):
-                self._record(examine(artifact, plan, self._settings))
+                self._record(result := examine(artifact, plan, self._settings))
+                if self._settings.partial:
+                    from mac_artifact_check._rules.jars.coverage import excused_by_partial
+
+                    self.add(artifact, excused_by_partial(result.inspection))
 
     def _plan_jars(self, jars: Sequence[Opened]) -> tuple[dict[str, Plan], list[NotChecked]]:
         failures: list[NotChecked] = []

@@ -5,11 +5,17 @@ import zipfile
 import zlib
 from pathlib import Path
 
-# As LWJGL, JogAmp, libGDX, os-maven-plugin, JavaCPP, JavaFX and jffi spell them.
+# As LWJGL, JogAmp, libGDX, os-maven-plugin, JavaCPP, JavaFX and jffi spell them, and then
+# each word for the system with each word for the processor.
 USUAL_CLASSIFIERS = (
     *("natives-macos", "natives-macos-arm64", "natives-osx", "natives-macosx-universal"),
-    *("natives-desktop", "native", "osx", "osx-x86_64", "osx-aarch_64", "osx-universal"),
-    *("macosx-x86_64", "macosx-arm64", "mac", "mac-aarch64", "darwin-x86_64", "darwin-aarch64"),
+    *("natives-desktop", "native", "osx", "osx-aarch_64", "mac", "macos", "osx-universal"),
+    *("macos-universal", "mac-aarch64", "mac-arm64"),
+    *(
+        f"{system}-{cpu}"
+        for system in ("osx", "macos", "macosx", "darwin")
+        for cpu in ("x86_64", "aarch64", "arm64")
+    ),
 )
 _LOADS_NATIVE_CODE = re.compile(rb"load(?:Library|Native|System)|NativeLib|javacpp/Loader")
 _MOST_BYTES = 64 << 20

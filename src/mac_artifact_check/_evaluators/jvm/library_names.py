@@ -10,6 +10,7 @@ from mac_artifact_check._platforms import names_intel, names_mac, with_cpu, with
 from mac_artifact_check._platforms.words import Cpu, phrases
 
 _SUFFIX = re.compile(r"\.(?:so|dll|dylib|jnilib|exe)(?![a-z0-9])")
+_COMPRESSED = re.compile(r"(.+)\.(?:[gx]z|bz2|zstd?|lz4|lzma|br)")
 
 
 @lru_cache(maxsize=4096)
@@ -23,6 +24,11 @@ def library_key(path: str) -> str:
     """Return a name that is the same for every platform's build of one library."""
     # `gdx64` may be `gd` for x64 or `gdx` for 64 bits, so a last `x` never counts.
     return "".join(library_words(path)).removesuffix("arm").removesuffix("x")
+
+
+def compressed_key(path: str) -> str:
+    """Return the key of what a file such as `liba.dylib.gz` holds, and nothing for other files."""
+    return library_key(found[1]) if (found := _COMPRESSED.fullmatch(path)) else ""
 
 
 def arm64_twin(path: str, others: Iterable[str]) -> str:

@@ -38,6 +38,7 @@ class Machine:
         self.entered: set[MemberRef] = set()
         self.called: set[MemberRef] = set()  # as the calls name them, followed or not
         self.callers: list[MemberRef] = []
+        self.flags: dict[MemberRef, Value] = {}  # the static booleans that were assigned
         self.cut_short = False  # some call was given up, so its effects are missing
         self._on_the_way = on_the_way
         self._statics: dict[str, dict[str, Value]] = {}
@@ -93,6 +94,8 @@ class Machine:
     def put_static(self, field: MemberRef, value: Value) -> None:
         if owner := self._declaring(field):
             self._statics[owner][field.name] = value
+            if field.descriptor == "Z":
+                self.flags[field] = value
 
     def is_instance(self, value: Value, kind: str) -> Value:
         if value is None:

@@ -30,6 +30,7 @@ class Trace:
     entered: set[MemberRef] = field(default_factory=set)
     called: set[MemberRef] = field(default_factory=set)
     properties_read: set[str] = field(default_factory=set)
+    raised_flags: set[MemberRef] = field(default_factory=set)  # static booleans left true
     failure: str = ""  # the exception that ended the first run, if every run ended in one
     guessed: bool = False
     doubtful: bool = False  # a run was cut short, or lost track of the platform
@@ -64,6 +65,7 @@ class Trace:
         self.asked_by_jna |= world.asked_by_jna
         self.entered |= machine.entered
         self.properties_read |= world.properties_read
+        self.raised_flags |= {flag for flag, value in machine.flags.items() if value == 1}
         self.guessed |= machine.guesses.made
         self.doubtful |= world.lost_platform
         self.loads_unseen |= world.loads_unseen

@@ -32,5 +32,5 @@ def analyse(packages: Sequence[Package]) -> Analysis:
     class_path = ClassPath(packages)
     graph = CallGraph(class_path, Budget(TOTAL_STEPS))
     loaders, exhausted = survey(graph)
-    lookups = [compare_platforms(loader, class_path) for loader in loaders]
+    lookups = [compare_platforms(loader, graph) for loader in loaders]
     return Analysis(graph, lookups, exhausted, Layout(class_path, lookups))

@@ -98,6 +98,17 @@ def class_paths(
     return paths
 
 
+def other_versions(package: Package, others: Sequence[Package]) -> tuple[str, ...]:
+    """Return the names of the jars with classes that are kept apart from it for their version."""
+    jar = _Jar(package)
+    return tuple(
+        other.package.origin.name
+        for other in map(_Jar, others)
+        if other.project == jar.project and len({jar.version, other.version} - {""}) > 1
+        if other.classes
+    )
+
+
 def is_intel_build(package: Package, others: Sequence[Package]) -> bool:
     """Whether its classifier says only `mac`, because another of the same release says arm64."""
     claims = package.claims

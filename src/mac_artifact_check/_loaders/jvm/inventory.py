@@ -7,6 +7,7 @@ from typing import NamedTuple
 from mac_artifact_check._doubts.jars import JarDoubt
 from mac_artifact_check._evaluators.jvm.classpath import resource_name
 from mac_artifact_check._evaluators.jvm.library_names import (
+    compressed_key,
     has_arm64,
     has_mac_name,
     is_for_macos,
@@ -19,9 +20,10 @@ from mac_artifact_check._formats.package import Content, File, Package
 from mac_artifact_check._gaps import Gap, Unchecked
 from mac_artifact_check._loaders.jvm.analysis import Analysis
 from mac_artifact_check._loaders.jvm.components import Component, Components
-from mac_artifact_check._loaders.jvm.lookups import LoaderLookups, MissedLibrary
+from mac_artifact_check._loaders.jvm.lookups import LoaderLookups, MissedLibrary, asked_in_vain
 from mac_artifact_check._loaders.jvm.unexplained import Unserved, sort_out
 from mac_artifact_check._loaders.plan import Opening, Role, Usage
+from mac_artifact_check._platforms import platform_in
 
 
 class OpenedFile(NamedTuple):
@@ -55,6 +57,7 @@ def take_inventory(package: Package, analysis: Analysis, components: Components)
     for lookups in analysis.lookups:
         builder.add_misses(lookups)
     builder.add_the_rest()
+    builder.add_asked_in_vain()
     return builder.inventory
 
 
@@ -150,6 +153,10 @@ class _InventoryBuilder:
             )
         ]
         entries, unserved = sort_out(rest, self._package, analysis.class_path)
+        if compressed := self._compressed_builds(unserved):
+            inventory.gaps.append(Gap(Unchecked.COMPRESSED_LIBRARY, compressed))
+            held = set(map(compressed_key, compressed))
+            unserved = [each for each in unserved if library_key(each.files[0].path) not in held]
         with_programs = {_archive(file) for file, _ in entries if is_program(file)}
         taken = {(library_key(file.path), is_program(file)) for file in traced}
         misplaced = {dirname(each.file.path) for each in inventory.misses if each.miss.present}
@@ -176,9 +183,38 @@ class _InventoryBuilder:
         if not (
             inventory.misses
             or unserved
+            or compressed
             or any(map(is_for_macos, (*natives, *self._natives.values())))
         ):
             inventory.gaps += self._without_mac_code(natives)
+
+    def _compressed_builds(self, unserved: list[Unserved]) -> tuple[str, ...]:
+        """Return the compressed files that may be the builds for Apple Silicon."""
+        taken = {name for lookups in self._analysis.lookups for name in lookups.compressed}
+        wanted = {library_key(each.files[0].path) for each in unserved}
+        if not (taken or wanted):
+            return ()
+        keys = set(map(library_key, self._natives))
+
+        def is_build(file: File, key: str) -> bool:
+            if resource_name(file) in taken:
+                return key in keys or ".dylib." in file.path or ".jnilib." in file.path
+            named = platform_in(file.path)
+            return key in wanted and (named.arm64 or named.universal) and not named.foreign
+
+        files = self._package.files.values()
+        return tuple(f.name for f in files if (key := compressed_key(f.path)) and is_build(f, key))
+
+    def add_asked_in_vain(self) -> None:
+        """List the libraries for want of which a loader fails, after it has found this jar's."""
+        names = (
+            asked_in_vain(evaluation, self._analysis.class_path)
+            for lookups in self._analysis.lookups
+            for evaluation in lookups.loader.outermost()
+            if any(self._analysis.native_of(self._package, n) for n in evaluation.here.loaded)
+        )
+        if absent := tuple(dict.fromkeys(filter(None, names))):
+            self.inventory.gaps.append(Gap(Unchecked.ASKED_IN_VAIN, absent))
 
     def _without_mac_code(self, natives: list[File]) -> list[Gap]:
         if natives:

@@ -7,9 +7,11 @@ from difflib import SequenceMatcher
 from posixpath import basename, dirname, splitext
 from typing import NamedTuple
 
+from mac_artifact_check._evaluators.jvm.callers import CallGraph
 from mac_artifact_check._evaluators.jvm.classpath import ClassPath
+from mac_artifact_check._evaluators.jvm.flags import records_outcome
 from mac_artifact_check._evaluators.jvm.hosts import APPLE_SILICON, INTEL_MAC, LINUX, JvmHost
-from mac_artifact_check._evaluators.jvm.library_names import has_arm64, is_for_macos, library_key
+from mac_artifact_check._evaluators.jvm.library_names import compressed_key, has_arm64, is_for_macos, library_key
 from mac_artifact_check._evaluators.jvm.survey import Evaluation, Loader
 from mac_artifact_check._evaluators.jvm.trace import Trace
 from mac_artifact_check._evaluators.jvm.values import HOLE, fits
@@ -30,6 +32,8 @@ class MissedLibrary(NamedTuple):
     host: JvmHost | None = None
     failure: str = ""  # the exception that users see; none if the loader carries on
     loads_others: bool = False  # the same entry does load some library
+    others_load_alone: bool = False  # another entry loads those, and does not fail
+    is_recorded: bool = False  # in a flag, by which other code may do without it
 
     @property
     def partly_loads(self) -> bool:
@@ -70,15 +74,20 @@ class LoaderLookups:
     picked: dict[str, Evaluation] = field(default_factory=dict)  # by resource, in order
     misses: dict[str, MissedLibrary] = field(default_factory=dict)  # by library key
     seen_elsewhere: set[str] = field(default_factory=set)
+    compressed: list[str] = field(default_factory=list)  # resources that it takes on Apple Silicon
 
 
-def compare_platforms(loader: Loader, class_path: ClassPath) -> LoaderLookups:
+def compare_platforms(loader: Loader, graph: CallGraph) -> LoaderLookups:
+    class_path = graph.class_path
     lookups, natives = LoaderLookups(loader), class_path.natives
     evaluations = loader.outermost()
     for evaluation in evaluations:
         for resource in _finds(evaluation.here, class_path):
             lookups.picked.setdefault(resource, evaluation)
+        taken = (name for name in evaluation.here.misses if name in class_path.resources)
+        lookups.compressed += filter(compressed_key, taken)
     served = {library_key(r) for r in lookups.picked if APPLE_SILICON.can_load(natives[r])}
+    served.update(map(compressed_key, lookups.compressed))
     with_arm64 = {library_key(name) for name, file in natives.items() if has_arm64(file)}
     for resource, evaluation in list(lookups.picked.items()):
         is_unusable = not APPLE_SILICON.can_load(natives[resource])
@@ -93,10 +102,34 @@ def compare_platforms(loader: Loader, class_path: ClassPath) -> LoaderLookups:
             if (key := library_key(miss.witness or miss.present)) not in served:
                 known = lookups.misses.get(key)
                 if known is None or _weight(miss) > _weight(known):
-                    lookups.misses[key] = miss
+                    lookups.misses[key] = _with_ways_round(miss, evaluation, loader, graph)
     misses = lookups.misses.values()
     lookups.misses = {k: m for k, m in lookups.misses.items() if not _is_unreached(m, misses)}
     return lookups
+
+
+def _with_ways_round(
+    miss: MissedLibrary, evaluation: Evaluation, loader: Loader, graph: CallGraph
+) -> MissedLibrary:
+    """Add what suggests that the jar is of use without this library."""
+    here = evaluation.here
+    if here.failure:
+        sound = (e.here for e in loader.evaluations if not (e.here.failure or e.here.doubtful))
+        is_apart = any(here.loaded.keys() <= each.loaded.keys() for each in sound)
+        return miss._replace(others_load_alone=miss.loads_others and is_apart)
+    working = (each for each in evaluation.elsewhere if miss.witness in each.loaded)
+    return miss._replace(is_recorded=any(records_outcome(graph, here, each) for each in working))
+
+
+def asked_in_vain(evaluation: Evaluation, class_path: ClassPath) -> str:
+    """Return the library that an entry asks for last and then fails, if no platform has it."""
+    here = evaluation.here
+    if not (here.failure and here.requests and _is_sure(evaluation, class_path)):
+        return ""
+    last = next(reversed(here.requests))
+    is_library = last.endswith((".dylib", ".jnilib")) and HOLE not in last
+    is_known = library_key(last) in map(library_key, class_path.natives)
+    return last if is_library and not is_known and last not in class_path.resources else ""
 
 
 def _is_unreached(miss: MissedLibrary, misses: Collection[MissedLibrary]) -> bool:

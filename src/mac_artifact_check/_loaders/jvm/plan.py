@@ -9,11 +9,11 @@ from mac_artifact_check._classfile.reader import Access
 from mac_artifact_check._doubts.jars import JarDoubt
 from mac_artifact_check._evaluators.jvm.survey import takes_nothing
 from mac_artifact_check._formats.package import File, Package
-from mac_artifact_check._gaps import Unchecked
+from mac_artifact_check._gaps import Gap, Unchecked
 from mac_artifact_check._loaders.dyld import Load
 from mac_artifact_check._loaders.jvm.analysis import Analysis, analyse
 from mac_artifact_check._loaders.jvm.components import Component, Components
-from mac_artifact_check._loaders.jvm.grouping import class_paths, is_intel_build
+from mac_artifact_check._loaders.jvm.grouping import class_paths, is_intel_build, other_versions
 from mac_artifact_check._loaders.jvm.inventory import Inventory, take_inventory
 from mac_artifact_check._loaders.plan import EntryPoint, Opening, Plan, Role, Suppliers, Usage
 from mac_artifact_check._loaders.prediction import predict
@@ -95,7 +95,7 @@ class JarPlan(Plan):
     @property
     def lacks_loader(self) -> bool:
         """Whether it has Mac code that no loader on the class path was seen to ask for."""
-        kinds = (Unchecked.NO_LOADER, Unchecked.LOADER_NOT_UNDERSTOOD)
+        kinds = (Unchecked.NO_LOADER, Unchecked.LOADER_SET_ASIDE, Unchecked.LOADER_NOT_UNDERSTOOD)
         return any(gap.kind in kinds for gap in self.gaps)
 
     @cached_property
@@ -172,5 +172,13 @@ def plan_jars(
         analysis = analysed(() if is_intel else path)
         components = Components(package, analysis.graph, parent)
         inventory = Inventory() if is_intel else take_inventory(package, analysis, components)
+        inventory.gaps = [_with_cause(gap, package, companions) for gap in inventory.gaps]
         plans.append(JarPlan(package, analysis, components, inventory))
     return plans
+
+
+def _with_cause(gap: Gap, package: Package, companions: Sequence[Package]) -> Gap:
+    """Do not ask for the loader's jar as if none were given, when it is of another version."""
+    if gap.kind is Unchecked.NO_LOADER and (set_aside := other_versions(package, companions)):
+        return Gap(Unchecked.LOADER_SET_ASIDE, gap.names, set_aside)
+    return gap

@@ -9,6 +9,7 @@ from mac_artifact_check._evaluators.jvm.library_names import arm64_twin, has_arm
 from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._formats.jar import is_native
 from mac_artifact_check._formats.package import Content, File
+from mac_artifact_check._gaps import Gap, Unchecked
 from mac_artifact_check._loaders.jvm.components import Component
 from mac_artifact_check._loaders.jvm.inventory import JarMiss
 from mac_artifact_check._loaders.jvm.lookups import MissedLibrary
@@ -23,7 +24,19 @@ _RULE = "missing-artifact"
 
 
 def check(inspection: Inspection) -> Iterator[Fault[Explanation]]:
-    if inspection.settings.partial or not isinstance(inspection.plan, JarPlan):
+    if not inspection.settings.partial:
+        yield from _faults(inspection)
+
+
+def excused_by_partial(inspection: Inspection) -> Iterator[Gap]:
+    """Yield what `--partial` lets a jar lack, so that it does not seem to have been checked."""
+    paths = (path for fault in _faults(inspection) for path in fault.paths)
+    if names := tuple(dict.fromkeys(map(basename, paths))):
+        yield Gap(Unchecked.LEFT_TO_OTHER_JOBS, names)
+
+
+def _faults(inspection: Inspection) -> Iterator[Fault[Explanation]]:
+    if not isinstance(inspection.plan, JarPlan):
         return
     judged = [(entry.component, entry.file) for entry in inspection.plan.entries]
     judged += [(each.component.name, each.file) for each in inspection.plan.misses]
@@ -101,8 +114,12 @@ def _doubt(inspection: Inspection, miss: MissedLibrary) -> JarDoubt | None:
     is_needed = is_on_intel and (miss.asked or not any(map(has_arm64, files)))
     if miss.partly_loads or not (miss.failure or is_needed):
         return JarDoubt.CARRIES_ON
+    if miss.is_recorded:
+        return JarDoubt.HAS_FLAG
     if is_on_intel:
         return None
+    if miss.others_load_alone:
+        return JarDoubt.SEPARATE_ENTRY
     if not miss.asked:
         return JarDoubt.REFUSES_MACS
     if all(name.endswith(".so") for name in miss.asked) and not any(
