@@ -131,9 +131,15 @@ def test_an_unsealed_app_in_a_wheel_is_no_fault(tmp_path):
 
 
 def test_an_unsealed_app_deep_in_an_archive_is_a_warning(tmp_path):
-    app = unsealed().rename(lambda name: f"sdk/lib/python/Resources/{name}").put("sdk/README", b"")
+    app = unsealed().rename(lambda name: f"sdk/lib/python/Resources/{name}")
+    app.put("sdk/bin/python", b"#!/bin/sh\n", 0o755)
     assert SealDoubt.BURIED in doubts(judge(app, tmp_path))
     assert "error:broken-seal" in faults(judge(app, tmp_path, signing="notarized"))
+
+
+def test_the_only_app_is_not_buried_by_a_file_beside_it(tmp_path):
+    app = unsealed().rename(lambda name: f"dist/mac-arm64/{name}").put("README", b"Open it.")
+    assert faults(judge(app, tmp_path)) == ["error:broken-seal"]
 
 
 def test_folders_that_hold_everything_do_not_bury_an_app(tmp_path):

@@ -6,10 +6,11 @@ import sys
 
 import pytest
 
+from mac_artifact_check._doubts.files import MaybeUnused
 from mac_artifact_check._versions import MacOS
 from tests.apps.support import CONTENTS, HELPER, INFO, KIT, MAIN, Zipped, only
 from tests.support import macho_edit
-from tests.support.builders import check, faults, fixture, make_wheel, make_zip
+from tests.support.builders import check, doubts, faults, fixture, make_wheel, make_zip
 
 SCRIPT = b"#!/bin/sh\n"
 
@@ -60,7 +61,6 @@ def test_an_unreadable_info_plist_is_not_checked(tmp_path):
         (MAIN, "tool-x86_64", 0o755, ["error:wrong-arch"]),
         (f"{CONTENTS}/MacOS/updater", "tool-x86_64", 0o755, ["warning:wrong-arch"]),
         (f"{CONTENTS}/Resources/build/db.node", "ext-x86_64.so", 0o644, ["error:wrong-arch"]),
-        (f"{CONTENTS}/Resources/prebuilds/darwin-x64/db.node", "ext-x86_64.so", 0o644, []),
         (f"{CONTENTS}/Resources/prebuilds/linux-x64/db.node", "ext-linux.so", 0o644, []),
         (
             f"{HELPER}/Contents/MacOS/Tiny Helper (Renderer)",
@@ -73,6 +73,34 @@ def test_an_unreadable_info_plist_is_not_checked(tmp_path):
 )
 def test_the_rules_for_binaries_apply(path, name, mode, expected, tmp_path):
     assert other_faults(Zipped("ad-hoc").put(path, fixture(name), mode), tmp_path) == expected
+
+
+@pytest.mark.parametrize(
+    ("intel", "arm64", "expected"),
+    [
+        ("db/prebuilds/darwin-x64/db.node", "db/prebuilds/darwin-arm64/db.node", []),
+        ("db/bin/darwin-x64-116/db.node", "db/build/Release/binding.node", []),
+        ("@a/db-darwin-x64/db-darwin-x64.node", "@a/db-darwin-arm64/db-darwin-arm64.node", []),
+        ("@a/db-darwin-x64/db-darwin-x64.node", "other/other.node", ["warning:wrong-arch"]),
+        (
+            "db/prebuilds/darwin-x64/node.napi.node",
+            "other/prebuilds/darwin-arm64/node.napi.node",
+            ["warning:wrong-arch"],
+        ),
+    ],
+)
+def test_an_addon_for_intel_macs_needs_an_arm64_counterpart(intel, arm64, expected, tmp_path):
+    modules = f"{CONTENTS}/Resources/app.asar.unpacked/node_modules"
+    app = Zipped("ad-hoc").put(f"{modules}/{intel}", fixture("ext-x86_64.so"))
+    app.put(f"{modules}/{arm64}", fixture("ext.so"))
+    assert other_faults(app, tmp_path) == expected
+    assert (MaybeUnused.INTEL_ADDON in doubts(judge(app, tmp_path))) == bool(expected)
+
+
+def test_an_archive_of_what_was_in_the_app_folder_has_no_app(tmp_path):
+    app = Zipped("ad-hoc").rename(lambda name: name.removeprefix("Tiny.app/"))
+    assert other_faults(app, tmp_path) == ["error:bad-bundle"]
+    assert other_faults(app.put("Contents/MacOS/Tiny", fixture("liba.dylib")), tmp_path) == []
 
 
 def test_a_missing_framework_is_unresolved(tmp_path):

@@ -39,6 +39,26 @@ def test_an_installer_that_an_app_carries_is_listed_as_not_opened(tmp_path):
     assert not package.envelopes and "d.pkg" in str(package.not_checked)
 
 
+def test_a_zipped_app_is_opened_where_it_is_all_that_the_download_has(tmp_path):
+    main = "Demo.app/Contents/MacOS/Demo"
+    app = make_zip(tmp_path / "app.zip", {main: fixture("tool-x86_64")}).read_bytes()
+    for path in (
+        make_zip(tmp_path / ZIP, {"Demo.zip": app}),
+        put(tmp_path, "Demo-arm64.dmg", dmg({"Demo.zip": app})),
+    ):
+        assert not opened(path).not_checked
+        assert "error:wrong-arch" in faults(check(path))
+    for members in (
+        {"Demo.zip": app, "tool": fixture("tool")},
+        {"tests/Demo.zip": app, "README": b""},
+        {"Demo-x64.zip": app},
+        {"Demo.zip": app[:-30]},
+        {"Demo.zip": make_zip(tmp_path / "data.zip", {"a.txt": b""}).read_bytes()},
+    ):
+        package = opened(make_zip(tmp_path / ZIP, members))
+        assert set(package.files) == set(members) and "Demo" in str(package.not_checked)
+
+
 def test_the_limits_cover_inner_containers_together(tmp_path):
     part = pkg(component({f"file{number}": b"" for number in range(6)}))
     assert opened(make_zip(tmp_path / ZIP, {"a.pkg": part}), members=10).envelopes

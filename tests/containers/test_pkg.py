@@ -84,7 +84,14 @@ def test_a_library_that_it_installs_is_found_by_its_absolute_path(tmp_path):
 @pytest.mark.parametrize("order", [1, -1])
 def test_of_components_for_each_processor_the_arm64_one_is_taken(tmp_path, order):
     parts = [component({"tool": fixture(name)}) for name in ("tool", "tool-x86_64")]
-    assert opened(put(tmp_path, NAME, pkg(*parts[::order]))).files["tool"].arm64
+    package = opened(put(tmp_path, NAME, pkg(*parts[::order])))
+    assert package.files["tool"].arm64 and "another component" in str(package.not_checked)
+
+
+@pytest.mark.parametrize(("first", "is_listed"), [("tool", False), ("tool-homebrew", True)])
+def test_a_program_that_a_later_component_replaces_is_not_checked(tmp_path, first, is_listed):
+    parts = [component({"tool": fixture(name)}) for name in (first, "tool")]
+    assert bool(opened(put(tmp_path, NAME, pkg(*parts))).not_checked) == is_listed
 
 
 def test_a_hard_link_without_data_has_that_of_its_twin(tmp_path):

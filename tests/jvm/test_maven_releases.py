@@ -119,3 +119,26 @@ def test_the_natives_that_a_loader_loads_first_are_fetched(publish, run):
         [],
         [],
     )
+
+
+@pytest.mark.parametrize("classifier", ["macos-aarch64", "macos-arm64", "darwin-arm64"])
+def test_the_usual_classifiers_are_found(publish, run, classifier):
+    publish({RIGHT: ARM}, f"-{classifier}.jar")
+    assert names(run(SPEC)) == [f"demo-1.0-{classifier}.jar"]
+
+
+def test_a_loader_one_step_further_within_the_group_is_fetched(publish, run):
+    def pom(needs):
+        return (
+            "<project><dependencies><dependency><groupId>org.acme</groupId>"
+            f"<artifactId>{needs}</artifactId><version>1.0</version>"
+            "</dependency></dependencies></project>"
+        )
+
+    publish(pom("classes"), ".pom")
+    publish(pom("common"), ".pom", "org.acme:classes")
+    publish(classes("Idle"), ".jar", "org.acme:classes")
+    publish(classes("Plain") | {"A.class": b"", "B.class": b""}, ".jar", "org.acme:common")
+    publish({WRONG: ARM}, "-osx-aarch_64.jar")
+    report = run(f"{SPEC}?classifier=osx-aarch_64", fetch_dependencies=True)
+    assert faults(report) == ["warning:loader-path"]

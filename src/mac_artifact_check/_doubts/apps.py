@@ -32,7 +32,8 @@ class LaunchDoubt(Doubt):
 class SigningDoubt(Doubt):
     MAY_BE_MEANT = warning(
         "users can still allow it in System Settings, and many projects ship this way on purpose",
-        "Pass --signing ad-hoc to accept that, or --signing notarized to make this an error.",
+        "Pass --signing ad-hoc to accept any signature that is not a Developer ID, or "
+        "--signing notarized to make this an error.",
         is_fact=True,
     )
     NOT_QUARANTINED = note(

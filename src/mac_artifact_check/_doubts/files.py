@@ -24,6 +24,7 @@ class MaybeUnused(Doubt):
     ROSETTA = warning("the program runs under Rosetta, and the download's name does not say arm64")
     SIDE_FILE = warning("the file is not one of the package's main programs or libraries")
     INTEL_PREBUILD = warning("the package may compile an addon on Apple Silicon, or do without one")
+    INTEL_ADDON = warning("the app may never load this addon on Apple Silicon")
     REBUILT = warning("the package's install script may build this file again")
     UNMENTIONED = warning("none of the package's code mentions this file")
     ONE_OF_SEVERAL = warning("the package has arm64 code too, and may choose that instead")

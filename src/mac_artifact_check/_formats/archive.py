@@ -7,7 +7,6 @@ from dataclasses import replace
 from mac_artifact_check._errors import UnreadableError
 from mac_artifact_check._formats.containers import with_inner_containers
 from mac_artifact_check._formats.context import Contents, Context
-from mac_artifact_check._formats.jar import NESTED
 from mac_artifact_check._formats.loadable import is_packed
 from mac_artifact_check._formats.members import vet_layout
 from mac_artifact_check._formats.nested import open_jars
@@ -91,12 +90,11 @@ def _unopened(contents: Contents) -> tuple[str, ...]:
     refused = tuple(f"{path} was not opened: {why}." for path, why in contents.unopened.items())
     if unknown := [file.name for file in contents.files if file.content is Content.UNKNOWN]:
         refused += (f"The contents of {listing(unknown)}, whose compression cannot be read here.",)
-    tried = {envelope.prefix.removesuffix(NESTED) for envelope in contents.envelopes}
     names = [
         file.name
         for file in contents.files
         if is_packed(file)
-        if file.path not in tried and file.path not in contents.unopened
+        if f"{file.path}!" not in contents.folders and file.path not in contents.unopened
     ]
     if names:
         refused += (f"The archives inside it ({listing(names)}). Unpack it and check them too.",)

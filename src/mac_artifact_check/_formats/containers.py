@@ -12,6 +12,7 @@ from mac_artifact_check._formats.jar import NESTED
 from mac_artifact_check._formats.members import HEAD_BYTES, in_app, is_container
 from mac_artifact_check._formats.package import Content, File
 from mac_artifact_check._formats.unsupported import UnsupportedError
+from mac_artifact_check._formats.zipped_apps import read_zipped_app, wrapped_zips
 from mac_artifact_check._macho.reader import OpenStream
 
 _Reader = Callable[[Extent, Context], Contents]
@@ -46,7 +47,7 @@ def _flattened(outer: Contents, context: Context, opened: Iterator[int]) -> Cont
     files, folders, envelopes = list(outer.files), set(outer.folders), list(outer.envelopes)
     unopened = dict(outer.unopened)
     homes: dict[str, tuple[Contents, str]] = {}
-    for container in filter(_may_open, outer.files):
+    for container in (*filter(_may_open, outer.files), *wrapped_zips(outer.files)):
         try:
             inner, copy = _open_inner(container, outer, context, opened)
         except UnsupportedError as reason:
@@ -100,6 +101,7 @@ def _open_inner(
     """What the container holds, and its own bytes."""
     with outer.opener(file.member)() as stream:
         read = reader_for(file.path, stream.read(HEAD_BYTES))
+    read = read_zipped_app if file.content is Content.ZIP else read
     if not read:
         raise UnsupportedError("it is not what its name suggests")
     if next(opened) >= _MOST_CONTAINERS:

@@ -3,12 +3,16 @@
 A loader that merely swallows its failure leaves the first native call to throw.
 """
 
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 from posixpath import dirname
 
+from mac_artifact_check._classfile.bytecode import Instruction
 from mac_artifact_check._classfile.reader import Access, MemberRef, Method
 from mac_artifact_check._evaluators.jvm.bounds import LOADER_STEPS, Budget, ExhaustedError
 from mac_artifact_check._evaluators.jvm.callers import CallGraph
+from mac_artifact_check._evaluators.jvm.handlers import insists
 from mac_artifact_check._evaluators.jvm.trace import Trace
 
 _MOST_GETTERS = 3  # in a row, each handing on what the last returned
@@ -25,32 +29,31 @@ def records_outcome(graph: CallGraph, here: Trace, working: Trace) -> bool:
 
 
 def _offers_a_choice(graph: CallGraph, flag: MemberRef, loading: set[MemberRef]) -> bool:
-    readers = [
-        method
-        for name in graph.mentioning(flag.owner)
-        for method in graph.methods_using(name, lambda used: used == flag)
-        if any(each[:2] == ("get_static", (flag,)) for each in graph.class_path.code(method).values())
-    ]
-    if any(each.member in loading for each in readers):
-        return False  # it names the processor, or keeps the loader from running twice
-    testers = _testers(graph, readers)
-    if not testers:
+    tests = dict(_tests(graph, flag, _MOST_GETTERS))
+    if not tests:
         return not _has_native_methods(graph, dirname(flag.owner))
-    return not any(_does(graph, each, "throw") for each in testers)
+    # A flag that the loader tests itself names the processor, or keeps it from running twice.
+    return not any(
+        method.member in loading or insists(graph.class_path.code(method), branches)
+        for method, branches in tests.items()
+    )
 
 
-def _testers(graph: CallGraph, readers: list[Method]) -> list[Method]:
-    """Return the methods that branch on a value which they read, or get through getters."""
-    testers = []
-    for _ in range(_MOST_GETTERS + 1):
-        getters = [each for each in readers if not _does(graph, each, "branch")]
-        testers += [each for each in readers if each not in getters]
-        readers = [caller for each in getters for caller in graph.direct_callers(each.member)]
-    return testers
-
-
-def _does(graph: CallGraph, method: Method, operation: str) -> bool:
-    return any(each.operation == operation for each in graph.class_path.code(method).values())
+def _tests(
+    graph: CallGraph, value: MemberRef, getters: int
+) -> Iterator[tuple[Method, list[Instruction]]]:
+    """Yield each method's branches on a field or a call's result, also by way of getters."""
+    for name in graph.mentioning(value.owner):
+        for method in graph.methods_using(name, lambda used: used == value):
+            following = [
+                after
+                for each, after in pairwise(graph.class_path.code(method).values())
+                if each.operation in ("get_static", "invoke") and each.operands[0] == value
+            ]
+            if branches := [each for each in following if each.operation == "branch"]:
+                yield method, branches
+            elif getters and any(each.operation == "return" for each in following):
+                yield from _tests(graph, method.member, getters - 1)
 
 
 def _has_native_methods(graph: CallGraph, package: str) -> bool:

@@ -29,6 +29,12 @@ def survives(
     return bool(uses) and all(any(g.start <= use < g.end for g in guards) for use in uses)
 
 
+def insists(code: dict[int, Instruction], branches: list[Instruction]) -> bool:
+    """Whether one side of some branch can only end in an exception."""
+    returning = _offsets_that_can_return(code)
+    return not all(returning.issuperset(_targets(each)) for each in branches)
+
+
 def _offsets_that_can_return(code: dict[int, Instruction]) -> set[int]:
     before: dict[int, list[int]] = {}
     for offset, instruction in code.items():

@@ -11,10 +11,10 @@ from mac_artifact_check._formats.extent import Extent
 from mac_artifact_check._formats.jar import NESTED
 from mac_artifact_check._formats.members import MAX_PATH, clean_name
 from mac_artifact_check._formats.package import File
+from mac_artifact_check._formats.pkg.overlaps import Overlaps
 from mac_artifact_check._formats.pkg.payload import cpio_members, expand_payload
 from mac_artifact_check._formats.pkg.xar import XarMember, read_xar
 from mac_artifact_check._formats.stored import StoredMember, contents_of
-from mac_artifact_check._macho.slices import TABLE_BYTES, is_macho, read_slices
 
 _RUN_DURING_INSTALL = ("Scripts", "PlugIns", "Plugins")
 
@@ -29,14 +29,15 @@ def read_pkg(archive: Extent, context: Context) -> Contents:
     distribution = members["Distribution"].xml(context) if "Distribution" in members else None
     if not components and distribution is None:
         raise UnreadableError("it is not an installer package: it has no PackageInfo")
-    contents = contents_of(
-        _laid_out(members, components, archive.size, context), archive.size, context
-    )
+    overlaps = Overlaps()
+    laid_out = _laid_out(members, components, overlaps, archive.size, context)
+    contents = contents_of(laid_out, archive.size, context)
     files = {file.path: file for file in contents.files}
     envelope = envelope._replace(distribution=distribution, components=(*components.values(),))
     return contents._replace(
         files=[_relocated(file, files, contents.folders) for file in contents.files],
         envelopes=(envelope,),
+        unopened=overlaps.unopened(),
     )
 
 
@@ -52,11 +53,11 @@ def _component(info: Element) -> InstallerComponent:
 def _laid_out(
     members: dict[str, XarMember],
     components: dict[str, InstallerComponent],
+    overlaps: Overlaps,
     packed: int,
     context: Context,
 ) -> Iterator[StoredMember]:
     """Every payload's members under its install location, and the files that only run."""
-    arm64_paths: set[str] = set()
     total = 0
     for name, member in members.items():
         folder, leaf = name[: name.rfind("/") + 1], posixpath.basename(name)
@@ -72,21 +73,8 @@ def _laid_out(
         for stored in cpio_members(cpio):
             clean_name(stored.name)  # refuses a path that climbs out of the install location
             path = posixpath.normpath(prefix + stored.name)
-            if not _yields_to_arm64(path, stored.data, arm64_paths):
+            if overlaps.admit(folder.rstrip("/"), path, stored.data):
                 yield stored._replace(name=path)
-
-
-def _yields_to_arm64(path: str, data: Extent | None, arm64_paths: set[str]) -> bool:
-    """Whether an earlier component has put an arm64 program at `path`, and this one is not.
-
-    Such components are alternatives, between which the installer chooses by processor.
-    """
-    if not data or not is_macho(head := data.read(TABLE_BYTES).ljust(TABLE_BYTES, b"\0")):
-        return False
-    if any(each.is_arm64 for each in read_slices(head, data.size)):
-        arm64_paths.add(path)
-        return False
-    return path in arm64_paths
 
 
 def _relocated(file: File, files: dict[str, File], folders: frozenset[str]) -> File:

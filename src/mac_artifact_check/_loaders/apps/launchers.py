@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from mac_artifact_check._formats.envelopes import Installer
 from mac_artifact_check._formats.package import Content, Package
-from mac_artifact_check._loaders.apps.bundle import Bundle
-from mac_artifact_check._loaders.apps.layout import PACKED
+from mac_artifact_check._loaders.apps.bundle import Bundle, read_bundle
+from mac_artifact_check._loaders.apps.layout import PACKED, FolderTree
+from mac_artifact_check._macho.facts import FileType
 
 
 class Flaw(Enum):
     NO_EXECUTABLE = auto()
+    NO_APP_FOLDER = auto()  # the archive holds what was in it
     OTHER_CASE = auto()  # the executable is found only on a volume that ignores letter case
     SCRIPT_NOT_EXECUTABLE = auto()
     SCRIPT_UNDER_ROSETTA = auto()
@@ -42,6 +44,15 @@ def app_flaws(app: Bundle) -> Iterator[LauncherFlaw]:
             if not app.prefers_arm64:
                 flaws.append(Flaw.SCRIPT_UNDER_ROSETTA)
     yield from (LauncherFlaw(flaw, app.root, app.executable_name) for flaw in flaws)
+
+
+def packing_flaws(package: Package, layout: FolderTree) -> Iterator[LauncherFlaw]:
+    """A JDK may have Contents at its top too, but its main executable is a library."""
+    if layout.file_at("Contents/Info.plist"):
+        app = read_bundle(package, layout, "")
+        image = app.executable.image if app.executable else None
+        if image and image.file_type is FileType.EXECUTABLE:
+            yield LauncherFlaw(Flaw.NO_APP_FOLDER, "", app.executable_name)
 
 
 def installer_flaws(package: Package) -> Iterator[LauncherFlaw]:

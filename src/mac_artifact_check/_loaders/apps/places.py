@@ -5,6 +5,7 @@ from enum import Enum, auto
 from posixpath import commonpath
 
 from mac_artifact_check._formats.envelopes import Installer
+from mac_artifact_check._formats.loadable import is_code
 from mac_artifact_check._formats.package import Package
 from mac_artifact_check._loaders.apps.bundle import Bundle
 from mac_artifact_check._loaders.apps.layout import PACKED, ancestors
@@ -45,4 +46,20 @@ def arrivals(apps: Iterable[Bundle], package: Package) -> dict[str, Arrival]:
             found[app.root] = Arrival.INSTALLED
         else:
             found[app.root] = Arrival.DOWNLOADED if is_near_top else Arrival.BURIED
+    if list(found.values()) == [Arrival.BURIED] and _is_the_product(*found, package):
+        return dict.fromkeys(found, Arrival.DOWNLOADED)
     return found
+
+
+def _is_the_product(root: str, package: Package) -> bool:
+    """Whether the app is most of the download, and no other code there could be what uses it."""
+    inside, outside = 0, 0
+    for path, file in package.files.items():
+        if path.startswith(f"{root}/"):
+            inside += file.size
+        elif ".dSYM/" not in path and not root.startswith(f"{path}{PACKED}/"):
+            is_script = file.size and file.symlink is None and (file.mode or 0) & 0o111
+            if is_script or is_code(file):
+                return False
+            outside += file.size
+    return inside > outside

@@ -5,7 +5,9 @@ from dataclasses import replace
 from posixpath import dirname
 
 from mac_artifact_check._doubts import Doubt
+from mac_artifact_check._doubts.files import MaybeUnused, Unneeded
 from mac_artifact_check._formats.package import File, Package
+from mac_artifact_check._loaders.apps.addons import only_for_intel
 from mac_artifact_check._loaders.apps.bundle import find_apps
 from mac_artifact_check._loaders.apps.layout import FolderTree
 from mac_artifact_check._loaders.apps.places import Arrival, arrivals, holder, outermost
@@ -31,6 +33,7 @@ class AppPlan(AssetPlan):
             for app in apps
             if app.executable and (app.root in self._opened or dirname(app.root) in helper_folders)
         }
+        self._intel_addons = only_for_intel(package.files.values())
         stated = [app.min_macos for app in self._opened.values()]
         if stated and all(stated) and not package.claims.min_macos:
             oldest = max(min(filter(None, stated)), FIRST_ARM64)
@@ -53,6 +56,14 @@ class AppPlan(AssetPlan):
     def opening(self, entry: EntryPoint) -> Opening:
         is_needed = entry.file.path in self._needed and runs_on_mac(entry.file)
         return Usage.CERTAIN if is_needed else super().opening(entry)
+
+    def stray_opening(self, entry: EntryPoint) -> Opening:
+        opening, path = super().stray_opening(entry), entry.file.path
+        if opening is Unneeded.OTHER_PLATFORM and path in self._intel_addons:
+            app = holder(path, self._opened)
+            if app and app.executable and app.executable.arm64:
+                return MaybeUnused.INTEL_ADDON
+        return opening
 
     def exec_bit_doubt(self, file: File) -> Doubt | None:
         return None if file.path in self._needed else super().exec_bit_doubt(file)

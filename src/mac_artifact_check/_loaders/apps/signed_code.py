@@ -10,7 +10,12 @@ from mac_artifact_check._gaps import Gap, Unchecked
 from mac_artifact_check._loaders.apps.bundle import find_apps
 from mac_artifact_check._loaders.apps.downloads import Gatekeeper, SignedItem
 from mac_artifact_check._loaders.apps.launch import Launch
-from mac_artifact_check._loaders.apps.launchers import LauncherFlaw, app_flaws, installer_flaws
+from mac_artifact_check._loaders.apps.launchers import (
+    LauncherFlaw,
+    app_flaws,
+    installer_flaws,
+    packing_flaws,
+)
 from mac_artifact_check._loaders.apps.layout import PACKED, FolderTree, ancestors
 from mac_artifact_check._loaders.apps.notary import NotaryResult, ask_notary
 from mac_artifact_check._loaders.apps.places import Arrival, arrivals, holder, outermost
@@ -52,6 +57,7 @@ class SignedCode:
         for app in self._apps:
             is_opened = self._arrivals.get(app.root, Arrival.BURIED) is not Arrival.BURIED
             yield from ((flaw, is_opened) for flaw in app_flaws(app))
+        yield from ((flaw, True) for flaw in packing_flaws(self._package, self._layout))
         yield from ((flaw, True) for flaw in installer_flaws(self._package))
 
     def blocked(self, load: Load) -> Iterator[Blocked]:

@@ -11,7 +11,12 @@ from mac_artifact_check._evaluators.jvm.callers import CallGraph
 from mac_artifact_check._evaluators.jvm.classpath import ClassPath
 from mac_artifact_check._evaluators.jvm.flags import records_outcome
 from mac_artifact_check._evaluators.jvm.hosts import APPLE_SILICON, INTEL_MAC, LINUX, JvmHost
-from mac_artifact_check._evaluators.jvm.library_names import compressed_key, has_arm64, is_for_macos, library_key
+from mac_artifact_check._evaluators.jvm.library_names import (
+    compressed_key,
+    has_arm64,
+    is_for_macos,
+    library_key,
+)
 from mac_artifact_check._evaluators.jvm.survey import Evaluation, Loader
 from mac_artifact_check._evaluators.jvm.trace import Trace
 from mac_artifact_check._evaluators.jvm.values import HOLE, fits

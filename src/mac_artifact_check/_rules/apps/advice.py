@@ -31,7 +31,12 @@ ENTITLEMENTS = {
 HARDENING = {
     Toolchain.ELECTRON: "In electron-builder, that is the `mac.hardenedRuntime` setting.",
     Toolchain.TAURI: "In tauri.conf.json, that is the `bundle.macOS.hardenedRuntime` setting.",
-    Toolchain.PLAIN: "With codesign, that is `--options runtime`.",
+    Toolchain.PLAIN: "With codesign, add `--options runtime`.",
+}
+NO_HARDENING = {
+    Toolchain.ELECTRON: "in electron-builder, set `mac.hardenedRuntime` to false",
+    Toolchain.TAURI: "in tauri.conf.json, set `bundle.macOS.hardenedRuntime` to false",
+    Toolchain.PLAIN: "leave out `--options runtime` when you run codesign",
 }
 PROFILE = {
     Toolchain.ELECTRON: "In electron-builder, `mac.provisioningProfile` names the profile.",
@@ -49,12 +54,20 @@ NOTARIZE = {
         "APPLE_API_ISSUER so that it notarizes the app."
     ),
     Toolchain.PLAIN: (
-        "Sign all its code, from the inside out, with `codesign --force --options runtime "
-        "--timestamp --sign 'Developer ID Application'`, and send it to Apple with "
-        "`xcrun notarytool submit`."
+        "Run `codesign --force --options runtime --timestamp --sign 'Developer ID Application' "
+        "FILE` on its libraries and helpers first, and on the app last. Zip it and send it to "
+        "Apple with `xcrun notarytool submit ZIP --keychain-profile PROFILE --wait`. Then run "
+        "`xcrun stapler staple APP` and pack the app again."
     ),
 }
-NOTARIZE_INSTALLER = (
-    "Sign it with `productsign --sign 'Developer ID Installer'`, and send it to Apple with "
-    "`xcrun notarytool submit`."
+NOTARIZE_PROGRAM = (
+    "Run `codesign --force --options runtime --timestamp --sign 'Developer ID Application' FILE` "
+    "on it and its libraries. Zip them and send them to Apple with "
+    "`xcrun notarytool submit ZIP --keychain-profile PROFILE --wait`."
 )
+NOTARIZE_INSTALLER = (
+    "Run `productsign --sign 'Developer ID Installer' UNSIGNED.pkg SIGNED.pkg`, and send it to "
+    "Apple with `xcrun notarytool submit SIGNED.pkg --keychain-profile PROFILE --wait`. Then run "
+    "`xcrun stapler staple SIGNED.pkg`."
+)
+PAID_ACCOUNT = "A Developer ID needs a paid Apple Developer account."

@@ -40,6 +40,13 @@ def _explain(found: LauncherFlaw, file_name: str) -> Explanation:
                 f"The main executable of {app}, Contents/MacOS/{executable}, is missing or empty"
             )
             return Explanation(message, rename, users_see=wont_open)
+        case Flaw.NO_APP_FOLDER:
+            return Explanation(
+                "It holds an app's Contents folder, without the .app folder around it",
+                "Pack the .app folder itself, with `ditto -c -k --sequesterRsrc --keepParent`. "
+                "actions/upload-artifact leaves that folder out, so give it the packed file.",
+                users_get="a folder named Contents, and no app to open",
+            )
         case Flaw.OTHER_CASE:
             message = f"The Info.plist of {app} spells {executable} in the wrong letter case"
             return Explanation(message, rename, users_see=wont_open)

@@ -15,7 +15,7 @@ from mac_artifact_check._loaders.dyld import Load
 from mac_artifact_check._model import Detail
 from mac_artifact_check._rules.apps import advice
 from mac_artifact_check._rules.core.inspection import Inspection
-from mac_artifact_check._text import listing
+from mac_artifact_check._text import listing, upper_first
 
 _DOUBTS: dict[Restriction, Doubt] = {
     Restriction.PLUG_IN: LaunchDoubt.PLUG_IN,
@@ -60,16 +60,16 @@ def _explain(group: Sequence[Fault[_Stopped]]) -> Explanation:
     if blocked.restriction in (Restriction.LINKED_LIBRARY, Restriction.PLUG_IN):
         own, other = (team or "none" for team in blocked.teams)
         mend = (
-            "Sign the program and its libraries with one certificate from Apple, or add the "
+            "sign the program and its libraries with one certificate from Apple, or add the "
             f"entitlement {NO_LIBRARY_VALIDATION}. {how}"
         )
         if not blocked.teams[0]:
-            mend += " If you sign ad hoc, turn the hardened runtime off instead. "
-            mend += advice.HARDENING[toolchain]
+            turn_off = f"turn the hardened runtime off: {advice.NO_HARDENING[toolchain]}"
+            mend = f"if you sign ad hoc, {turn_off}. To keep it on, {mend}"
         return Explanation(
             f"{programs} cannot load {subjects}: the hardened runtime allows only libraries that "
             "the same developer team signed",
-            mend,
+            upper_first(mend),
             (Detail("Team IDs", f"{own} in the program, and {other} in the library"),),
             users_see="mapping process and mapped file (non-platform) have different Team IDs",
         )

@@ -13,7 +13,7 @@ NOT_VERIFIED = (
 _SIGNED = {
     SignerKind.UNSIGNED: "is not signed",
     SignerKind.AD_HOC: "is signed ad hoc, without a certificate",
-    SignerKind.OTHER: "is signed by “{name}”, which is not a Developer ID from Apple",
+    SignerKind.OTHER: "is signed by “{name}”, which is not a Developer ID",
     SignerKind.DEVELOPMENT: "is signed by “{name}”, which is only for development",
     SignerKind.DISTRIBUTION: "is signed by “{name}”, which is only for uploads to the App Store",
     SignerKind.DEVELOPER_ID_INSTALLER: "is signed by “{name}”, which is only for installers",
@@ -32,4 +32,6 @@ def dialog_name(download: SignedItem, inspection: Inspection) -> str:
 
 def how_signed(signer: Signer) -> str:
     """Return the end of a sentence about code that Gatekeeper does not accept."""
+    if signer.kind is SignerKind.OTHER and not signer.chain.from_apple:
+        return f"is signed with a certificate that Apple did not issue (“{signer.name}”)"
     return _SIGNED[signer.kind].format(name=signer.name)

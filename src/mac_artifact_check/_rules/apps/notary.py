@@ -13,7 +13,7 @@ from mac_artifact_check._rules.apps import advice
 from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._text import listing
 
-_SIGN = "Sign each with `codesign --force --timestamp --sign 'Developer ID Application'`."
+_SIGN = "Sign each with `codesign --force --timestamp --sign 'Developer ID Application' FILE`."
 _IN_ARCHIVES = (
     "Apple also looks inside zips, jars and wheels, and at Intel code. Before you sign the app, "
     "unpack each such file, sign it and put it back, or leave it out."

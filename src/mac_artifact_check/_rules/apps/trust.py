@@ -67,11 +67,17 @@ def _unaccepted(download: SignedItem, inspection: Inspection) -> Explanation:
     return Explanation(
         f"{title(download) if download.path else upper_first(title(download))} {how}, so "
         "macOS blocks it once a browser has downloaded it",
-        advice.NOTARIZE_INSTALLER
-        if download.kind == "installer"
-        else advice.NOTARIZE[inspection.signed_code.toolchain(download.path)],
+        f"{_how_to_notarize(download, inspection)} {advice.PAID_ACCOUNT}",
         users_see=NOT_VERIFIED.format(name=dialog_name(download, inspection)),
     )
+
+
+def _how_to_notarize(download: SignedItem, inspection: Inspection) -> str:
+    if download.kind == "installer":
+        return advice.NOTARIZE_INSTALLER
+    if download.kind == "program":
+        return advice.NOTARIZE_PROGRAM
+    return advice.NOTARIZE[inspection.signed_code.toolchain(download.path)]
 
 
 def _ticket(download: SignedItem) -> Iterator[tuple[str, Explanation, tuple[Doubt, ...]]]:
