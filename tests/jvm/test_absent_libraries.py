@@ -1,4 +1,4 @@
-"""A library that Apple Silicon does not get: when that is an error, and what is listed otherwise."""
+"""When a library that Apple Silicon does not get is an error, and what is listed otherwise."""
 
 import gzip
 
