@@ -46,7 +46,7 @@ def arrivals(apps: Iterable[Bundle], package: Package) -> dict[str, Arrival]:
             found[app.root] = Arrival.INSTALLED
         else:
             found[app.root] = Arrival.DOWNLOADED if is_near_top else Arrival.BURIED
-    if list(found.values()) == [Arrival.BURIED] and _is_the_product(*found, package):
+    if list(found.values()) == [Arrival.BURIED] and _is_the_product(next(iter(found)), package):
         return dict.fromkeys(found, Arrival.DOWNLOADED)
     return found
 
