@@ -186,6 +186,62 @@ MODULES = {
         IMPORTED | {EXT: importing("_PyImport_ImportModule") + b"\0ab12__mypyc\0"},
     ),
 }
+TOOL = "here / 'bin' / f'tool-{platform.machine()}'"
+RUN = f"subprocess.call([{TOOL}, *sys.argv[1:]])"
+INTEL_TOOL = {"demo/bin/tool-x86_64": fixture("tool-x86_64")}
+MISNAMED_TOOL = {"demo/bin/tool-aarch64": fixture("tool")}
+
+
+def command(*lines):
+    return code("import subprocess", in_function("\n    ".join(lines), "main"))
+
+
+PROGRAMS = {
+    **{
+        f"only Intel has the program, and main {ending}": (
+            f"error:missing-artifact {FOREIGN}",
+            command(*lines) | INTEL_TOOL,
+            AS_ANY,
+        )
+        for ending, lines in {
+            "exits with its status": [f"sys.exit({RUN})"],
+            "raises its status": [f"raise SystemExit({RUN})"],
+            "never expects it to return": [f"os.execv({TOOL}, sys.argv)", "sys.exit(1)"],
+            "exits with the error": [f"try: {RUN}", "except OSError as error: sys.exit(error)"],
+        }.items()
+    },
+    "Apple Silicon runs the user's own copy, and exits with its status": (
+        FOREIGN,
+        command(
+            f"if platform.machine() == 'x86_64': sys.exit({RUN})",
+            "raise SystemExit(subprocess.call(['tool']))",
+        )
+        | INTEL_TOOL,
+        AS_ANY,
+    ),
+    "the function fails whether or not it has run the program": (
+        FOREIGN,
+        command(f"if platform.machine() == 'x86_64': {RUN}", "raise OSError") | INTEL_TOOL,
+        AS_ANY,
+    ),
+    "one function's unknown program does not excuse another's miss": (
+        "error:loader-path",
+        code(
+            "import subprocess\ndef _run(name):\n    subprocess.call([here / 'bin' / name])",
+            in_function("_run('tool')", "main"),
+        )
+        | {"demo/other/tool": fixture("tool")},
+    ),
+    "what the import may have built is there for every function": (
+        "",
+        code(
+            "import subprocess\nsubprocess.call([sys.executable, 'build.py'])",
+            in_function("return here / 'tool'", "first"),
+            in_function(RUN, "main"),
+        )
+        | MISNAMED_TOOL,
+    ),
+}
 INTEL_ONLY = {"demo/mac/liba.dylib": INTEL}
 HANDS_OVER = "import tcl\ndef start(root):\n    root.call('lappend', 'auto_path', here / 'mac')"
 OPENED = {
@@ -325,7 +381,7 @@ SHAPES = {
 }
 
 
-@pytest.mark.parametrize(**table(PATHS | MODULES | OPENED | SYSTEM | SHAPES))
+@pytest.mark.parametrize(**table(PATHS | PROGRAMS | MODULES | OPENED | SYSTEM | SHAPES))
 def test_outcome(expected, files, options):
     assert outcome(files, **options) == expected
 

@@ -130,6 +130,8 @@ def call_value(
         return state.call(function.function, *function.arguments, *arguments, **keywords)
     if isinstance(function, PyClass):
         return _instantiate(state, function, arguments, keywords)
+    if function is SystemExit:
+        return state.system_exit(*arguments[:1])
     if isinstance(function, type):
         return PyObject(function)
     if isinstance(function, PyObject) and isinstance(function.kind, PyClass):

@@ -62,11 +62,13 @@ class Evaluator:
         if not imported.crash and (own := interpreter.modules.get(module)):
             if type(exports := own.names.get("__all__")) in (list, tuple):
                 imported.exports = tuple(each for each in exports or () if isinstance(each, str))
+            written = len(interpreter.written)
             for function in functions:
                 record = _record(interpreter, partial(_call, interpreter, own, function))
                 record.complete &= imported.complete
                 records[RunStart(module, function)] = record
                 interpreter.undo(0)
+                del interpreter.written[written:]
         self._steps -= interpreter.steps
         return records
 
@@ -89,11 +91,15 @@ def _call(interpreter: Interpreter, module: PyModule, function: str) -> None:
     """Calls with the defaults. Other arguments, and a method's instance, are unknown."""
     name, _, method = function.partition(".")
     target = module.names.get(name)
-    if method and isinstance(target, PyClass):
-        instance = PyObject(PyClass(name, [target, UNKNOWN], {}))
-        interpreter.call(interpreter.attribute(instance, method))
-    elif isinstance(target, PyClass | PyFunction):
-        interpreter.call(target)
+    try:
+        if method and isinstance(target, PyClass):
+            instance = PyObject(PyClass(name, [target, UNKNOWN], {}))
+            interpreter.call(interpreter.attribute(instance, method))
+        elif isinstance(target, PyClass | PyFunction):
+            interpreter.call(target)
+    except Raised as raised:
+        if not raised.may_be_success:  # a command's `main` often ends with `sys.exit(status)`
+            raise
 
 
 def _installed_paths(interpreter: Interpreter) -> Iterator[tuple[tuple[str, str], str]]:

@@ -63,6 +63,14 @@ class Raised(Leave):
         self.fatal = fatal
 
     @property
+    def may_be_success(self) -> bool:
+        """Says whether this ends the program with a status that may be zero."""
+        if not isinstance(self.value, PyObject) or self.value.kind is not SystemExit:
+            return False
+        status = self.value.names.get("code")
+        return isinstance(status, Opaque) or status in (None, 0)
+
+    @property
     def crash(self) -> Crash:
         kind = self.value.kind if isinstance(self.value, PyObject) else self.value
         name = kind.name if isinstance(kind, PyClass | Opaque) else getattr(kind, "__name__", "")
@@ -122,6 +130,11 @@ class RunState(ABC):
 
     def error(self, kind: PyValue) -> Raised:
         return Raised(PyObject(kind), self.chain)
+
+    def system_exit(self, status: PyValue = None) -> PyObject:
+        """Returns a SystemExit. Inside `except`, an unknown status tells of what was caught."""
+        is_complaint = self.handling and isinstance(status, Opaque)
+        return PyObject(SystemExit, {"code": 1 if is_complaint else status})
 
     def may_raise(self, kind: PyValue = UNKNOWN) -> None:
         """Notes that unknown code may fail here, which matters only to an open `try`."""

@@ -121,12 +121,18 @@ class MissFinder:
         """Returns the same start's run on another computer, if that run gets through."""
         functions = [case.start.function] if case.start.function else []
         # Where the failure is that no file was opened, opening one is as good as finishing.
-        is_enough = bool(case.record.crash) and not (functions or bundled_files(case.record))
+        opens_none = bool(case.record.crash) and not bundled_files(case.record)
+
+        def is_enough(run: RunRecord) -> bool:
+            return opens_none and bool(bundled_files(run)) and not _same_end(run, case.record)
+
         records = self._reach.run(
-            computer, case.source, functions, lambda run: is_enough and bool(bundled_files(run))
+            computer, case.source, functions, lambda run: not functions and is_enough(run)
         )
         record = records.get(case.start)
-        return record if record and record.complete and not record.crash else None
+        if record and record.complete and (not record.crash or is_enough(record)):
+            return record
+        return None
 
     def _misuse(self, case: SurveyedRun) -> CodeMiss | None:
         crash = case.record.crash

@@ -15,7 +15,7 @@ from mac_artifact_check._evaluators.python.operations import (
     sure_item,
     truth,
 )
-from mac_artifact_check._evaluators.python.state import RunState
+from mac_artifact_check._evaluators.python.state import Raised, RunState
 from mac_artifact_check._evaluators.python.stdlib.table import define, is_modelled
 from mac_artifact_check._evaluators.python.values import (
     RECORDS,
@@ -165,7 +165,7 @@ def _str(state: RunState, value: PyValue = "") -> PyValue:
 
 
 def _exit(state: RunState, *status: PyValue) -> None:
-    raise state.error(SystemExit)
+    raise Raised(state.system_exit(*status), state.chain)
 
 
 def _pure(function: Any) -> Any:
