@@ -224,6 +224,16 @@ PROGRAMS = {
         command(f"if platform.machine() == 'x86_64': {RUN}", "raise OSError") | INTEL_TOOL,
         AS_ANY,
     ),
+    "the program has another platform word in its name": (
+        f"error:loader-path {FOREIGN}",
+        command(RUN) | INTEL_TOOL | MISNAMED_TOOL,
+        AS_ANY,
+    ),
+    "the code first tests for that program": (
+        f"error:loader-path {FOREIGN}",
+        command(f"assert ({TOOL}).exists()", RUN) | INTEL_TOOL | MISNAMED_TOOL,
+        AS_ANY,
+    ),
     "one function's unknown program does not excuse another's miss": (
         "error:loader-path",
         code(
@@ -433,6 +443,21 @@ def test_a_path_that_cannot_be_worked_out_is_reported_as_not_checked():
 def test_a_library_that_no_code_was_seen_to_open_is_listed(files, gap):
     reasons = " ".join(each.reason for each in judge(files, tag=ANY).not_checked)
     assert gap in reasons if gap else not reasons
+
+
+@pytest.mark.parametrize(
+    ("files", "is_listed"),
+    [
+        (command(f"os.spawnv(os.P_WAIT, {TOOL}, [])") | MISNAMED_TOOL, True),
+        (code(f"async def main():\n    await start({TOOL})") | MISNAMED_TOOL, True),
+        (command(RUN) | {"demo/bin/tool-arm64": fixture("tool")}, False),
+        (code("# a tool") | MISNAMED_TOOL, False),
+        (code("name = 'tool'") | {"demo-1.0.data/scripts/tool": fixture("tool")}, False),
+    ],
+    ids=["spawned", "async", "started", "not named", "in bin"],
+)
+def test_a_named_program_that_no_code_was_seen_to_start_is_listed(files, is_listed):
+    assert ("Whether its Python code finds" in str(judge(files).not_checked)) == is_listed
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from mac_artifact_check._formats.package import File, Package
 from mac_artifact_check._loaders.cpython.results import Reach
 from mac_artifact_check._loaders.cpython.sources import SourceSearch, module_name
-from mac_artifact_check._loaders.cpython.suspects import loader_modules
+from mac_artifact_check._loaders.cpython.suspects import loader_modules, name_words
 from mac_artifact_check._loaders.plan import Plan
 
 if TYPE_CHECKING:
@@ -75,6 +75,13 @@ class PythonCode:
         return bool(
             self._search.matching(stem, re.escape(leaf).encode() if is_distinct else quoted)
         )
+
+    def names_program(self, file: File) -> bool:
+        """Says whether a string in the source has the program's name, less any platform in it."""
+        return any(
+            self._search.matching(word, rb"[\"'/]%b[-_.]?[\"'{%%]" % re.escape(word).encode())
+            for word in name_words(file)
+        ) or self.names(file)
 
     def imported_in_place_of(self, file: File) -> list[str]:
         """Returns the neighbouring modules that a source imports under the same name as this."""

@@ -27,9 +27,14 @@ def possible_moves(files: Sequence[File], tried: Sequence[Event]) -> list[tuple[
         leaf = basename(file.path)
         if event.act is not Act.LISTS and basename(event.subject).lower() == leaf.lower():
             same.append((file, event))
-        elif "." not in basename(event.subject) or event.act is Act.LISTS:
+            continue
+        # A name with no dot that is only tested for may be a folder's or a program's.
+        if event.act is Act.LISTS or (
+            event.act is Act.PROBES and "." not in basename(event.subject)
+        ):
             inside.append((file, event._replace(subject=f"{event.subject}/{leaf}")))
-        elif set(name_words(file)) & set(name_words(file._replace(path=event.subject))):
+        asked = file._replace(path=event.subject)
+        if event.act is not Act.LISTS and set(name_words(file)) & set(name_words(asked)):
             alike.append((file, event))
     # A place in the file's own package is likelier than one that the code tries outside it.
     same.sort(key=lambda pair: not shown(pair[1].subject).startswith(pair[0].name.split("/")[0]))

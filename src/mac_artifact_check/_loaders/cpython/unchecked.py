@@ -1,4 +1,4 @@
-"""Says which of a wheel's libraries its code may open in a way that was not worked out."""
+"""Says which of a wheel's native files its code may open in a way that was not worked out."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._gaps import Gap, Unchecked
 from mac_artifact_check._loaders.cpython.code import PythonCode
+from mac_artifact_check._loaders.cpython.opening import in_bin
 from mac_artifact_check._loaders.cpython.results import CodeMiss
 from mac_artifact_check._loaders.dyld import runs_on_mac
 from mac_artifact_check._macho.facts import FileType
@@ -29,7 +30,7 @@ def unchecked_loads(
     if names := tuple(
         file.name
         for file in unseen
-        if _identity(file) not in known and (lost_track or (_is_library(file) and code.names(file)))
+        if _identity(file) not in known and (lost_track or _is_named(file, code))
     ):
         yield Gap(Unchecked.CODE_NOT_UNDERSTOOD, names)
 
@@ -46,5 +47,7 @@ def _identity(file: File) -> tuple[str, int]:
     return (file.image and file.image.install_name) or file.path, file.size
 
 
-def _is_library(file: File) -> bool:
-    return not (file.image and file.image.file_type is FileType.EXECUTABLE)
+def _is_named(file: File, code: PythonCode) -> bool:
+    if file.image and file.image.file_type is FileType.EXECUTABLE:
+        return not in_bin(file) and code.names_program(file)  # users start those in bin/
+    return code.names(file)
