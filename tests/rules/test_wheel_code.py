@@ -126,6 +126,30 @@ PATHS = {
             "pp311-pypy311_pp73": "pypy311-pp73-darwin",
         }.items()
     },
+    **{
+        f"{tag} is evaluated as a Python that installs it": (
+            "",
+            code("ctypes.CDLL(here / f'liba{sys.version_info[1]}.dylib')")
+            | {"demo/liba11.dylib": LIBA},
+            {"tag": f"{tag}-macosx_11_0_arm64"},
+        )
+        for tag in ("cp310.cp311-none", "graalpy311-none")
+    },
+    "the path has the macOS that Python was built for": (
+        "",
+        code("import sysconfig", "ctypes.CDLL(here / sysconfig.get_platform() / 'liba.dylib')")
+        | {"demo/macosx-14.0-arm64/liba.dylib": LIBA},
+    ),
+    "a table has that macOS": (
+        "",
+        code("import sysconfig", "{'macosx-14.0-arm64': 1}[sysconfig.get_platform()]", LOAD)
+        | {"demo/liba.dylib": LIBA},
+    ),
+    "the path is wrong whichever macOS that is": (
+        "error:loader-path",
+        code("import sysconfig", f"if sysconfig.get_platform().startswith('macosx'): {LOAD}")
+        | MOVED,
+    ),
     "a glob finds nothing": (
         "error:loader-path",
         code("ctypes.CDLL(list(here.glob('*.dylib'))[0])") | MOVED,
@@ -167,7 +191,25 @@ PATHS = {
 }
 MODULES = {
     "import needs a module that is absent": ("error:missing-artifact", IMPORTED),
-    "a stub describes it": ("", IMPORTED | {"demo/ext.pyi": ""}),
+    "native code may create what a stub describes": ("", CORE | IMPORTED | {"demo/ext.pyi": ""}),
+    "it has a stub, and no native code": (
+        "error:missing-artifact",
+        IMPORTED | {"demo/ext.pyi": ""},
+    ),
+    "an unrelated requirement": ("error:missing-artifact", IMPORTED, {"requires": ["six>=1"]}),
+    **{
+        f"{tag} does not import CPython's module": (
+            "",
+            code(f"if not {test}:\n    from . import ext"),
+            {"tag": f"{tag}-macosx_11_0_arm64"},
+        )
+        for tag, test in {
+            "pp39-pypy39_pp73": "'PyPy' in sys.version",
+            "pp310-pypy310_pp73": "sys.implementation.name == 'pypy'",
+            "pp311-pypy311_pp73": "platform.python_implementation() == 'PyPy'",
+            "graalpy311-graalpy242_311_native": "sys.implementation.name == 'graalpy'",
+        }.items()
+    },
     "an extension may supply it": ("", CORE | {INIT: "from .core import ext\nfrom . import made"}),
     "the package extends its path": ("", {INIT: "__path__ += ['/x']\nimport demo.made"}),
     "a finder may supply it": ("", {INIT: "import sys\nsys.meta_path.append(1)\nimport demo.made"}),
@@ -403,7 +445,8 @@ def test_outcome(expected, files, options):
         (CodeDoubt.ONLY_IF_CALLED, CORE | code(in_function(LOAD, "_load")) | MOVED, {}),
         (CodeDoubt.MAY_BE_UNREACHED, {INIT: "", "demo/a.py": "import demo.gone"}, {}),
         (CodeDoubt.NOT_CONFIRMED, code(LOAD), {}),
-        (CodeDoubt.PINNED_REQUIREMENT, IMPORTED, {"requires": ["demo-core==1.0"]}),
+        (CodeDoubt.REQUIREMENT_MAY_HAVE_IT, IMPORTED, {"requires": ["engine==1.0"]}),
+        (CodeDoubt.REQUIREMENT_MAY_HAVE_IT, IMPORTED, {"requires": ["demo-core>=1"]}),
         (
             CodeDoubt.PATH_MAY_BE_UNUSED,
             CORE | code("tool = here / f'darwin-{platform.machine()}' / 'liba.dylib'") | OTHERS,

@@ -11,7 +11,7 @@ class CodeDoubt(Doubt):
     NOT_CONFIRMED = warning(
         "the wheel has no such file for any platform, so users may be meant to supply it"
     )
-    PINNED_REQUIREMENT = warning(
-        "a package that it pins to one version may install that module",
-        "Pass that package with --with to settle it.",
+    REQUIREMENT_MAY_HAVE_IT = warning(
+        "a package that it requires may install that module",
+        "To settle it, add that package to the check, as in `--with pkg:pypi/NAME`.",
     )

@@ -83,6 +83,9 @@ class Computer:
     has_function: Callable[[str, str], bool] = lambda library, name: True
     host: PythonHost = APPLE_SILICON
     python: int = 12  # the minor version
+    implementation: str = "CPython"  # as `platform.python_implementation()` spells it
+    macos: int = 11  # a guess at the major version in platform names, so runs note when they use it
+    has_native_code: bool = True  # which may create a module that has only a stub
     abi: str = ""  # in its modules' names, if that is not plain CPython's, as in "cpython-314t"
     required: Callable[[str], bool] = lambda package: False  # whether pip installs this import
     # For a control run: files that appear at a second path, and modules that are there after all.

@@ -109,7 +109,8 @@ def missing_module(state: RunState, package: PyModule, leaf: str) -> PyValue:
     state.spend(len(siblings) // 16)
     endings = [each.removeprefix(leaf) for each in siblings if each.startswith(f"{leaf}.")]
     # A build for another Python or platform is the business of the rules about binaries.
-    described = any(end in (".pyi", ".pyc") or _ANY_EXTENSION.fullmatch(end) for end in endings)
+    described = any(end == ".pyc" or _ANY_EXTENSION.fullmatch(end) for end in endings)
+    described |= ".pyi" in endings and state.computer.has_native_code
     if package.waiting and not described:
         state.wake(package)
     own_path = state.current(package.names.get("__path__"))

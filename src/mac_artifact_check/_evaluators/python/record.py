@@ -49,6 +49,7 @@ class RunRecord:
     crash: Crash | None = None  # it surely ends so
     risks: set[Crash] = field(default_factory=set)  # it ends so on some undecided branch
     complete: bool = True  # no statement was left out for a bound
+    guessed: bool = False  # the code was given `Computer.macos`
     exports: tuple[str, ...] = ()  # the imported module's `__all__`
     paths: dict[tuple[str, str], str] = field(default_factory=dict)  # by module and global name
 

@@ -66,6 +66,7 @@ class Evaluator:
             for function in functions:
                 record = _record(interpreter, partial(_call, interpreter, own, function))
                 record.complete &= imported.complete
+                record.guessed |= imported.guessed
                 records[RunStart(module, function)] = record
                 interpreter.undo(0)
                 del interpreter.written[written:]

@@ -14,7 +14,7 @@ from mac_artifact_check._evaluators.python.computer import (
     PythonHost,
 )
 from mac_artifact_check._formats.package import Content, File, Package, Requirement
-from mac_artifact_check._formats.wheel_needs import read_requirements
+from mac_artifact_check._formats.wheel_needs import read_requirements, supported_pythons
 from mac_artifact_check._formats.wheel_tags import runtimes
 from mac_artifact_check._loaders.cpython.sources import installs, read_text
 from mac_artifact_check._loaders.dyld import Dyld
@@ -70,6 +70,8 @@ class PythonEnvironment:
             has_function=partial(_has_function, host),
             host=host,
             python=self._python,
+            implementation=self._implementation,
+            has_native_code=self._has_native_code,
             abi=self._abi,
             required=lambda package: any(installs(each, package) for each in self.not_given),
         )
@@ -104,14 +106,28 @@ class PythonEnvironment:
 
     @cached_property
     def _python(self) -> int:
-        """The Python that the tag names, or else the newest that its tag or a module needs."""
+        """Of the Pythons that install the wheel, the nearest to its modules' or to the usual one."""
         files = self.wheel.files
         if exact := re.match(r"lib/python3\.(\d+)", next(iter(files), "")):
             return int(exact[1])
         built = (_PYTHON_OF_MODULE.search(path) for path in files if path.endswith(".so"))
         newest = max((int(each[1]) for each in built if each), default=_USUAL_PYTHON)
-        admitted = (each for name in self._runtimes for each in pythons_for(name))
-        return max(newest, min((each.minor for each in admitted), default=0))
+        by_tag = (
+            each for name in self._runtimes for each in pythons_for(name.replace("graalpy", "cp"))
+        )
+        admitted = sorted(each.minor for each in supported_pythons(self.wheel) or by_tag)
+        return min(admitted, key=lambda minor: abs(minor - newest), default=newest)
+
+    @cached_property
+    def _implementation(self) -> str:
+        for prefix, name in (("pp", "PyPy"), ("graalpy", "GraalVM")):
+            if all(each.startswith(prefix) for each in self._runtimes):
+                return name
+        return "CPython"
+
+    @cached_property
+    def _has_native_code(self) -> bool:
+        return any(file.macho for wheel in self._wheels for file in wheel.files.values())
 
     @cached_property
     def _runtimes(self) -> set[str]:

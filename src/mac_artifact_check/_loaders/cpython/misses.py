@@ -27,12 +27,14 @@ from mac_artifact_check._formats.package import Content, File
 from mac_artifact_check._loaders.cpython.environment import place_of, shown
 from mac_artifact_check._loaders.cpython.places import places_tried, possible_moves
 from mac_artifact_check._loaders.cpython.results import CodeMiss, Missed, Reach
-from mac_artifact_check._loaders.cpython.sources import is_public
+from mac_artifact_check._loaders.cpython.sources import installs, is_public
 from mac_artifact_check._loaders.cpython.survey import LoaderSurvey, SurveyedRun, bundled_files
 from mac_artifact_check._loaders.dyld import runs_on_mac
+from mac_artifact_check._versions import ERAS
 
 _STARTS = 3  # imports or calls that are judged, of those that try the same places
 _MOVES = 12  # of those, that are tried
+_MACOS_MAJORS = sorted({era.first.major for era in ERAS})
 
 
 class MissFinder:
@@ -71,7 +73,7 @@ class MissFinder:
             or self._refusal(case)
             or self._dead_variable(case)
         )
-        if not miss:
+        if not miss or self._rests_on_guess(case):
             return None
         # The module's package is imported first, and may set up what the quick run lacked.
         whole = self._whole_run(case.start)
@@ -92,6 +94,15 @@ class MissFinder:
         if miss.what is Missed.MODULE and self._reach.is_left_alone(case.source):
             return None
         return _with_doubts(miss, reach, is_vital=self._is_vital(miss))
+
+    def _rests_on_guess(self, case: SurveyedRun) -> bool:
+        """Says whether the run goes another way with another macOS in the platform's name."""
+        functions = [case.start.function] if case.start.function else []
+        for major in _MACOS_MAJORS if case.record.guessed else ():
+            runs = self._reach.run(replace(self._mac, macos=major), case.source, functions)
+            if not (other := runs.get(case.start)) or _course(other) != _course(case.record):
+                return True
+        return False
 
     def _is_vital(self, miss: CodeMiss) -> bool:
         """Says whether the miss leaves the wheel with no native code that anything can open."""
@@ -152,8 +163,11 @@ class MissFinder:
         supplied = replace(self._mac, supplies_modules=True)
         if case.start.function or not self._control(case, supplied):
             return None
-        shared = any(each.versions.startswith("==") for each in self._environment.not_given)
-        doubts = (CodeDoubt.PINNED_REQUIREMENT,) if shared else ()
+        # Another part of the same project is pinned, or is named after the package.
+        top = lacking[-1].subject.partition(".")[0]
+        needs = self._environment.not_given
+        shared = any(each.versions.startswith("==") or installs(each, top) for each in needs)
+        doubts = (CodeDoubt.REQUIREMENT_MAY_HAVE_IT,) if shared else ()
         return _miss(Missed.MODULE, lacking[-1], case)._replace(doubts=doubts)
 
     def _missing_file(self, case: SurveyedRun) -> CodeMiss | None:
@@ -272,6 +286,10 @@ def _with_doubts(miss: CodeMiss, reach: Reach, *, is_vital: bool) -> CodeMiss:
 
 def _rank(miss: CodeMiss) -> tuple[int, bool, int]:
     return len(miss.doubts), bool(miss.function), miss.module.count(".")
+
+
+def _course(record: RunRecord) -> object:
+    return record.crash, places_tried(record)
 
 
 def _same_end(whole: RunRecord, quick: RunRecord) -> bool:

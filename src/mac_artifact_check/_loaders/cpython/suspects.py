@@ -131,7 +131,9 @@ def _own_imports(
 
 def _absence_test(wheel: Package) -> Callable[[str], bool]:
     """Returns a test of whether a module has no file or folder, nor a parent that may make it."""
-    files = {file.name.partition(".")[0] for file in wheel.files.values()}
+    stubs_count = any(file.macho for file in wheel.files.values())
+    names = (file.name for file in wheel.files.values())
+    files = {name.partition(".")[0] for name in names if stubs_count or not name.endswith(".pyi")}
     folders: set[str] = set()
     for name in {name.rpartition("/")[0] for name in files}:
         while name and name not in folders:

@@ -54,16 +54,33 @@ def _mac_version(state: RunState) -> PyValue:
     return (UNKNOWN, ("", "", ""), host.machine) if host.is_mac else ("", ("", "", ""), "")
 
 
+def _guess_macos(state: RunState) -> str:
+    """An unknown string would also hide the system and the processor, which are known."""
+    state.record.guessed = True
+    return f"{state.computer.macos}.0"
+
+
 def _description(state: RunState, *options: PyValue, **named: PyValue) -> str:
     host = state.computer.host
     if host.is_mac:
-        return f"macOS-15.0-{host.machine}-{host.processor}-64bit"
+        return f"macOS-{_guess_macos(state)}-{host.machine}-{host.processor}-64bit"
     return f"Linux-6.8.0-{host.machine}-with-glibc2.39"
 
 
 def _build_platform(state: RunState) -> str:
     host = state.computer.host
-    return f"macosx-11.0-{host.machine}" if host.is_mac else f"linux-{host.machine}"
+    system = f"macosx-{_guess_macos(state)}" if host.is_mac else "linux"
+    return f"{system}-{host.machine}"
+
+
+def _implementation(state: RunState) -> PyObject:
+    name = state.computer.implementation.lower()
+    return PyObject("namespace", {"name": name.replace("graalvm", "graalpy")})
+
+
+def _version(state: RunState) -> str:
+    name = state.computer.implementation
+    return f"3.{state.computer.python}.5 (main)" + ("" if name == "CPython" else f"\n[{name}]")
 
 
 def _scheme(state: RunState, *options: PyValue) -> dict[str, str]:
@@ -90,9 +107,9 @@ define(
     {
         "platform": lambda state: state.computer.host.platform,
         "version_info": lambda state: _VersionInfo(3, state.computer.python),
-        "version": lambda state: f"3.{state.computer.python}.5 (main)",
+        "version": _version,
         "hexversion": lambda state: 0x030005F0 | state.computer.python << 16,
-        "implementation": lambda state: PyObject("namespace", {"name": "cpython"}),
+        "implementation": _implementation,
         "prefix exec_prefix base_prefix base_exec_prefix": _is(PREFIX),
         "executable": _is(f"{PREFIX}/bin/python"),
         "maxsize": _is(2**63 - 1),
@@ -126,7 +143,7 @@ define(
         "mac_ver": _mac_version,
         "platform": _description,
         "libc_ver": lambda state: ("", "") if state.computer.host.is_mac else ("glibc", "2.39"),
-        "python_implementation": _is("CPython"),
+        "python_implementation": lambda state: state.computer.implementation,
         "python_version": lambda state: f"3.{state.computer.python}.5",
         "python_version_tuple": lambda state: ("3", str(state.computer.python), "5"),
     },
