@@ -7,7 +7,7 @@ from mac_artifact_check._text import listing
 
 
 class Unchecked(Enum):
-    """`{names}` and `{packages}` are filled in from the gap."""
+    """`{names}`, `{packages}` and `{first}` of those packages are filled in from the gap."""
 
     NO_NATIVE_CODE = (
         "It holds no native code that macOS loads. Static libraries, and anything that it "
@@ -16,25 +16,26 @@ class Unchecked(Enum):
     HOST_SYMBOLS = "The symbols that its libraries expect from the program that loads them."
     SYSTEM_LIBRARY = "Whether every macOS has {names}."
     LINKS_INTO = (
-        "The libraries and symbols that it expects from {packages}. Pass {packages} with `--with`."
+        "The libraries and symbols that it expects from {packages}. "
+        "To add a package, give `--with` its file or its `pkg:` address."
     )
     RUN_DEPENDENCIES = (
         "Its links to {names}, which the packages that it depends on should supply. "
-        "Pass {packages} with `--with`."
+        "Add {packages} to the check, as in `--with pkg:conda/{first}`."
     )
     VERSION_RANGE = "Whether {packages} fits the requirement {names}, which could not be read."
     LOCKSTEP = (
         "Whether its version matches that of {packages}, as the `lockstep` setting asks. "
-        "Pass {packages} with `--with`."
+        "To add a package, give `--with` its file or its `pkg:` address."
     )
 
     NOT_AT_INDEX = (
         "Whether a Mac can install {packages}: the index has no file that meets the requirement on "
-        "any platform. If it is unpublished or comes from elsewhere, pass it with `--with`."
+        "any platform. If it is unpublished or comes from elsewhere, pass its file with `--with`."
     )
     NOT_TRIED = (
         "Whether {packages}, which its code also loads, has what is missing: only the likeliest "
-        "requirements were fetched. Pass {packages} with `--with`."
+        "requirements were fetched. Add {packages} to the check, as in `--with pkg:pypi/{first}`."
     )
     TOO_MANY_PAGES = "Whether a Mac can install {packages}: the wheel has too many requirements."
     CODE_NOT_UNDERSTOOD = (
@@ -86,4 +87,6 @@ class Gap(NamedTuple):
     packages: tuple[str, ...] = ()  # other packages that would close the gap
 
     def __str__(self) -> str:
-        return self.kind.value.format(names=listing(self.names), packages=listing(self.packages))
+        names, packages = listing(self.names), listing(self.packages)
+        first = next(iter(self.packages), "NAME")
+        return self.kind.value.format(names=names, packages=packages, first=first)

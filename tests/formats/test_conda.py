@@ -19,7 +19,7 @@ def test_a_run_dependency_is_not_checked_until_it_is_given(tmp_path):
     middle = make_conda(tmp_path, {}, name="middle", depends=["liba"])
     report = check(tool, companions=[middle])
     assert faults(report) == []
-    assert "Pass liba with" in gaps(report)
+    assert "`--with pkg:conda/liba`" in gaps(report)
     assert faults(check(tool, middle, make_conda(tmp_path, LIBRARY, name="liba"))) == []
     hollow = make_conda(tmp_path, {"README": ""}, name="liba")
     assert faults(check(tool, companions=[middle, hollow])) == ["error:unresolved-library"]
@@ -31,7 +31,7 @@ def test_the_build_prefix_becomes_the_environment(tmp_path):
     assert faults(check(make_conda(tmp_path, files))) == ["error:external-library"]
     report = check(make_conda(tmp_path, files, paths=paths, depends=["liba"]))
     assert faults(report) == []
-    assert "Pass liba with" in gaps(report)
+    assert "`--with pkg:conda/liba`" in gaps(report)
 
 
 def test_osx_is_the_claimed_minimum(tmp_path):

@@ -130,3 +130,10 @@ def test_xcode_14_is_blamed_only_where_the_host_binds_lazily(path, explained):
     found = finding(files if explained else {path: chained})
     assert (found.severity, found.symbols) == ("error", ("_nowhere_to_be_se",))
     assert ("Xcode 14" in str(found)) == explained
+
+
+@pytest.mark.parametrize(("name", "is_cxx"), [("strchrnul", False), ("newcxx", True)])
+def test_a_symbol_that_is_too_new_is_put_down_to_the_deployment_target(name, is_cxx):
+    advice = finding({EXT: fixture(f"ext-{name}.so")}).advice
+    assert advice.startswith("Build every part for macOS 11.0 (its deployment target")
+    assert ("headers" in advice) == is_cxx

@@ -92,7 +92,9 @@ def test_severity(expected, files, options):
 def test_an_absent_companion_is_named_and_listed_as_not_checked():
     report = judge(TORCH, requires=["numpy", "torch"])
     assert report.verdict == "pass"
-    assert report.findings[0].advice.startswith("Add torch to the check with `--with`")
+    assert report.findings[0].advice.startswith(
+        "Add torch to the check with `--with pkg:pypi/torch`"
+    )
     assert "torch" in report.not_checked[0].reason
 
 

@@ -46,7 +46,8 @@ RULE = Rule(
     "missing-artifact",
     summary="Other platforms have a build, and Apple Silicon does not.",
     cause="The arm64 job failed or was never added, or its output was not packed. A wheel, jar, "
-    "npm package or download is then missing, or lacks the native code that it needs.",
+    "npm package or download is then missing, or lacks the native code that it needs, such as a "
+    "module that `import` asks for.",
     severity="An error. It is a warning where the package may work without that code, and for PyPy "
     "and Python below 3.9. With `--partial`, a missing file is reported only if "
     "`--expect` names it.",

@@ -11,7 +11,7 @@ from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.plan import Role, Suppliers, Usage
 from mac_artifact_check._loaders.symbols import Reason, Unbound
 from mac_artifact_check._macho.facts import EXECUTABLE_ORDINAL, FLAT_ORDINAL, WEAK_ORDINAL
-from mac_artifact_check._macos.symbols import is_lower_bound
+from mac_artifact_check._macos.symbols import introduced, is_lower_bound
 from mac_artifact_check._model import Detail
 from mac_artifact_check._remedy.edits import Edit, LinkProvider
 from mac_artifact_check._rules.binaries.retag import for_later_macos
@@ -30,6 +30,7 @@ _XCODE_14 = (
     "since Xcode 14, such a symbol is looked up when the file loads, and no longer at its first "
     "call; linking with `-Wl,-no_fixup_chains` restores the old behavior"
 )
+_LIBCXX = "/usr/lib/libc++.1.dylib"
 
 _UNDEFINED = (Reason.NOWHERE, Reason.NOT_LOADED, Reason.PERHAPS_NOT_LOADED)
 _BY_ORDINAL = {
@@ -166,14 +167,7 @@ def _wording(
 ) -> tuple[str, str, str]:
     """Returns the end of the headline, the advice and the prevention."""
     if first.reason is Reason.TOO_NEW:
-        bound = ", if not later" if is_lower_bound(first.symbol.name) else ""
-        library = basename(first.library) or "the system"
-        return (
-            f"that {library} has only from macOS {first.introduced} on{bound}",
-            "Compile with the headers in Apple's SDK, and not those of Homebrew's or conda's LLVM.",
-            "To prevent it, set MACOSX_DEPLOYMENT_TARGET, compile with "
-            "`-Werror=unguarded-availability-new`, and do not define _LIBCPP_DISABLE_AVAILABILITY.",
-        )
+        return _too_new(inspection, first)
     if first.reason is Reason.NOT_EXPORTED:
         problem = f"that {basename(first.library)} does not have"
         if isinstance(first.provider, str):
@@ -191,7 +185,7 @@ def _wording(
         return f"from {name}, which nothing is seen to load", f"Link it to {name}.", ""
     if providers:
         problem = f"that may come from {listing(providers)}, which is not part of this check"
-        return problem, ask_for(listing(providers), inspection.settings), ""
+        return problem, ask_for(providers, inspection), ""
     if first.reason is not Reason.NOWHERE:
         problem = "that may come from a framework of macOS, though no framework is named for them"
         return problem, "Link the framework, so that macOS is sure to load it.", ""
@@ -203,6 +197,26 @@ def _wording(
         "code, since the linker skips an Intel library with only a warning.",
         "To prevent it, link with `-Wl,-fatal_warnings`.",
     )
+
+
+def _too_new(inspection: Inspection, first: Unbound) -> tuple[str, str, str]:
+    name, library = first.symbol.name, basename(first.library) or "the system"
+    problem = f"that {library} lacks before macOS {first.introduced}"
+    if is_lower_bound(name):
+        problem += ", and may lack in later versions too"
+    advice = (
+        f"Build every part for macOS {inspection.oldest_claimed} (its deployment target, "
+        "MACOSX_DEPLOYMENT_TARGET)"
+    )
+    prevention = "To prevent it, compile with `-Werror=unguarded-availability-new`"
+    if introduced(_LIBCXX, name):
+        return (
+            problem,
+            f"{advice}, with the C++ headers in Apple's SDK and not Homebrew's or conda's.",
+            f"{prevention}, and do not define _LIBCPP_DISABLE_AVAILABILITY.",
+        )
+    advice += ", and do not call newer functions, even if a configure test finds them."
+    return problem, advice, f"{prevention}."
 
 
 def _explain_entry(host: str, group: Sequence[Fault[None]]) -> Explanation:

@@ -106,7 +106,7 @@ class PythonEnvironment:
 
     @cached_property
     def _python(self) -> int:
-        """Of the Pythons that install the wheel, the nearest to its modules' or to the usual one."""
+        """Of the Pythons that install the wheel, the nearest to its modules' or the usual one."""
         files = self.wheel.files
         if exact := re.match(r"lib/python3\.(\d+)", next(iter(files), "")):
             return int(exact[1])

@@ -16,7 +16,6 @@ from mac_artifact_check._rules.core.inspection import Inspection
 from mac_artifact_check._rules.core.wording import who
 from mac_artifact_check._rules.links.broken import BrokenLink, is_fixed
 from mac_artifact_check._rules.links.edits import can_stand_in, links_its_host
-from mac_artifact_check._settings import Settings
 from mac_artifact_check._text import listing
 
 Faults = Sequence[Fault[BrokenLink]]
@@ -30,6 +29,7 @@ _OWNERS = {
     "/nix/": "Nix",
 }
 _FORMULA = re.compile(r"/(?:opt/homebrew|usr/local)/(?:opt|Cellar)/([^/]+)/")
+_SPEC_STARTS = {"wheel": "pkg:pypi/", "conda": "pkg:conda/", "npm": "pkg:npm/"}
 _SHIP_IT = "Put the library in the package, so that nothing else has to supply it."
 _MOST_LISTED = 20  # further links of one finding
 
@@ -38,7 +38,7 @@ class LinkWording:
     """Each kind of broken link has a method of its own, which keeps the kinds apart as findings."""
 
     def __init__(self, inspection: Inspection) -> None:
-        self._ecosystem, self._settings = inspection.ecosystem, inspection.settings
+        self._inspection, self._ecosystem = inspection, inspection.ecosystem
 
     def for_link(self, broken: BrokenLink, doubt: Doubt | None) -> Callable[[Faults], Explanation]:
         kinds: dict[Doubt | None, Callable[[Faults], Explanation]] = {
@@ -52,11 +52,11 @@ class LinkWording:
 
     def _from_another_package(self, faults: Faults) -> Explanation:
         names = _awaited(faults)
-        advice = ask_for(names, self._settings)
-        return _needs(faults, f", probably from {names}, which is not part of this check", advice)
+        ending = f", probably from {listing(names)}, which is not part of this check"
+        return _needs(faults, ending, ask_for(names, self._inspection))
 
     def _perhaps_from_another_package(self, faults: Faults) -> Explanation:
-        advice = ask_for(names, self._settings) if (names := _awaited(faults)) else _SHIP_IT
+        advice = ask_for(names, self._inspection) if (names := _awaited(faults)) else _SHIP_IT
         return _needs(faults, ", which is not in this package", advice)
 
     def _missing(self, faults: Faults) -> Explanation:
@@ -143,10 +143,13 @@ def _made_later(faults: Faults) -> Explanation:
     return words._replace(users_see=f"Library not loaded: {faults[0].data.name}")
 
 
-def ask_for(packages: str, settings: Settings) -> str:
-    if settings.fetch_dependencies:
-        return f"Add {packages} to the check with `--with`."
-    return f"Add {packages} to the check with `--with`, or pass `--fetch-dependencies`."
+def ask_for(packages: Sequence[str], inspection: Inspection) -> str:
+    """Shows a flag that works as typed: `--with` takes a bare name for a path."""
+    start = _SPEC_STARTS.get(inspection.ecosystem.family)
+    flag = f"`--with {start}{packages[0]}`" if start and packages else "`--with FILE`"
+    more = " and so on" if len(packages) > 1 else ""
+    other = "" if inspection.settings.fetch_dependencies else ", or pass `--fetch-dependencies`"
+    return f"Add {listing(packages)} to the check with {flag}{more}{other}."
 
 
 def _needs(faults: Faults, ending: str, advice: str) -> Explanation:
@@ -154,8 +157,8 @@ def _needs(faults: Faults, ending: str, advice: str) -> Explanation:
     return Explanation(message, advice, _details(faults))
 
 
-def _awaited(faults: Faults) -> str:
-    return listing(name for fault in faults for name in fault.awaits or ())
+def _awaited(faults: Faults) -> list[str]:
+    return list(dict.fromkeys(name for fault in faults for name in fault.awaits or ()))
 
 
 def _names(faults: Faults) -> list[str]:
@@ -205,7 +208,7 @@ def _with_owner(folders: Sequence[str]) -> str:
         return listing(folders)
     owners = [next((n for start, n in _OWNERS.items() if f.startswith(start)), "") for f in folders]
     formula = _FORMULA.match(f"{folders[0]}/") if len(set(folders)) == 1 else None
-    installed = formula[1] if formula else "the library"
+    installed = f"`{formula[1]}`" if formula else "the library"
     where = f"where {' or '.join(dict.fromkeys(owners))} installed {installed}"
     where = where if all(owners) else "on a machine that is set up like the build machine"
     verb = "exist" if len(set(folders)) > 1 else "exists"
