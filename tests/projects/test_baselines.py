@@ -49,6 +49,35 @@ def test_a_stored_report_as_a_locks_baseline(world):
     assert history(report) == {"cuda": "old", "moved": "old", "added": "new"}
 
 
+@pytest.mark.usefixtures("published")
+def test_a_baseline_under_another_name_is_read_or_refused(world, monkeypatch):
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    world.uv_lock("cuda", path="old/uv.lock")
+    world.uv_lock("cuda", path="uv.lock.orig")
+    lock = world.uv_lock("cuda")
+    for baseline in ("uv.lock.orig", "~/old/uv.lock"):
+        assert history(world.check(lock, baseline=baseline)) == {"cuda": "old"}
+    for baseline in ("old", put("notes.md", "Not a lock.")):
+        assert world.check(lock, baseline=baseline).verdict == "incomplete"
+
+
+def test_a_baseline_for_another_python_does_not_stop_the_check(world):
+    world.python("demo")
+    old = world.uv_lock("demo", path="old/uv.lock")
+    report = world.check(world.uv_lock("demo", pythons=">=3.13"), baseline=old, python=("3.13",))
+    assert (report.verdict, "No earlier uv.lock" in report.notices[-1]) == ("pass", True)
+
+
+def test_a_change_to_private_packages_alone_passes_if_the_registry_works(world):
+    world.python("public")
+    world.files["private", "1.0"] = {"private-1.0-py3-none-any.whl": "0" * 64}
+    options = {"baseline": world.uv_lock("public", path="old/uv.lock"), "fail_on": "new"}
+    lock = world.uv_lock("public", "private")
+    world.registry.fail("/pypi/public/", 404)
+    assert world.check(lock, **options).verdict == "incomplete"
+    assert world.check(lock, **options).verdict == "pass"
+
+
 def test_a_report_of_the_first_release_is_matched_by_rule_and_path(world):
     known = module("demo", "ext-homebrew.so")
     name = f"demo-1.0-{MAC}.whl"

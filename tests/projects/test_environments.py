@@ -24,7 +24,10 @@ def test_a_virtual_environment_is_one_tree_as_it_stands(world, spec):
     assert problems(world.check(spec)) == []
     Path(SITE, "demo/liba.dylib").unlink()
     report = world.check(spec)
-    assert problems(report) == [("error", "unresolved-library", "demo")]
+    assert problems(report) == [
+        ("error", "unresolved-library", "demo"),
+        ("warning", "missing-artifact", "base"),
+    ]
     assert packages(report)["demo 1.0"].brought_in_by == ("web",)
 
 
@@ -36,6 +39,18 @@ def test_intel_builds_and_files_of_no_package_are_judged(world):
         ("error", "bad-signature", "unlisted-files"),
         ("error", "wrong-arch", "demo"),
     ]
+    [unlisted] = (f for f in world.check("venv").findings if f.rule == "bad-signature")
+    assert unlisted.advice.startswith("No installed package lists these files")
+    assert not world.registry.hits("/pypi/unlisted-files/")
+
+
+def test_a_frozen_app_is_an_environment_unless_files_are_expected(world):
+    put("app/libapp.dylib", fixture("liba.dylib"))
+    put("app/six-1.0.dist-info/METADATA", "Name: six\nVersion: 1.0\n")
+    put("app/six-1.0.dist-info/RECORD", "")
+    assert "read as an installed Python environment" in world.check("app").notices[0]
+    assert world.check("app", expect=("libapp.dylib",)).verdict == "pass"
+    assert world.check("app", expect=("absent",)).verdict == "fail"
 
 
 def test_an_environment_from_linux_stands_for_the_macs_builds(world):

@@ -1,8 +1,10 @@
 import json
+from pathlib import Path
 
 import pytest
 
 from mac_artifact_check._doubts.projects import ProjectDoubt
+from mac_artifact_check._report.render import render
 from tests.projects.support import LINUX, MAC, gaps, line_of, packages, problems, put
 from tests.support.builders import doubts, fixture, make_zip
 
@@ -50,6 +52,31 @@ def test_the_macs_build_is_found_in_a_nested_folder_and_judged(world, made_on_li
     report = world.check(npm_lock(made_on_linux | nested))
     assert problems(report) == [("error", rule, "tool-darwin-arm64") for rule in rules]
     assert rules or not report.not_checked
+
+
+def test_a_macs_build_with_no_code_is_a_warning(world, made_on_linux):
+    empty = world.npm("tool-darwin-arm64", files={"README.md": b"x"}, **ON_MAC)
+    report = world.check(npm_lock(made_on_linux | {"tool-darwin-arm64": empty}))
+    assert problems(report) == [("warning", "missing-artifact", "tool-darwin-arm64")]
+
+
+def test_unchanged_packages_are_counted_alike_in_both_places(world, made_on_linux):
+    whole = made_on_linux | {"tool-darwin-arm64": mac_build(world)}
+    old = put("old/package-lock.json", Path(npm_lock(whole)).read_text())
+    text = render(world.check(npm_lock(made_on_linux), baseline=old, fail_on="new"), "text")
+    assert "2 packages unchanged" in text
+    assert "as in the baseline: 2 packages." in text
+
+
+@pytest.mark.parametrize("is_private", [True, False])
+def test_a_private_npm_package_with_a_public_namesake_is_not_checked(world, is_private):
+    world.npm("web")
+    address = f"{world.untrusted if is_private else world.registry.url}/web/-/web-1.0.0.tgz"
+    fields = {"integrity": f"sha512-{'A' * 86}==", "resolved": address, "version": "1.0.0"}
+    resolution = json.dumps({"resolution": {"integrity": fields["integrity"], "tarball": address}})
+    pnpm = f"dependencies: {{web: 1.0.0}}\npackages:\n  web@1.0.0: {resolution}\n"
+    for lock in (npm_lock({"web": fields}), put("pnpm-lock.yaml", pnpm)):
+        assert world.check(lock).verdict == ("pass" if is_private else "incomplete")
 
 
 def test_a_required_package_for_linux_is_an_error(world):
@@ -123,6 +150,8 @@ packages:
     report = world.check(put("pixi.lock", lock))
     assert problems(report) == [("error", "wrong-arch", "intel")]
     assert world.registry.hits("/conda/conda-forge/osx-arm64/python-3.12.1-h1_0.conda")
+    report = world.check(put("pixi.lock", f"{lock}  sha256: {'a' * 64}\n"))
+    assert "another registry" in gaps(report)[f"intel-1.0-{MAC}.whl"]
     [finding] = world.check(put("pixi.lock", lock.replace("osx-arm64:", "linux-64:"))).findings
     assert (finding.severity, "platform add osx-arm64" in finding.advice) == ("error", True)
 
@@ -140,6 +169,46 @@ def test_gradle_lockfile(world, tmp_path):
     assert problems(report) == [("error", "bad-signature", "org.demo:native")]
     assert "Use org.demo:native 1.1" in report.findings[0].advice
     assert set(packages(report)) == {"org.demo:bom 1.0", "org.demo:native 1.0"}
+
+
+NATIVE = {"darwin-aarch64/liba.dylib": fixture("liba-unsigned.dylib")}
+CLASSES = {"org/fast/Fast.class": b""}
+LOOKS_UP, CALLS = {"org/rpc/A.class": b"org.fast.Fast"}, {"org/rpc/A.class": b"org/fast/Fast"}
+
+
+@pytest.mark.parametrize(
+    ("own", "users", "terms", "severity", "route"),
+    [
+        (CLASSES, LOOKS_UP, "", "warning", "org.demo:web"),
+        (CLASSES, CALLS, "", "error", "org.demo:web"),
+        (CLASSES, {"README": b""}, "", "error", "org.demo:web"),
+        ({}, LOOKS_UP, "", "error", "org.demo:web"),
+        (CLASSES, LOOKS_UP, "<optional>true</optional>", "error", "the project itself"),
+        (CLASSES, LOOKS_UP, "<scope>provided</scope>", "error", "the project itself"),
+    ],
+)
+def test_a_jar_that_its_dependents_do_not_call_is_a_warning(
+    world, tmp_path, own, users, terms, severity, route
+):
+    def needs(name, more=""):
+        named = f"<groupId>org.demo</groupId><artifactId>{name}</artifactId>"
+        return f"<dependencies><dependency>{named}{more}</dependency></dependencies>"
+
+    jars = {"web": (CALLS, needs("rpc")), "rpc": (users, needs("fast", terms))}
+    for name, (files, pom) in (jars | {"fast": (NATIVE | own, "")}).items():
+        jar, pom_file = make_zip(tmp_path / "a.jar", files), f"<project>{pom}</project>"
+        world.registry.add_maven(f"org.demo:{name}", "1.0", jar.read_bytes())
+        world.registry.add_maven(f"org.demo:{name}", "1.0", pom_file.encode(), suffix=".pom")
+    put("gradle.lockfile", "org.demo:web:1.0\norg.demo:rpc:1.0\n")
+    world.check("gradle.lockfile")
+    assert not any(path.endswith(".pom") for path, _ in world.registry.requests)
+
+    put("gradle.lockfile", "org.demo:web:1.0\norg.demo:rpc:1.0\norg.demo:fast:1.0\n")
+    report = world.check("gradle.lockfile")
+    assert problems(report) == [(severity, "bad-signature", "org.demo:fast")]
+    assert doubts(report) == ({ProjectDoubt.NOT_CALLED} if severity == "warning" else set())
+    assert packages(report)["org.demo:fast 1.0"].route == route
+    assert world.check("gradle.lockfile", required=("liba.dylib",)).verdict == "fail"
 
 
 PURLS = {"web": "pkg:npm/web@1.0.0", "cuda": "pkg:pypi/cuda@1.0", "libc": "pkg:deb/debian/libc@2"}
@@ -184,7 +253,16 @@ def test_a_lock_that_is_not_named_alone_is_skipped(world):
     for specs in (["dist"], ["dist/*.json"], ["dist/sbom.json", "dist/liba.dylib"]):
         report = world.check(*specs)
         assert [each.skipped for each in report.artifacts if each.name == "sbom.json"] == [True]
+        is_told = any("`mac-artifact-check check dist/sbom.json`" in n for n in report.notices)
+        assert is_told == (specs != ["dist"])
     assert not world.registry.requests
+
+
+def test_a_manifest_is_answered_with_its_lock(world):
+    assert "check package-lock.json`" in world.check(put("package.json", "{}")).notices[0]
+    put("pnpm-lock.yaml", "")
+    for spec in ("package.json", "."):
+        assert "check pnpm-lock.yaml`" in world.check(spec).notices[0]
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from mac_artifact_check._doubts.projects import ProjectDoubt
+from mac_artifact_check._errors import UsageError
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._versions import MacOS
 from tests.projects.support import (
@@ -131,10 +132,25 @@ def test_the_advice_is_for_the_packages_user(world):
         binary = "ext-homebrew.so" if minor < 7 else "ext.so"
         world.python("demo", f"1.{minor}", [MAC], binary)
     [finding] = world.check(world.uv_lock(("demo", "1.1"))).findings
-    assert "uv lock --upgrade-package demo==1.7" in finding.advice
+    assert "uv add demo==1.7" in finding.advice
     assert "brew install " in finding.advice
     assert not (finding.commands or finding.prevention)
     assert len(world.downloads()) <= 7
+
+    world.python("web")
+    tables = world.uv_package("demo", "1.1") + world.uv_package("web", needs=edges("demo"))
+    [finding] = world.check(put("uv.lock", uv_header(edges("web")) + tables)).findings
+    assert "uv lock --upgrade-package demo==1.7" in finding.advice
+    group = f"[package.dev-dependencies]\ndev = [{edges('demo')}]\n"
+    [finding] = world.check(put("uv.lock", uv_header("", more=group) + tables)).findings
+    assert "uv add --group dev demo==1.7" in finding.advice
+
+
+def test_a_version_with_no_mac_code_is_not_advised(world):
+    world.python("demo", "1.0", [MAC], "ext-unsigned.so")
+    world.python("demo", "1.1", [MAC], files={"README": "x"})
+    world.python("demo", "1.2", [MAC], "ext.so")
+    assert "Use demo 1.2" in world.check(world.uv_lock("demo")).findings[0].advice
 
 
 def test_a_formula_is_named_for_an_rpath_into_homebrew(world):
@@ -170,9 +186,91 @@ def test_a_file_must_match_the_locks_hash(world):
 
 def test_a_package_that_the_registry_lacks_is_not_checked(world):
     world.files["private", "1.0"] = {"private-1.0-py3-none-any.whl": "0" * 64}
-    report = world.check(world.uv_lock("private"))
+    world.python("public")
+    report = world.check(world.uv_lock("private", "public"))
     assert (report.verdict, report.artifacts[0].skipped) == ("pass", True)
     assert "does not have it" in gaps(report)["private-1.0-py3-none-any.whl"]
+
+
+@pytest.mark.parametrize("status", [403, 404])
+def test_a_registry_that_serves_nothing_leaves_the_check_incomplete(world, status):
+    world.python("demo")
+    world.registry.fail("/pypi/demo/", status)
+    report = world.check(world.uv_lock("demo"))
+    assert (report.verdict, "--pypi-url" in gaps(report)["uv.lock"]) == ("incomplete", True)
+    assert world.check(put("requirements.txt", "absent==1.0")).verdict == "incomplete"
+
+
+def test_a_listed_file_that_is_refused_leaves_the_check_incomplete(world):
+    world.python("demo")
+    world.python("other")
+    world.registry.fail("/files/demo-1.0-py3-none-any.whl", 403)
+    assert world.check(world.uv_lock("demo", "other")).verdict == "incomplete"
+
+
+def test_a_mac_wheel_with_no_code_is_a_warning(world):
+    world.python("empty", tags=[MAC], files={"empty/README": "x"})
+    world.python("tagged", tags=[MAC])
+    lock = world.uv_lock("empty", "tagged")
+    for _ in range(2):  # it is not remembered as sound
+        assert problems(world.check(lock)) == [("warning", "missing-artifact", "empty")]
+
+
+def test_a_named_python_for_which_the_lock_has_no_file_is_an_error(world):
+    world.python("demo", tags=["cp311-cp311-macosx_11_0_arm64"], binary="ext.so")
+    lock = world.uv_lock("demo", pythons=">=3.11")
+    [finding] = world.check(lock, python=("3.12",)).findings
+    assert (finding.severity, finding.rule) == ("error", MISSING)
+    assert dict(finding.details)["wheels for"] == "cp311-cp311-macosx_11_0_arm64"
+    assert problems(world.check(lock)) == []
+
+
+@pytest.mark.parametrize(
+    ("sides", "ours", "theirs"),
+    [
+        (("app", 'group = "dev"', 'group = "b"'), "group-3-app-dev", "group-3-app-b"),
+        (("web", 'extra = "b"', 'extra = "cpu"'), "extra-3-web-cpu", "extra-3-web-b"),
+    ],
+)
+def test_the_side_of_a_conflict_that_is_installed_is_followed(world, sides, ours, theirs):
+    markers = {
+        "wanted": f"extra == '{ours}'",
+        "unwanted": f"extra == '{theirs}' or extra != '{ours}'",
+        "never": f"extra == '{ours}' and extra == '{theirs}'",
+    }
+    for name in ("web", *markers):
+        world.python(name)
+    conflict = ", ".join(f'{{ package = "{sides[0]}", {side} }}' for side in sides[1:])
+    needs = ", ".join(f'{{ name = "{name}", marker = "{m}" }}' for name, m in markers.items())
+    lock = uv_header('{ name = "web", extra = ["cpu"] }', top=f"conflicts = [[{conflict}]]")
+    lock += world.uv_package("web", needs=needs) + "".join(map(world.uv_package, markers))
+    report = world.check(put("uv.lock", lock))
+    assert set(packages(report)) == {"web 1.0", "wanted 1.0"}
+    assert not report.not_checked
+
+
+def test_exclude_leaves_packages_out_and_expect_is_refused(world):
+    world.python("demo", tags=[MAC], binary="ext-rpath.so", requires=["base"])
+    world.python("base", tags=[MAC], files={"demo/liba.dylib": fixture("liba.dylib")})
+    world.python("intel", tags=[MAC], binary="ext-x86_64.so")
+    world.python("cuda", tags=[LINUX])
+    lock = world.uv_lock("demo", "base", "intel", "cuda")
+    report = world.check(lock, exclude=("base", "intel-*.whl", "cu*"))
+    assert (problems(report), set(packages(report))) == ([], {"demo 1.0"})
+    assert "--exclude left out 3 packages: base, cuda and intel." in report.notices
+    with pytest.raises(UsageError, match="`expect` names the files of a release"):
+        world.check(lock, expect=("demo*",))
+
+
+@pytest.mark.parametrize(
+    ("folder", "verdict"), [("own", "pass"), (f"packages/ab/cd/{'e' * 60}", "incomplete")]
+)
+def test_a_pylocks_address_tells_a_private_namesake_from_a_wrong_hash(world, folder, verdict):
+    world.python("demo")
+    url = f"{world.untrusted}/{folder}/demo-1.0-py3-none-any.whl"
+    entry = f'name = "demo"\nwheels = [{{url = "{url}", hashes = {{sha256 = "00"}}}}]\n'
+    put("pylock.toml", f'lock-version = "1.0"\ncreated-by = "pip"\n[[packages]]\n{entry}')
+    assert world.check("pylock.toml").verdict == verdict
 
 
 def test_lockstep_applies_to_a_locks_versions(world):

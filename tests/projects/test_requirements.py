@@ -78,15 +78,37 @@ def test_hashes_that_leave_out_the_macs_wheel_are_an_error(world):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("-r .env", "something other than a text file of the project"),
         ("-r absent.txt", "does not exist"),
         ("demo = 1.0", "requirements.txt:1 is not a requirement"),
         ("<<<<<<< HEAD", "merge conflict on line 1"),
     ],
 )
 def test_a_bad_line_is_named(world, line, cause):
-    put(".env", "secret\n")
     report = world.check(put("requirements.txt", line), **PYTHON)
     assert report.verdict == "incomplete"
     assert cause in gaps(report)["requirements.txt"]
     assert not world.registry.requests
+
+
+@pytest.mark.parametrize("line", ["-r base", "-r .env", "-r ${DIR}/a.txt", "demo==${V}"])
+def test_a_line_that_cannot_be_followed_does_not_cost_the_others(world, line):
+    world.python("cuda", tags=[LINUX])
+    put("base", "secret\n")
+    put(".env", "secret\n")
+    report = world.check(put("requirements.txt", f"cuda==1.0\n{line}\n"), **PYTHON)
+    assert (report.verdict, "requirements.txt:2" in gaps(report)) == ("fail", True)
+    assert "secret" not in str(report)
+
+
+def test_the_notice_says_why_a_python_was_chosen(world):
+    world.python("demo", tags=[MAC], binary="ext.so")
+    [notice] = world.check(put("requirements.txt", "demo==1.0")).notices
+    assert "Python 3.12, since the project names no single Python" in notice
+    put(".python-version", "3.12")
+    assert "since .python-version names it" in world.check("requirements.txt").notices[0]
+
+
+def test_a_version_with_wheels_for_other_pythons_is_not_called_source_only(world):
+    world.python("demo", tags=["cp311-cp311-macosx_11_0_arm64", SOURCE])
+    report = world.check(put("requirements.txt", "demo==1.0"), **PYTHON)
+    assert "no wheel for Python 3.12 on any platform" in gaps(report)["demo 1.0"]

@@ -16,3 +16,6 @@ class ProjectDoubt(Doubt):
     )
     COMPILES = warning("it installs on a Mac that has the compiler and libraries for it", _STRICT)
     OPTIONAL_PACKAGE = warning("the package is an optional dependency", _STRICT)
+    NOT_CALLED = warning(
+        "the libraries that bring this jar in do not call it directly, so they may do without it"
+    )

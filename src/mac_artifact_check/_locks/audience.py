@@ -15,6 +15,13 @@ from mac_artifact_check._settings import Settings
 from mac_artifact_check._text import printable
 
 _marker = cache(Marker)
+_BEST_SERVED = (
+    "the project names no single Python, and no other was found to have more of its wheels"
+)
+
+
+class OtherPythonError(SourceError):
+    """The lock does not allow a Python that `--python` names."""
 
 
 class Audience:
@@ -28,6 +35,7 @@ class Audience:
         self.settings, self._folder = settings, folder
         self.read = cache(read or self._read_from_disk)
         self.macos = settings.gate().first
+        self.python_reason = ""  # why `pythons` chose as it did, to follow "since"
 
     def pythons(self, requires_python: str = "", made_with: str = "") -> tuple[Python, ...]:
         """Those of `--python`, or else those that the project declares, the likeliest first."""
@@ -35,15 +43,20 @@ class Audience:
             pythons = _pythons_in(" ".join(asked))
             if refused := [each for each in pythons if not each.meets(requires_python)]:
                 wanted = printable(requires_python)
-                raise SourceError(f"--python asks for {refused[0]}, but the lock needs {wanted}")
+                raise OtherPythonError(
+                    f"--python asks for {refused[0]}, but the lock needs {wanted}"
+                )
             return pythons
         declared = requires_python or self.pyproject.get("project", {}).get("requires-python", "")
-        for named in (self._beside(".python-version").text, made_with):
+        sources = {".python-version": self._beside(".python-version").text, "its header": made_with}
+        for source, named in sources.items():
             if pythons := tuple(each for each in _pythons_in(named) if each.meets(declared)):
+                self.python_reason = f"{source} names it"
                 return pythons
         likeliest_first = dict.fromkeys((*MAINTAINED, *reversed(RELEASED)))
         if not (pythons := tuple(each for each in likeliest_first if each.meets(declared))):
             raise SourceError(f"no Python for Apple Silicon is in the range {printable(declared)}")
+        self.python_reason = _BEST_SERVED if pythons[1:] else "the project allows no other"
         return pythons
 
     def applies(self, marker: object, python: Python) -> bool:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 _HEAD_BYTES = 1 << 16
 NODE_MODULES = "node_modules"
+_INSTALL_FOLDERS = (NODE_MODULES, "site-packages", "dist-packages")
 
 
 class LockKind(NamedTuple):
@@ -17,6 +18,7 @@ class LockKind(NamedTuple):
     names: str  # matches the end of its path
     begins: str = ""  # matches its first lines, so that a copy may have another name
     relock: str = ""  # the command that moves one package to the {pin}
+    redeclare: str = ""  # the one for a direct dependency, whose declared range may forbid that
     cover_macs: str = "Lock it again on a Mac, or for every platform."
     keep_covered: str = ""  # the setting that stops a version without a Mac file from being locked
     is_edited: bool = False  # people write it by hand, and markers go in it
@@ -38,6 +40,7 @@ _KINDS = (
         r"\buv\.lock|\.py\.lock",
         r"^version = \d+\s+(?:revision = \d+\s+)?requires-python",
         relock="uv lock --upgrade-package {pin}",
+        redeclare="uv add {pin}",
         cover_macs="Add Macs to `environments` under [tool.uv], or remove it, and run `uv lock`.",
         keep_covered="To have uv choose only versions that Macs can install, add "
         "`required-environments = [\"sys_platform == 'darwin' and platform_machine == 'arm64'\"]` "
@@ -86,20 +89,25 @@ _KINDS = (
 )
 
 
-def split_projects(specs: Sequence[str]) -> tuple[list[Path], list[str]]:
+def split_projects(
+    specs: Sequence[str], *, expects_files: bool = False
+) -> tuple[list[Path], list[str]]:
     """The specs that stand for projects, and the others.
 
     A lock beside an artifact is one of the others: a shell turns `dist/*` into just such a list.
+    With `expects_files`, so is a folder that only looks like an environment.
     """
-    paths = {spec: _shortest(spec) for spec in specs if spec}
+    paths = {spec: path_of(spec) for spec in specs if spec}
     projects = [spec for spec, path in paths.items() if is_project(path)]
+    if expects_files:
+        projects = [spec for spec in projects if not may_be_frozen_app(paths[spec])]
     if len(projects) < len(set(specs)):
         projects = [spec for spec in projects if paths[spec].is_dir()]
     return [paths[spec] for spec in projects], [spec for spec in specs if spec not in projects]
 
 
-def _shortest(spec: str) -> Path:
-    """GitHub places an annotation only by a path from the checkout's root."""
+def path_of(spec: str) -> Path:
+    """The shortest path, as GitHub places an annotation only by a path from the checkout's root."""
     path = Path(os.path.expanduser(spec))  # noqa: PTH111 (Path raises for an unknown user)
     return path.relative_to(Path.cwd()) if Path.cwd() in path.parents else path
 
@@ -128,10 +136,15 @@ def kind_of(path: Path) -> LockKind | None:
 
 def installed_folder(path: Path) -> Path | None:
     """The site-packages or node_modules that a folder is, or that a virtual environment has."""
-    if path.name in (NODE_MODULES, "site-packages", "dist-packages"):
+    if path.name in _INSTALL_FOLDERS:
         return path if path.is_dir() else None
     if (path / "pyvenv.cfg").is_file():
         return min(
             (*path.glob("lib/*/site-packages"), *path.glob("Lib/site-packages")), default=None
         )
     return path if any(path.glob("*.dist-info/RECORD")) and not any(path.glob("*.whl")) else None
+
+
+def may_be_frozen_app(path: Path) -> bool:
+    """Whether only the metadata in it makes a folder an environment, as `pip --target` leaves."""
+    return path.name not in _INSTALL_FOLDERS and installed_folder(path) == path

@@ -33,6 +33,8 @@ class Pin:
     classifier: str = ""
     optional: bool = False  # the installer carries on if this package fails
     index: str = ""  # the host of the registry that the lock names for it, if any
+    declared_in: tuple[str, ...] = ()  # the lock tool's options that say where a direct one is set
+    is_package: bool = True  # False for the files of an environment that belong to no package
 
     @property
     def label(self) -> str:
@@ -63,6 +65,13 @@ class Unfollowed(NamedTuple):
     source: str  # such as "a Git repository"
 
 
+class UnreadLine(NamedTuple):
+    """A line of a requirements file that pip would follow, and that the check cannot."""
+
+    location: Location
+    why: str  # a sentence
+
+
 class Install(NamedTuple):
     """What one Apple Silicon Mac gets. A Python lock has one of these for each Python."""
 
@@ -74,6 +83,7 @@ class Install(NamedTuple):
     left_out: Sequence[str] = ()  # optional parts of the lock, such as "the group docs"
     constraints: Sequence[str] = ()  # a requirements file's limits on what its lines bring in
     unresolved: Sequence[str] = ()  # the lines of such a file whose own needs are not known
+    unread: Sequence[UnreadLine] = ()
 
 
 class InstalledTree(NamedTuple):

@@ -30,6 +30,7 @@ class Project(NamedTuple):
     surroundings: Sequence[Package] = ()  # other files on disk that their links may lead to
     made_elsewhere: bool = False  # it may list packages that a Mac would never install
     unresolved: str = ""  # why only a requirements file's own lines are known
+    python_reason: str = ""  # why its Python was chosen, unless it holds one or `--python` did
 
 
 def read_project(path: Path, settings: Settings, context: Context) -> Project:
@@ -45,10 +46,13 @@ def read_project(path: Path, settings: Settings, context: Context) -> Project:
 
 
 def read_lock(
-    lock: LockText, settings: Settings, read: Callable[[Path], LockText | None] | None = None
+    lock: LockText,
+    settings: Settings,
+    read: Callable[[Path], LockText | None] | None = None,
+    kind: LockKind | None = None,
 ) -> Project:
     """`read` gives the files beside the lock, if they are not to be taken from disk."""
-    kind = kind_of(lock.path)
+    kind = kind or kind_of(lock.path)
     if not (kind and kind.reader):
         raise UnreadableError(
             "this kind of lock file is not supported; check the installed node_modules or virtual "
@@ -56,7 +60,13 @@ def read_lock(
         )
     audience = Audience(lock.path.parent, settings, read)
     installs = _installs(lock, kind, audience)
-    return Project(lock.path, kind, installs, made_elsewhere=kind.describes_one_machine)
+    return Project(
+        lock.path,
+        kind,
+        installs,
+        made_elsewhere=kind.describes_one_machine,
+        python_reason=audience.python_reason,
+    )
 
 
 def _installs(lock: LockText, kind: LockKind, audience: Audience) -> list[Install]:

@@ -2,8 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from urllib.parse import quote
 from packaging.version import Version
 
 from mac_artifact_check._clients.http import HttpError
-from mac_artifact_check._errors import SourceError
+from mac_artifact_check._errors import CheckError, SourceError
 from mac_artifact_check._locks.pins import LockedFile, Omission, Pin
 from mac_artifact_check._locks.readers.addresses import host_of
 from mac_artifact_check._platforms import platform_in_title
@@ -20,13 +20,14 @@ from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.availability import ListedFile
 from mac_artifact_check._sources.cache import Cache, Download
 from mac_artifact_check._sources.download import Digest
+from mac_artifact_check._sources.maven_pom import MavenDependency, dependencies
 from mac_artifact_check._sources.purl import Purl, UnknownPackageError, parse
 from mac_artifact_check._sources.registry import mirror
 from mac_artifact_check._sources.resolution import LocalFile, SourceFile
 from mac_artifact_check._text import upper_first
 
-# A private package is often refused rather than denied to exist.
-_ABSENT = (403, 404, 410)
+_GONE = (404, 410)
+_UNLISTED = (403, *_GONE)  # a private package is often refused rather than denied to exist
 
 
 class UnusablePinError(UnknownPackageError):
@@ -56,6 +57,7 @@ class Registries:
     def __init__(self, settings: Settings) -> None:
         self.settings, self._cache = settings, Cache(settings)
         self.python_files = cache(self._python_files)
+        self._pom = cache(self._read_pom)  # many libraries share their parents
 
     def fetch(self, pin: Pin, file: LockedFile) -> LocalFile | None:
         """The verified file, or None for a Maven artifact that has no jar.
@@ -69,13 +71,12 @@ class Registries:
             return LocalFile(
                 kept.path, file.name, kept.sha256, has_modes, pin.name, pin.version, pin.classifier
             )
-        try:
+        with _absent_if(_UNLISTED):
             source = getattr(self, f"_find_{pin.registry}")(pin, file)
+        # A refusal of a file that the registry lists is a failure. A locked conda file is asked
+        # for without reading any list.
+        with _absent_if(_UNLISTED if pin.registry == "conda" and pin.files else _GONE):
             local: LocalFile | None = source and source.fetch()[0]
-        except HttpError as refusal:
-            if refusal.status not in _ABSENT:
-                raise
-            raise UnknownPackageError("the registry does not serve this version") from None
         if local and digests:
             if not _matches(local, digests):
                 raise self.mismatch(pin, "the registry's file does not match the lock's hash")
@@ -84,9 +85,8 @@ class Registries:
 
     def mismatch(self, pin: Pin, problem: str) -> SourceError:
         """A file that is not the locked one stops the check, unless the lock means another."""
-        from pypi_simple import PYPI_SIMPLE_ENDPOINT
-
-        ours = (None, PYPI_SIMPLE_ENDPOINT, mirror(Purl("pypi", pin.name), self.settings))
+        named = mirror(Purl(pin.registry, pin.name), self.settings)
+        ours = (None, _public(pin.registry), named and "//" + named.split("://", 1)[-1])
         if pin.index not in map(host_of, ours):
             return UnusablePinError(f"{upper_first(problem)}, so it may be from another registry.")
         return SourceError(f"{problem}; installing it would fail too")
@@ -119,6 +119,20 @@ class Registries:
         source = npm if pin.registry == "npm" else maven
         releases: list[str] = source.releases(purl_of(pin), self.settings)
         return releases
+
+    def jars_needed_by(self, pin: Pin) -> list[str] | None:
+        """The names of the libraries that a Maven library brings in. None if its POM is unread."""
+        with suppress(CheckError, SyntaxError, ValueError):
+            group, artifact = purl_of(pin).name.split("/")
+            if pom := self._pom(MavenDependency(group, artifact, pin.version)):
+                needed = dependencies(pom, self._pom, passed_on=True)
+                return [f"{each.group}:{each.artifact}" for each in needed]
+        return None
+
+    def _read_pom(self, project: MavenDependency) -> bytes | None:
+        from mac_artifact_check._sources import maven
+
+        return maven.read_pom(project, self.settings)
 
     def _python_files(self, name: str, version: str) -> list[IndexFile]:
         """The files of one version of a project, or of all if `version` is empty."""
@@ -160,7 +174,8 @@ class Registries:
             with suppress(HttpError):  # the usual address spares the package's long listing
                 if pin.digests and (usual := npm.usual_tarball(purl, self.settings).fetch):
                     return usual()
-            listed = npm.listed_tarball(purl, self.settings).fetch
+            with _absent_if(_UNLISTED):
+                listed = npm.listed_tarball(purl, self.settings).fetch
             return listed() if listed else ()
 
         return SourceFile(file.name, fetch)
@@ -188,6 +203,27 @@ class Registries:
         registry = conda.channel_of(purl_of(pin, channel=channel), self.settings)
         link = f"{subdir}/{quote(file.name, safe='')}"
         return registry.source_file(link, file.name, None, project=pin.name, version=pin.version)
+
+
+@contextmanager
+def _absent_if(statuses: tuple[int, ...]) -> Iterator[None]:
+    try:
+        yield
+    except HttpError as refusal:
+        if refusal.status not in statuses:
+            raise
+        raise UnknownPackageError("the registry does not serve this version") from None
+
+
+def _public(registry: str) -> str | None:
+    """Some address at the public registry of this type."""
+    from packageurl.contrib.purl2url import get_download_url
+    from pypi_simple import PYPI_SIMPLE_ENDPOINT
+
+    if registry == "pypi":
+        return PYPI_SIMPLE_ENDPOINT
+    address: str | None = get_download_url(f"pkg:{registry}/a/b@1?channel=conda-forge")  # type: ignore[no-untyped-call]
+    return address
 
 
 def _matches(file: LocalFile, digests: tuple[Digest, ...]) -> bool:

@@ -1,7 +1,7 @@
 """Chooses the file that each of a project's Macs gets for each pin, and which of them to open."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from typing import NamedTuple
 
@@ -47,6 +47,23 @@ class Selection(NamedTuple):
 
     def every(self) -> Iterator[Choice]:
         return (choice for choices in self.choices.values() for choice in choices)
+
+    def only(self, keeps: Callable[[Pin, str], bool]) -> "Selection":
+        """Without the packages that `keeps` refuses, given each one's pin and any file's name."""
+        choices = {
+            python: [
+                each for each in listed if keeps(each.pin, each.file.name if each.file else "")
+            ]
+            for python, listed in self.choices.items()
+        }
+        installs = [
+            install._replace(
+                omissions=[each for each in install.omissions if keeps(each.parent, "")],
+                misfits=[each for each in install.misfits if not each.pin or keeps(each.pin, "")],
+            )
+            for install in self.project.installs
+        ]
+        return Selection(self.project._replace(installs=installs), choices)
 
     def best_served(self) -> list[Python | None]:
         """The Pythons that lack the fewest files, the likeliest first."""

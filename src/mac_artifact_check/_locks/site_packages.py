@@ -90,7 +90,7 @@ def read(path: Path, context: Context) -> InstalledTree:
     if unlisted and not foreign:
         package = site.package("unlisted_files-0", _PURE, unlisted.values())
         if any(file.macho or file.path.endswith(".so") for file in package.files.values()):
-            pins.append(replace(_pin(package, path), version=""))
+            pins.append(replace(_pin(package, path), version="", is_package=False))
             packages[pins[-1].location] = package
     # A conda environment keeps the libraries that its extensions link in lib/.
     shared = (member_at(root, f"lib/{each.name}") for each in root.glob("lib/*.dylib") if layout)

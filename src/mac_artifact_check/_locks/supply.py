@@ -9,10 +9,14 @@ from mac_artifact_check._locks.pins import LockedFile, Pin
 from mac_artifact_check._locks.registries import Registries, UnusablePinError
 from mac_artifact_check._macos.python import Python
 from mac_artifact_check._sources.availability import Availability, ListedFile, Supply, availability
+from mac_artifact_check._sources.wheel_choice import tags_of
 
 
 def supply_of(pin: Pin, python: Python, registries: Registries) -> Availability:
-    """It asks the index only if the lock names no files. Raises UnknownPackageError."""
+    """It asks the index only if the lock names no files. Raises UnknownPackageError.
+
+    Where no platform has a wheel for this Python, `platforms` holds the other wheels' whole tags.
+    """
     try:
         if pin.files is None:
             files = _published(pin, registries)
@@ -21,7 +25,16 @@ def supply_of(pin: Pin, python: Python, registries: Registries) -> Availability:
         versions = SpecifierSet(f"=={pin.version}" if pin.version else pin.allowed)
     except ValueError:
         raise UnusablePinError("Its version is not one that pip can read.") from None
-    return availability(files, versions, python, registries.settings.gate().first)
+    found = availability(files, versions, python, registries.settings.gate().first)
+    if found.supply not in (Supply.UNKNOWN, Supply.SOURCE_ONLY):
+        return found
+    own = [file.name for file in files if pin.version or file.version == found.version]
+    wheels = [name for name in own if name.endswith(".whl")]
+    found = found._replace(platforms=tuple(sorted({"-".join(tags_of(name)) for name in wheels})))
+    # A mirror may lack files, but the installer takes none that the lock does not list.
+    if pin.files and wheels == own and registries.settings.python:
+        return found._replace(supply=Supply.NOTHING)
+    return found
 
 
 def file_named(name: str, pin: Pin, registries: Registries) -> LockedFile:

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from mac_artifact_check._errors import UsageError
@@ -20,8 +21,13 @@ _ASSESS = f"{__package__}.assess"
 def run(specs: Sequence[str], settings: Settings, needed_later: Sequence[str] = ()) -> Report:
     """Check the specs. `needed_later` names modules to import while the workers read files."""
     with workspace(specs, settings, (_ASSESS, *needed_later)) as context:
+        projects, artifacts = split_projects(specs, expects_files=bool(settings.expect))
+        if settings.expect and not artifacts:
+            raise UsageError(
+                f"`expect` names the files of a release, and {projects[0]} lists other people's "
+                "packages; leave --expect out, or use a config file without `expect`"
+            )
         beside = take_in(settings.companions, settings, context)
-        projects, artifacts = split_projects(specs)
         reports = []
         if projects:
             from mac_artifact_check._pipeline.project.check import check_projects
@@ -30,8 +36,11 @@ def run(specs: Sequence[str], settings: Settings, needed_later: Sequence[str] = 
         if artifacts:
             inputs = take_in(artifacts, settings, context)
             from mac_artifact_check._pipeline.assess import assess
+            from mac_artifact_check._pipeline.project.skipped import skipped_lock_notices
 
-            reports.append(assess(inputs, beside, settings, context).report)
+            report = assess(inputs, beside, settings, context).report
+            notices = (*report.notices, *skipped_lock_notices(inputs))
+            reports.append(replace(report, notices=notices))
     if len(reports) == 1:
         return reports[0]
     from mac_artifact_check._pipeline.merge import merge

@@ -32,8 +32,7 @@ def other_packages(report: Report, rows: list[PackageRow]) -> str:
     """One sentence for all the packages that have no row."""
     shown = {row.dependency for row in rows}
     sound = len({each.dependency for each in checked_artifacts(report)} - shown - {None})
-    rest = [each for each in report.artifacts if each.dependency not in shown]
-    unchanged = len({artifact.dependency for artifact in rest if artifact.skip_reason == UNCHANGED})
+    unchanged = sum(artifact.skip_reason == UNCHANGED for artifact in report.artifacts)
     noun = "other package" if rows else "package"
     sentences = (
         sound and f"No problem was found in {count(sound, noun)}.",

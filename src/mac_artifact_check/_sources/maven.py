@@ -103,20 +103,20 @@ def direct_dependencies(
     project: MavenDependency, settings: Settings, pom: bytes | None = None
 ) -> list[MavenDependency]:
     """Return what a release needs at run time, by the POM given or else the repository's."""
+    purl, body = _pom_of(project), pom or read_pom(project, settings)
+    path = f"{_folder(purl)}/{project.version}/{project.artifact}.pom"
+    with _repository(purl, settings).parsing(path):
+        return dependencies(body, partial(read_pom, settings=settings)) if body else []
 
-    def purl_of(each: MavenDependency) -> Purl:
-        return Purl("maven", f"{each.group}/{each.artifact}", each.version, {"type": "pom"})
 
-    def read_pom(each: MavenDependency) -> bytes | None:
-        page = _read_optional(_path(purl_of(each), repository), repository)
-        return page.body if page else None
+def read_pom(project: MavenDependency, settings: Settings) -> bytes | None:
+    repository = _repository(_pom_of(project), settings)
+    page = _read_optional(_path(_pom_of(project), repository), repository)
+    return page.body if page else None
 
-    repository = _repository(purl_of(project), settings)
-    body = pom or read_pom(project)
-    with repository.parsing(
-        f"{_folder(purl_of(project))}/{project.version}/{project.artifact}.pom"
-    ):
-        return dependencies(body, read_pom) if body else []
+
+def _pom_of(project: MavenDependency) -> Purl:
+    return Purl("maven", f"{project.group}/{project.artifact}", project.version, {"type": "pom"})
 
 
 def previous(spec: str, settings: Settings, version: str) -> str | None:

@@ -26,8 +26,13 @@ def text_in(element: ElementTree.Element, path: str) -> str:
     return element.findtext("/".join(f"{{*}}{name}" for name in path.split("/")), "").strip()
 
 
-def dependencies(pom: bytes, read_pom: ReadPom) -> list[MavenDependency]:
-    """Return the jars that a POM needs at run time. Its parents supply properties and versions."""
+def dependencies(
+    pom: bytes, read_pom: ReadPom, *, passed_on: bool = False
+) -> list[MavenDependency]:
+    """Return the jars that a POM needs at run time. Its parents supply properties and versions.
+
+    With `passed_on`, return only the dependencies that its users get with it.
+    """
     chain = [ElementTree.fromstring(pom)]
     while len(chain) <= _MOST_PARENTS and (parent := chain[-1].find("{*}parent")) is not None:
         named = _dependency(parent, {})
@@ -36,22 +41,28 @@ def dependencies(pom: bytes, read_pom: ReadPom) -> list[MavenDependency]:
         chain.append(ElementTree.fromstring(body))
     properties = _properties(chain)
     managed = {
-        (each := _dependency(element, properties))[:2]: each.version
+        _dependency(element, properties)[:2]: element
         for project in reversed(chain)
         for element in project.iterfind("{*}dependencyManagement/{*}dependencies/{*}dependency")
     }
-    needed = (
-        _dependency(element, properties)
-        for project in chain
-        for element in project.iterfind("{*}dependencies/{*}dependency")
-        if text_in(element, "scope") in ("", "compile", "runtime", "provided")
-        and text_in(element, "type") in ("", "jar", "bundle")
-    )
-    return [
-        each._replace(version=each.version or managed.get(each[:2], ""))
-        for each in needed
-        if each.group and each.artifact
-    ]
+    needed = []
+    for element in (e for each in chain for e in each.iterfind("{*}dependencies/{*}dependency")):
+        own = _dependency(element, properties)
+        defaults = managed.get(own[:2], element)
+        if own.group and own.artifact and _counts(element, defaults, passed_on=passed_on):
+            version = own.version or _dependency(defaults, properties).version
+            needed.append(own._replace(version=version))
+    return needed
+
+
+def _counts(
+    element: ElementTree.Element, defaults: ElementTree.Element, *, passed_on: bool
+) -> bool:
+    scope, kind = text_in(element, "scope"), text_in(element, "type")
+    if passed_on:
+        scope = scope or text_in(defaults, "scope")
+        return scope in ("", "compile", "runtime") and text_in(element, "optional") != "true"
+    return scope in ("", "compile", "runtime", "provided") and kind in ("", "jar", "bundle")
 
 
 def _properties(chain: list[ElementTree.Element]) -> dict[str, str]:

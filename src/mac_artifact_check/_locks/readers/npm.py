@@ -8,7 +8,7 @@ from mac_artifact_check._locks.audience import Audience
 from mac_artifact_check._locks.graph import reach
 from mac_artifact_check._locks.pins import FOLDER, Install, Pin, Unfollowed
 from mac_artifact_check._locks.readers import node
-from mac_artifact_check._locks.readers.addresses import source_of
+from mac_artifact_check._locks.readers.addresses import host_of, source_of
 from mac_artifact_check._locks.readers.node import NodeEdge, NodeEntry
 from mac_artifact_check._locks.text import LockText
 from mac_artifact_check._project import Location
@@ -85,6 +85,7 @@ def _pin(name: str, folder: str, fields: _Fields, location: Location) -> Pin:
         digests=node.digests_in(fields.get("integrity", "")),
         folder=folder,
         optional=bool(fields.get("optional")),
+        index=host_of(fields.get("resolved") or ""),
     )
 
 

@@ -11,7 +11,13 @@ from mac_artifact_check._errors import UnreadableError
 from mac_artifact_check._locks.audience import Audience
 from mac_artifact_check._locks.graph import reach_by_name
 from mac_artifact_check._locks.pins import Install, LockedFile, Misfit, Pin, Unfollowed
-from mac_artifact_check._locks.readers.addresses import file_name, source_of
+from mac_artifact_check._locks.readers.addresses import (
+    file_name,
+    host_of,
+    is_project_itself,
+    python_index_of,
+    source_of,
+)
 from mac_artifact_check._locks.text import LockText
 from mac_artifact_check._macos.python import Python
 from mac_artifact_check._project import Location
@@ -56,24 +62,31 @@ def _install(lock: LockText, listed: list[_Fields], packages: list[_Fields]) -> 
         address = _address(entry)
         fields, location = records.get(address, {}), lines.get(address, lock.at(1))
         file = LockedFile(file_name(address), Digest.best(fields))
+        if is_project_itself(address):
+            continue
         if not address.startswith("http"):
             name = fields.get("name") or address.partition("[")[0]
             unfollowed.append(Unfollowed(name, source_of(address)))
         elif "pypi" in entry:
-            pins.append(_pypi_pin(file, fields, location))
+            pins.append(_pypi_pin(address, file, fields, location))
         else:
             pins.append(_conda_pin(address, file, fields, location))
     reached = reach_by_name({pin.name: pin.needs or () for pin in pins})
     pins = [replace(pin, brought_in_by=reached.get(pin.name, ())) for pin in pins]
-    minors = [int(pin.version.split(".")[1]) for pin in pins if pin.name == "python"]
-    return Install(pins, Python(minors[0]) if minors else None, unfollowed=unfollowed)
+    python = next((_python(pin) for pin in pins if pin.name == "python"), None)
+    return Install(pins, python, unfollowed=unfollowed)
+
+
+def _python(pin: Pin) -> Python:
+    free_threaded = any(re.search(r"_cp3\d+t\.", file.name) for file in pin.files or ())
+    return Python(int(pin.version.split(".")[1]), "cp", free_threaded)
 
 
 def _names(requirements: list[str]) -> tuple[str, ...]:
     return tuple(re.split(r"[^\w.-]", each)[0] for each in requirements if "extra ==" not in each)
 
 
-def _pypi_pin(file: LockedFile, fields: _Fields, location: Location) -> Pin:
+def _pypi_pin(address: str, file: LockedFile, fields: _Fields, location: Location) -> Pin:
     return Pin(
         registry="pypi",
         name=canonicalize_name(fields["name"]),
@@ -81,6 +94,7 @@ def _pypi_pin(file: LockedFile, fields: _Fields, location: Location) -> Pin:
         location=location,
         needs=tuple(map(canonicalize_name, _names(fields.get("requires_dist", [])))),
         files=(file,),
+        index=python_index_of(address),
     )
 
 
@@ -97,4 +111,5 @@ def _conda_pin(address: str, file: LockedFile, fields: _Fields, location: Locati
         needs=_names(fields.get("depends", [])),
         files=(file,),
         folder=f"{name}/{subdir}",
+        index=host_of(address),
     )

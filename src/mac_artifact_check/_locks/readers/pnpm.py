@@ -7,7 +7,7 @@ from typing import Any
 from mac_artifact_check._locks.audience import Audience
 from mac_artifact_check._locks.pins import FOLDER, GIT, Install, Pin, Unfollowed
 from mac_artifact_check._locks.readers import node
-from mac_artifact_check._locks.readers.addresses import source_of
+from mac_artifact_check._locks.readers.addresses import host_of, source_of
 from mac_artifact_check._locks.readers.node import NodeEdge, NodeEntry
 from mac_artifact_check._locks.text import LockText
 
@@ -33,6 +33,7 @@ def read(lock: LockText, audience: Audience) -> list[Install]:
             location=lines.get(listed, lock.at(1)),
             digests=node.digests_in(fields["resolution"].get("integrity", "")),
             optional=snapshot.get("optional") == "true",
+            index=host_of(fields["resolution"].get("tarball")),
         )
         entries[key] = NodeEntry(pin, fields, [*_edges(snapshot, snapshots)], _source(fields))
     importers = document.get("importers") or {".": document}

@@ -17,7 +17,7 @@ from mac_artifact_check._locks.pins import (
     Pin,
     Unfollowed,
 )
-from mac_artifact_check._locks.readers.addresses import host_of
+from mac_artifact_check._locks.readers.addresses import host_of, is_project_itself, python_index_of
 from mac_artifact_check._locks.text import LockText
 from mac_artifact_check._macos.python import Python
 from mac_artifact_check._project import Location
@@ -47,7 +47,8 @@ def read(lock: LockText, audience: Audience) -> list[Install]:
         needs = {str(package.name): _needs(package) or () for package, _ in chosen}
         reached = reach_by_name(needs) if any(needs.values()) else {}
         pins = [_pin(p, at, reached.get(p.name, ())) for p, at in chosen if not p.is_direct]
-        unfollowed = [Unfollowed(p.name, _source(p)) for p, _ in chosen if p.is_direct]
+        others = (p for p, _ in chosen if not (p.directory and is_project_itself(p.directory.path)))
+        unfollowed = [Unfollowed(p.name, _source(p)) for p in others if p.is_direct]
         return Install(pins, python, unfollowed=unfollowed, left_out=left_out)
 
     return list(map(install, audience.pythons(str(pylock.requires_python or ""))))
@@ -77,5 +78,5 @@ def _pin(package: Package, location: Location, brought_in_by: tuple[str, ...]) -
         brought_in_by=brought_in_by,
         needs=_needs(package),
         files=tuple(LockedFile(file.filename, Digest.best(file.hashes)) for file in files),
-        index=host_of(package.index),
+        index=host_of(package.index) or python_index_of(files[0].url),
     )

@@ -14,7 +14,7 @@ from packaging.utils import canonicalize_name
 from mac_artifact_check._errors import UnreadableError
 from mac_artifact_check._locks.audience import Audience
 from mac_artifact_check._locks.graph import reach_by_name
-from mac_artifact_check._locks.pins import SOME_INDEX, Install, Pin, Unfollowed
+from mac_artifact_check._locks.pins import SOME_INDEX, Install, Pin, Unfollowed, UnreadLine
 from mac_artifact_check._locks.readers.addresses import source_of
 from mac_artifact_check._locks.text import LockText
 from mac_artifact_check._macos.python import Python
@@ -28,6 +28,12 @@ _DIRECT = re.compile(
 )
 _MADE_WITH = re.compile(r"(?im)^#.*(?:pip-compile with python |--python(?:-version)?[ =])(3\.\d+)")
 _INCLUDABLE = (".txt", ".in", ".pip", ".lock", ".requirements")
+_VARIABLE = re.compile(r"\$\{[A-Z0-9_]+\}")
+_HAS_VARIABLE = "The line depends on an environment variable, which the check does not read."
+_NOT_INCLUDABLE = (
+    "The file that it includes. Only files inside the project are read, and only if their names "
+    f"end in one of {', '.join(_INCLUDABLE)}."
+)
 
 
 class RequirementLine(NamedTuple):
@@ -46,6 +52,7 @@ class RequirementsFile:
     lines: list[RequirementLine] = field(default_factory=list)
     constraints: list[RequirementLine] = field(default_factory=list)
     unfollowed: list[Unfollowed] = field(default_factory=list)
+    unread: list[UnreadLine] = field(default_factory=list)
     names_index: bool = False
     included: set[Path] = field(default_factory=set)
 
@@ -78,7 +85,9 @@ class RequirementsFile:
             for name, versions in allowed.items()
         ]
         limits = [f"{line.name}{line.requirement.specifier}" for line in constraints]
-        return Install(pins, python, unfollowed=self.unfollowed, constraints=limits)
+        return Install(
+            pins, python, unfollowed=self.unfollowed, constraints=limits, unread=self.unread
+        )
 
 
 def read(lock: LockText, audience: Audience) -> list[Install]:
@@ -97,7 +106,11 @@ def parse(lock: LockText, read_file: Callable[[Path], LockText | None]) -> Requi
                 _add(file, lines, statement, location, comments)
             elif "://" in include[2]:
                 file.unfollowed.append(Unfollowed(f"the file on {location}", source_of(include[2])))
-            elif (path := _included(text, include[2], location)).resolve() not in file.included:
+            elif _VARIABLE.search(include[2]):
+                file.unread.append(UnreadLine(location, _HAS_VARIABLE))
+            elif not (path := _included(text, include[2])):
+                file.unread.append(UnreadLine(location, _NOT_INCLUDABLE))
+            elif path.resolve() not in file.included:
                 file.included.add(path.resolve())
                 into = file.constraints if include[1] in ("-c", "--constraint") else lines
                 if not (included := read_file(path)):
@@ -122,15 +135,11 @@ def _statements(lock: LockText) -> Iterator[tuple[Location, str, str]]:
         yield location, " ".join(" ".join(parts).split()), "\n".join(comments)
 
 
-def _included(lock: LockText, name: str, location: Location) -> Path:
+def _included(lock: LockText, name: str) -> Path | None:
     """A pull request may write any path here, and what is read could end up in the report."""
     path = Path(os.path.normpath(lock.path.parent / name.strip("'\"")))
     real, folders = path.resolve(), (Path.cwd(), lock.path.resolve().parent.parent)
-    if real.suffix not in _INCLUDABLE or not any(map(real.is_relative_to, folders)):
-        raise UnreadableError(
-            f"{location} includes something other than a text file of the project"
-        )
-    return path
+    return path if real.suffix in _INCLUDABLE and any(map(real.is_relative_to, folders)) else None
 
 
 def _add(
@@ -150,6 +159,9 @@ def _add(
         try:
             requirement = Requirement(statement.partition(" --")[0])
         except InvalidRequirement:
+            if _VARIABLE.search(statement):
+                file.unread.append(UnreadLine(location, _HAS_VARIABLE))
+                return
             raise UnreadableError(f"{location} is not a requirement such as name==1.0") from None
         if requirement.url:
             file.unfollowed.append(Unfollowed(requirement.name, source_of(requirement.url)))

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
+from mac_artifact_check._doubts import Doubt
 from mac_artifact_check._doubts.projects import ProjectDoubt
 from mac_artifact_check._faults import Fault
 from mac_artifact_check._formats.context import Context
@@ -20,14 +21,18 @@ from mac_artifact_check._pipeline.intake import Intake
 from mac_artifact_check._pipeline.judge import blank_report
 from mac_artifact_check._pipeline.project.advice import Adviser
 from mac_artifact_check._pipeline.project.gaps import project_gaps, project_notices
+from mac_artifact_check._pipeline.project.jar_users import JarUsers
 from mac_artifact_check._pipeline.project.packages import PackageJudge, PackageResult
 from mac_artifact_check._pipeline.project.shelf import Shelf
+from mac_artifact_check._pipeline.project.unserved import unserved_registries
 from mac_artifact_check._policy.findings import rule_on
 from mac_artifact_check._policy.for_users import worded_for_users
 from mac_artifact_check._project import UNCHANGED, Dependency
 from mac_artifact_check._rules.projects import advice
 from mac_artifact_check._rules.projects.pins import misfit_fault, omission_fault, wheel_faults
 from mac_artifact_check._rules.version_mismatch import check_lockstep
+from mac_artifact_check._settings import matches
+from mac_artifact_check._text import count, listing
 
 _FORMATS = {"pypi": "wheel", "npm": "npm", "maven": "jar", "conda": "conda"}
 
@@ -56,15 +61,17 @@ def assess_project(
     shelf = Shelf(selection.project, registries, services.context, services.threads)
     packages = PackageJudge(selection, shelf, services.beside, settings, services.context)
     adviser = Adviser(selection.project.kind, registries, packages)
+    jar_users = JarUsers(selection, shelf, registries, services.threads)
+    selection, notices = _without(selection, settings.exclude)
     chosen = selection.to_open(every_build=bool(settings.python))
     results = packages.judge([each for each in chosen if each.id not in skip])
     failures = [shelf.failures[each] for each in results if each in shelf.failures]
-    artifacts = {each.id: _artifact(each, results.get(each.id), shelf) for each in chosen}
-    rulings = []
-    for choice in chosen:
-        optional = (ProjectDoubt.OPTIONAL_PACKAGE,) if choice.pin.optional else ()
-        faults = results.get(choice.id, PackageResult()).faults
-        for ruling in rule_on((replace(f, doubts=f.doubts + optional) for f in faults), settings):
+    artifacts, rulings = {}, []
+    for listed in chosen:
+        faults = results.get(listed.id, PackageResult()).faults
+        choice, doubts = _in_project(listed, jar_users) if faults else (listed, ())
+        artifacts[choice.id] = _artifact(choice, results.get(choice.id), shelf)
+        for ruling in rule_on((replace(f, doubts=f.doubts + doubts) for f in faults), settings):
             is_error = advise and ruling.finding.severity == "error"
             words = adviser.for_files(choice, ruling.faults, is_error=is_error)
             rulings.append(worded_for_users(ruling, _dependency(choice.pin), words))
@@ -80,11 +87,35 @@ def assess_project(
     report = replace(
         blank_report(settings),
         artifacts=tuple(artifacts.values()),
-        notices=tuple(project_notices(selection, settings)),
+        notices=(*project_notices(selection, settings), *notices),
     )
     gaps += [NotChecked("", str(each)) for each in in_step if not isinstance(each, Fault)]
     gaps += project_gaps(selection, covered, settings)
+    gaps += unserved_registries(selection, chosen, skip, shelf)
     return Assessment(report, (), {}).with_rulings(rulings).with_gaps(gaps)
+
+
+def _without(selection: Selection, globs: Sequence[str]) -> tuple[Selection, list[str]]:
+    """Leave out the packages that `--exclude` names. Others may still link to their files."""
+    left_out = set()
+
+    def keeps(pin: Pin, file_name: str) -> bool:
+        if is_named := any(matches(name, globs) for name in (pin.name, file_name) if name):
+            left_out.add(pin.name)
+        return not is_named
+
+    kept = selection.only(keeps) if globs else selection
+    notice = f"--exclude left out {count(len(left_out), 'package')}: {listing(sorted(left_out))}."
+    return kept, [notice] if left_out else []
+
+
+def _in_project(choice: Choice, jar_users: JarUsers) -> tuple[Choice, tuple[Doubt, ...]]:
+    """A faulty package with what brings it in, and why the project may do without it."""
+    if choice.pin.registry != "maven":
+        return choice, (ProjectDoubt.OPTIONAL_PACKAGE,) if choice.pin.optional else ()
+    pin = replace(choice.pin, brought_in_by=jar_users.brought_in_by(choice.pin))
+    doubts = (ProjectDoubt.NOT_CALLED,) if jar_users.may_go_unused(choice) else ()
+    return choice._replace(pin=pin), doubts
 
 
 def _pin_faults(

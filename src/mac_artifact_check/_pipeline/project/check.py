@@ -6,14 +6,17 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from mac_artifact_check._errors import UnreadableError
+from mac_artifact_check._errors import SourceError, UnreadableError
 from mac_artifact_check._extras import need_extra
 from mac_artifact_check._formats.context import Context
+from mac_artifact_check._formats.loadable import is_side_file
+from mac_artifact_check._locks.audience import OtherPythonError
 from mac_artifact_check._locks.base_branch import base_commit, read_at
-from mac_artifact_check._locks.kinds import ENVIRONMENT, REQUIREMENTS, is_project
+from mac_artifact_check._locks.kinds import ENVIRONMENT, REQUIREMENTS, is_project, path_of
 from mac_artifact_check._locks.project import Project, read_lock, read_project
 from mac_artifact_check._locks.registries import Registries
 from mac_artifact_check._locks.selection import Selection, select
+from mac_artifact_check._locks.text import LockText
 from mac_artifact_check._model import NotChecked, Report
 from mac_artifact_check._pipeline.assessment import Assessment
 from mac_artifact_check._pipeline.baseline import earlier_findings, with_history_by_product
@@ -66,19 +69,29 @@ def _compared(selection: Selection, spec: str, services: Services) -> Assessment
     """A baseline that cannot be read is recorded, and the project is checked all the same."""
     settings, gaps = services.registries.settings, list[NotChecked]()
     earlier, shown = None, display(spec)
-    with contained("the baseline", gaps):
+    # A change of Python must not be blocked by the lock that it replaces.
+    with contained("the baseline", gaps), suppress(OtherPythonError):
         if spec.strip().lower() == "previous":
             earlier, shown = _on_base_branch(selection.project, settings), "the base branch"
-        elif is_project(Path(spec)):
-            earlier = read_project(Path(spec), settings, services.context)
+        elif is_project(path_of(spec)):
+            earlier = read_project(path_of(spec), settings, services.context)
         else:
             old = earlier_findings(spec, settings, services.context)
-            return with_history_by_product(assess_project(selection, services), old, shown)
+            if not (old.report.artifacts and all(map(is_side_file, old.report.artifacts))):
+                return with_history_by_product(assess_project(selection, services), old, shown)
+            earlier = _copy_of(selection.project, spec, settings)
     if earlier:
         return _compared_with_project(selection, _selected(earlier, services), shown, services)
     result = assess_project(selection, services).with_gaps(gaps)
-    notice = f"No earlier {selection.project.path.name} could be read, so every error is new."
+    notice = f"No earlier {selection.project.path.name} could be used, so every error is new."
     return result._replace(report=replace(result.report, notices=(*result.report.notices, notice)))
+
+
+def _copy_of(project: Project, spec: str, settings: Settings) -> Project:
+    """Read a baseline such as uv.lock.orig, which holds no artifact, as the same kind of lock."""
+    if project.kind is ENVIRONMENT or not path_of(spec).is_file():
+        raise SourceError(f"{display(spec)} is not a lock, an environment, a report or a release")
+    return read_lock(LockText.read(path_of(spec), settings.limits), settings, kind=project.kind)
 
 
 def _on_base_branch(project: Project, settings: Settings) -> Project | None:

@@ -8,18 +8,23 @@ from mac_artifact_check import __version__
 from mac_artifact_check._ecosystems.table import ecosystem_of
 from mac_artifact_check._faults import Fault
 from mac_artifact_check._formats.context import Context
+from mac_artifact_check._formats.loadable import has_scripts_or_static_libraries
 from mac_artifact_check._formats.package import Content, Package
-from mac_artifact_check._gaps import Unchecked
+from mac_artifact_check._gaps import Gap, Unchecked
 from mac_artifact_check._locks.selection import Choice, Selection
 from mac_artifact_check._model import Artifact, NotChecked
+from mac_artifact_check._pipeline.failure import contained
+from mac_artifact_check._pipeline.hollow import hollow_faults
 from mac_artifact_check._pipeline.intake import Intake, Opened
 from mac_artifact_check._pipeline.judge import judge
 from mac_artifact_check._pipeline.project.shelf import Shelf
 from mac_artifact_check._policy.for_users import concerns_users
+from mac_artifact_check._rules.releases.hollow import NO_PROGRAM
 from mac_artifact_check._settings import Settings
 from mac_artifact_check._sources.cache import Cache
+from mac_artifact_check._text import listing
 
-# The lock itself says which platform packages are installed, and an empty one hides nothing.
+# The lock itself says which platform packages are installed. An empty one gets a warning.
 _ANSWERED = (Unchecked.PLATFORM_PACKAGE, Unchecked.NO_NATIVE_CODE)
 # No other package can mend these.
 _IN_THE_FILE_ITSELF = ("wrong-arch", "bad-signature", "malformed-binary", "min-os")
@@ -62,8 +67,7 @@ class PackageJudge:
         results = {choice.id: PackageResult() for choice in choices}
         unknown = [each for each in choices if not self._was_sound(each)]
         for choice, opened in self._shelf.arrivals(unknown):
-            if not _is_pure_python(opened.package):
-                results[choice.id] = self._judged(opened, [])
+            results[choice.id] = self._by_itself(choice, opened)
             if not (results[choice.id].faults or results[choice.id].gaps):
                 self._note_sound(choice)
             self._shelf.put_away(choice)
@@ -76,7 +80,20 @@ class PackageJudge:
         """The result for a file that is not in the project, such as another version."""
         files = self._shelf.take([choice])
         self._shelf.put_away(choice)
-        return self._judged(files[0], []) if files else None
+        return self._by_itself(choice, files[0]) if files else None
+
+    def _by_itself(self, choice: Choice, file: Opened) -> PackageResult:
+        result = PackageResult() if _is_pure_python(file.package) else self._judged(file, [])
+        # conda builds even its metapackages for each platform, so an empty one is usual there.
+        if result.faults or result.gaps or choice.pin.registry == "conda":
+            return result
+        gaps: list[NotChecked] = []
+        with contained(file.id, gaps):
+            faults = hollow_faults(file, Intake([file]), self._context)
+            empty = [fault for fault in faults if fault.cause == NO_PROGRAM]
+            if empty and not has_scripts_or_static_libraries(file.package):
+                return result._replace(faults=empty)
+        return result._replace(gaps=gaps)
 
     def _in_company(self, choice: Choice) -> PackageResult:
         """With its relatives, and with the whole tree if a library or symbol is still missing."""
@@ -110,12 +127,19 @@ class PackageJudge:
         plan = assessment.plans.get(file.id)
         unanswered = [gap for gap in (plan.gaps if plan else ()) if gap.kind not in _ANSWERED]
         gaps = [g for g in assessment.report.not_checked if g.fatal and g.artifact == file.id]
-        gaps += [
-            NotChecked(file.id, str(each)) for each in (*file.package.not_checked, *unanswered)
-        ]
+        reasons = (*file.package.not_checked, *map(self._worded, unanswered))
+        gaps += [NotChecked(file.id, reason) for reason in reasons]
         wants_company = any(gap.packages or gap.kind in _IN_ANOTHER_JAR for gap in unanswered)
         wants_company |= any(fault.rule not in _IN_THE_FILE_ITSELF for fault in faults)
         return PackageResult(faults, gaps, assessment.report.artifacts[0], wants_company)
+
+    def _worded(self, gap: Gap) -> str:
+        """The usual advice, `--with`, is wrong for a package that the project already has."""
+        every = self._selection.every() if gap.packages else ()
+        failed = {each.pin.name for each in every if each.id in self._shelf.failures}
+        if not (names := [name for name in gap.packages if name in failed]):
+            return str(gap)
+        return f"What it needs from {listing(names)}, which could not be fetched."
 
     def _was_sound(self, choice: Choice) -> bool:
         return bool(choice.digests) and self._cache.knows(self._soundness(choice))

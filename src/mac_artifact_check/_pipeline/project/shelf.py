@@ -17,6 +17,10 @@ from mac_artifact_check._sources.purl import UnknownPackageError
 from mac_artifact_check._sources.resolution import LocalFile
 
 
+def is_absent(failure: CheckError | None) -> bool:
+    return isinstance(failure, UnknownPackageError) and not isinstance(failure, UnusablePinError)
+
+
 def gap_for(choice: Choice, failure: CheckError) -> NotChecked:
     """A mirror that lacks a version is no failure: private packages look the same."""
     if isinstance(failure, UnusablePinError):
@@ -35,6 +39,7 @@ class Shelf:
         self._downloads: dict[str, Future[LocalFile | None]] = {}
         self._opened: dict[str, Opened] = {}
         self.failures: dict[str, NotChecked] = {}  # by artifact id
+        self.absent: set[str] = set()  # the ids of the files that the registry does not have
 
     def arrivals(self, choices: Iterable[Choice]) -> Iterator[tuple[Choice, Opened]]:
         """Each package as its download ends, while the others go on. One that fails is left out."""
@@ -70,6 +75,8 @@ class Shelf:
                 file = self._download(choice).result()
             except CheckError as failure:
                 gaps.append(gap_for(choice, failure))
+                if is_absent(failure):
+                    self.absent.add(choice.id)
             else:
                 self._unpack(choice, file)
         if gaps:

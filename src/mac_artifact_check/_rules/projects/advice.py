@@ -12,12 +12,19 @@ from mac_artifact_check._sources.purl import Purl
 from mac_artifact_check._text import listing, shell_word
 
 _FORMULA = re.compile(r"/opt/homebrew/(?:opt|Cellar)/(\w[\w.+@-]*)/")
+FOR_UNLISTED_FILES = (
+    "No installed package lists these files as its own. Find what put them there, and install or "
+    "build that again for Apple Silicon."
+)
 
 
 def use_version(pin: Pin, version: str | None, kind: LockKind) -> str:
     if not version:
         return ""
-    command = kind.relock.format(pin=shell_word(f"{pin.name}=={version}"))
+    wanted = shell_word(f"{pin.name}=={version}")
+    command = kind.relock.format(pin=wanted)
+    if kind.redeclare and pin.name in pin.brought_in_by:
+        command = kind.redeclare.format(pin=" ".join((*map(shell_word, pin.declared_in), wanted)))
     how = f": `{command}`" if command else ""
     return f"Use {pin.name} {version}, the nearest version found without this problem{how}."
 
@@ -32,7 +39,8 @@ def install_formulas(faults: Iterable[Fault[Any]]) -> str:
 
 def tell_publisher(pin: Pin) -> str:
     spec = shell_word(str(Purl(pin.registry, pin.name.replace(":", "/"), pin.version)))
-    return f"Its publisher can see how to mend it with `mac-artifact-check check {spec}`."
+    command = f"mac-artifact-check check {spec}"
+    return f"Report it to the package's publisher, who can see how to mend it with `{command}`."
 
 
 def relock_for_macs(pin: Pin, kind: LockKind) -> str:

@@ -65,7 +65,7 @@ def omission_fault(omission: Omission, artifact: str, project: Project) -> Fault
     words = Explanation(
         f"{parent.label} needs {omission.name} on Apple Silicon, and the {project.kind.title} "
         "leaves it out",
-        details=(Detail("it has", listing(omission.others)),),
+        details=(Detail("the lock has", listing(omission.others)),),
         users_see=f"Cannot find module {omission.name}",
     )
     cause, doubts = (parent.name, omission.name), tuple(_doubts(parent, project))
