@@ -171,6 +171,12 @@ def test_gradle_lockfile(world, tmp_path):
     assert set(packages(report)) == {"org.demo:bom 1.0", "org.demo:native 1.0"}
 
 
+def test_an_empty_main_jar_that_names_macs_is_no_fault(world, tmp_path):
+    jar = make_zip(tmp_path / "a.jar", {"META-INF/MANIFEST.MF": ""})
+    world.registry.add_maven("org.demo:dns-native-macos", "1.0", jar.read_bytes())
+    assert problems(world.check(put("gradle.lockfile", "org.demo:dns-native-macos:1.0"))) == []
+
+
 NATIVE = {"darwin-aarch64/liba.dylib": fixture("liba-unsigned.dylib")}
 CLASSES = {"org/fast/Fast.class": b""}
 LOOKS_UP, CALLS = {"org/rpc/A.class": b"org.fast.Fast"}, {"org/rpc/A.class": b"org/fast/Fast"}

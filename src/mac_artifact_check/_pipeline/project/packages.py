@@ -26,6 +26,8 @@ from mac_artifact_check._text import listing
 
 # The lock itself says which platform packages are installed. An empty one gets a warning.
 _ANSWERED = (Unchecked.PLATFORM_PACKAGE, Unchecked.NO_NATIVE_CODE)
+# conda builds metapackages for each platform, and a Maven library keeps its code in classifiers.
+_OFTEN_EMPTY = ("conda", "maven")
 # No other package can mend these.
 _IN_THE_FILE_ITSELF = ("wrong-arch", "bad-signature", "malformed-binary", "min-os")
 _SEEKS_ANYWHERE = ("unresolved-library", "missing-symbol")
@@ -84,8 +86,7 @@ class PackageJudge:
 
     def _by_itself(self, choice: Choice, file: Opened) -> PackageResult:
         result = PackageResult() if _is_pure_python(file.package) else self._judged(file, [])
-        # conda builds even its metapackages for each platform, so an empty one is usual there.
-        if result.faults or result.gaps or choice.pin.registry == "conda":
+        if result.faults or result.gaps or choice.pin.registry in _OFTEN_EMPTY:
             return result
         gaps: list[NotChecked] = []
         with contained(file.id, gaps):

@@ -34,6 +34,7 @@ def unserved_registries(
             yield NotChecked(
                 selection.project.path.as_posix(),
                 "the configured registry served nothing when asked for "
-                f"{count(len(names), 'package')}; check its address (--{registry}-url) and credentials",
+                f"{count(len(names), 'package')}; check its address "
+                f"(--{registry}-url) and credentials",
                 fatal=True,
             )
