@@ -61,6 +61,15 @@ def test_a_baseline_under_another_name_is_read_or_refused(world, monkeypatch):
         assert world.check(lock, baseline=baseline).verdict == "incomplete"
 
 
+@pytest.mark.usefixtures("published")
+def test_a_stored_report_on_two_locks_keeps_them_apart(world):
+    locks = (world.uv_lock("cuda", path="a/uv.lock"), world.uv_lock("same", path="b/uv.lock"))
+    options = {"baseline": put("old.json", render(world.check(*locks), "json")), "fail_on": "new"}
+    assert world.check(*locks, **options).verdict == "pass"
+    world.uv_lock("cuda", "same", path="b/uv.lock")
+    assert world.check(*locks, **options).verdict == "fail"
+
+
 def test_a_baseline_for_another_python_does_not_stop_the_check(world):
     world.python("demo")
     old = world.uv_lock("demo", path="old/uv.lock")

@@ -5,6 +5,7 @@ import pytest
 
 from mac_artifact_check._doubts.projects import ProjectDoubt
 from mac_artifact_check._report.render import render
+from tests.formats.support import make_conda
 from tests.projects.support import LINUX, MAC, gaps, line_of, packages, problems, put
 from tests.support.builders import doubts, fixture, make_zip
 
@@ -77,6 +78,14 @@ def test_a_private_npm_package_with_a_public_namesake_is_not_checked(world, is_p
     pnpm = f"dependencies: {{web: 1.0.0}}\npackages:\n  web@1.0.0: {resolution}\n"
     for lock in (npm_lock({"web": fields}), put("pnpm-lock.yaml", pnpm)):
         assert world.check(lock).verdict == ("pass" if is_private else "incomplete")
+
+
+def test_a_version_that_only_builds_its_addon_later_is_not_advised(world):
+    world.npm("web", "1.1.0", scripts={"install": "node-gyp rebuild"})
+    world.npm("web", "1.2.0", files={"a.node": fixture("ext.so")})
+    files = {"a.node": fixture("ext-unsigned.so"), "index.js": b"require('./a.node')"}
+    [finding] = world.check(npm_lock({"web": world.npm("web", files=files)})).findings
+    assert "Use web 1.2.0" in finding.advice
 
 
 def test_a_required_package_for_linux_is_an_error(world):
@@ -154,6 +163,18 @@ packages:
     assert "another registry" in gaps(report)[f"intel-1.0-{MAC}.whl"]
     [finding] = world.check(put("pixi.lock", lock.replace("osx-arm64:", "linux-64:"))).findings
     assert (finding.severity, "platform add osx-arm64" in finding.advice) == ("error", True)
+
+
+def test_a_locked_package_that_was_not_fetched_is_not_asked_for_again(world, tmp_path):
+    package = make_conda(tmp_path, {"lib/ext.so": fixture("ext-rpath.so")}, depends=["base"])
+    world.registry.serve("/conda/own/osx-arm64/demo-1.0-0.conda", package.read_bytes())
+    listed = [
+        {"conda": f"{world.untrusted}/own/osx-arm64/{name}-1.0-0.conda"}
+        for name in ("demo", "base")
+    ]
+    lock = {"environments": {"default": {"packages": {"osx-arm64": listed}}}}
+    report = world.check(put("pixi.lock", json.dumps(lock)))
+    assert gaps(report)["demo-1.0-0.conda"].endswith("from base, which could not be fetched.")
 
 
 def test_gradle_lockfile(world, tmp_path):

@@ -62,13 +62,17 @@ class Adviser:
         return advice.use_version(choices[0].pin, found and found.pin.version, self._kind)
 
     def _works(self, rules: Collection[str], choice: Choice) -> bool:
-        """Whether it has no error, and not even a warning from these rules."""
+        """Whether it has no error, and not even a warning from these rules.
+
+        One that has no arm64 code and was not fully checked may only build or download it later.
+        """
         if choice.id not in self._tried and len(self._tried) < _MOST_DOWNLOADS:
             self._tried[choice.id] = self._packages.alone(choice)
         result, settings = self._tried.get(choice.id), self._registries.settings
         return (
             result is not None
             and not any(gap.fatal for gap in result.gaps)
+            and bool(not result.gaps or (result.artifact and result.artifact.arm64_files))
             and not any(
                 fault.rule in rules or grade(fault, settings).severity == "error"
                 for fault in result.faults

@@ -78,6 +78,7 @@ def _compared(selection: Selection, spec: str, services: Services) -> Assessment
         else:
             old = earlier_findings(spec, settings, services.context)
             if not (old.report.artifacts and all(map(is_side_file, old.report.artifacts))):
+                old = _part_about(selection.project.path, old)
                 return with_history_by_product(assess_project(selection, services), old, shown)
             earlier = _copy_of(selection.project, spec, settings)
     if earlier:
@@ -85,6 +86,12 @@ def _compared(selection: Selection, spec: str, services: Services) -> Assessment
     result = assess_project(selection, services).with_gaps(gaps)
     notice = f"No earlier {selection.project.path.name} could be used, so every error is new."
     return result._replace(report=replace(result.report, notices=(*result.report.notices, notice)))
+
+
+def _part_about(path: Path, stored: Assessment) -> Assessment:
+    """In a report on several locks, another lock's error does not make this one's old."""
+    own = tuple(a for a in stored.report.artifacts if a.id.endswith(f" in {path.as_posix()}"))
+    return stored._replace(report=replace(stored.report, artifacts=own)) if own else stored
 
 
 def _copy_of(project: Project, spec: str, settings: Settings) -> Project:
