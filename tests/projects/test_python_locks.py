@@ -3,7 +3,6 @@ from pathlib import Path
 import pytest
 
 from mac_artifact_check._doubts.projects import ProjectDoubt
-from mac_artifact_check._errors import UsageError
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._versions import MacOS
 from tests.projects.support import (
@@ -249,7 +248,7 @@ def test_the_side_of_a_conflict_that_is_installed_is_followed(world, sides, ours
     assert not report.not_checked
 
 
-def test_exclude_leaves_packages_out_and_expect_is_refused(world):
+def test_exclude_leaves_packages_out_and_expect_is_not_checked(world):
     world.python("demo", tags=[MAC], binary="ext-rpath.so", requires=["base"])
     world.python("base", tags=[MAC], files={"demo/liba.dylib": fixture("liba.dylib")})
     world.python("intel", tags=[MAC], binary="ext-x86_64.so")
@@ -258,8 +257,8 @@ def test_exclude_leaves_packages_out_and_expect_is_refused(world):
     report = world.check(lock, exclude=("base", "intel-*.whl", "cu*"))
     assert (problems(report), set(packages(report))) == ([], {"demo 1.0"})
     assert "--exclude left out 3 packages: base, cuda and intel." in report.notices
-    with pytest.raises(UsageError, match="`expect` names the files of a release"):
-        world.check(lock, expect=("demo*",))
+    gaps = world.check(lock, expect=("demo*",)).not_checked
+    assert any("The files that `expect` names" in gap.reason for gap in gaps)
 
 
 @pytest.mark.parametrize(

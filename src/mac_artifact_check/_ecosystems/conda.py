@@ -10,6 +10,7 @@ from mac_artifact_check._settings import Settings
 
 class CondaPackages(Ecosystem):
     family = "conda"
+    spec_start = "pkg:conda/"
     installer_picks_build = True
     host = "its run dependencies"
     why_not_rewritten = "conda packages are not rewritten; mend the recipe and build it again"

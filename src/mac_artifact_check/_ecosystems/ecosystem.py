@@ -43,6 +43,7 @@ class Ecosystem:
     portable_suffixes: tuple[str, ...] = (".class",)  # of code that runs on every platform
 
     host = "the program"  # what opens its native files, as findings name it
+    spec_start = ""  # what comes before a project's name in a spec, if that name is enough
     where_to_run_commands = ""
     why_not_rewritten = ""  # a clause, if `fix` leaves such a package alone
     link_prevention = ""  # its own repair tool, advised in place of the compiler's settings

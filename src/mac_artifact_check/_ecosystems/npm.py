@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 class NpmPackages(Ecosystem):
     family = "npm"
+    spec_start = "pkg:npm/"
     lists_platform_packages = True
     portable_suffixes = (".js", ".cjs", ".mjs")
     host = "Node"

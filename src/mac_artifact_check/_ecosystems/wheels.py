@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 class Wheels(Ecosystem):
     family = "wheel"
+    spec_start = "pkg:pypi/"
     installer_picks_build = built_per_python = True
     portable_suffixes = (".py", ".pyc", ".pth")
     host = "Python"

@@ -22,11 +22,6 @@ def run(specs: Sequence[str], settings: Settings, needed_later: Sequence[str] = 
     """Check the specs. `needed_later` names modules to import while the workers read files."""
     with workspace(specs, settings, (_ASSESS, *needed_later)) as context:
         projects, artifacts = split_projects(specs, expects_files=bool(settings.expect))
-        if settings.expect and not artifacts:
-            raise UsageError(
-                f"`expect` names the files of a release, and {projects[0]} lists other people's "
-                "packages; leave --expect out, or use a config file without `expect`"
-            )
         beside = take_in(settings.companions, settings, context)
         reports = []
         if projects:

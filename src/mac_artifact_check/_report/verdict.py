@@ -62,6 +62,8 @@ def _faults(report: Report) -> str:
     text = " and ".join(count(len(found), kind) for kind, found in shown.items() if found)
     if report.verdict == "fail" and not errors:
         return f"{text} (this check is set to fail on warnings)"
+    if report.only_new and errors and not (report.baseline or report.old_errors):
+        return f"{text} (with no baseline, every error counts as new)"
     if report.only_new and errors:
         new = sum(any(finding.history != "old" for finding in group) for group in errors)
         return f"{text} ({new or 'none'} of the errors {'are' if new > 1 else 'is'} new)"

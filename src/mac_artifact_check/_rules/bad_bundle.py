@@ -18,7 +18,8 @@ RULE = Rule(
     "bad-bundle",
     summary="An app's main executable cannot be started, or an app or installer asks for Rosetta.",
     cause="macOS starts the file that `CFBundleExecutable` in Info.plist names. It assumes that a "
-    "script or an installer is for Intel unless it is told otherwise.",
+    "script or an installer is for Intel unless it is told otherwise. A zip of an app's "
+    "`Contents`, without the `.app` folder around it, is no app.",
     severity="An error if the app cannot start. A warning if users are asked to install Rosetta.",
     remedy="Correct `CFBundleExecutable`. For a script, put arm64 first in "
     "`LSArchitecturePriority`. For an installer, list arm64 in `hostArchitectures`.",

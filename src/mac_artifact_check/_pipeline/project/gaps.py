@@ -39,6 +39,8 @@ def project_gaps(
         yield NotChecked("", f"{name} has no package that a Mac would install.")
     if left_out := project.installs[0].left_out:
         yield NotChecked("", f"What {name} does not install by default: {listing(left_out)}.")
+    if settings.expect:  # a config file that has it may serve the project's releases too
+        yield NotChecked("", f"The files that `expect` names: {name} is not a release.")
     if settings.runtime != "off" or settings.test_command:
         yield NotChecked("", f"Nothing from {name} was run: --runtime applies to artifacts only.")
 

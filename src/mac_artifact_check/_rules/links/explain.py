@@ -29,7 +29,6 @@ _OWNERS = {
     "/nix/": "Nix",
 }
 _FORMULA = re.compile(r"/(?:opt/homebrew|usr/local)/(?:opt|Cellar)/([^/]+)/")
-_SPEC_STARTS = {"wheel": "pkg:pypi/", "conda": "pkg:conda/", "npm": "pkg:npm/"}
 _SHIP_IT = "Put the library in the package, so that nothing else has to supply it."
 _MOST_LISTED = 20  # further links of one finding
 
@@ -145,7 +144,7 @@ def _made_later(faults: Faults) -> Explanation:
 
 def ask_for(packages: Sequence[str], inspection: Inspection) -> str:
     """Shows a flag that works as typed: `--with` takes a bare name for a path."""
-    start = _SPEC_STARTS.get(inspection.ecosystem.family)
+    start = inspection.ecosystem.spec_start
     flag = f"`--with {start}{packages[0]}`" if start and packages else "`--with FILE`"
     more = " and so on" if len(packages) > 1 else ""
     other = "" if inspection.settings.fetch_dependencies else ", or pass `--fetch-dependencies`"
