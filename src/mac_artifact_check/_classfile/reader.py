@@ -118,7 +118,10 @@ class _Reader:
 
     def read(self) -> ClassFile:
         self._read_pool()
-        constants = [self._constant(index) for index in range(len(self.pool))]
+        constants = [
+            None if tag in (_UTF8, _NAME_AND_TYPE) else self._constant(index)
+            for index, (tag, _) in enumerate(self.pool)
+        ]
         access, this, parent, interface_count = self._shorts(4)
         name = self._class(this)
         interfaces = tuple(map(self._class, self._shorts(interface_count)))
@@ -150,7 +153,9 @@ class _Reader:
         return values
 
     def _shorts(self, count: int) -> tuple[int, ...]:
-        return self._unpack(f">{count}H")
+        values = struct.unpack_from(f">{count}H", self.data, self.offset)
+        self.offset += 2 * count
+        return values
 
     def _counted(self) -> range:
         return range(*self._shorts(1))
@@ -212,8 +217,8 @@ class _Reader:
         for _ in self._counted():
             name, length = self._unpack(">HI")
             end = self.offset + length
-            if end <= len(self.data) and self._text(name) in wanted:
-                yield self._text(name)
+            if end <= len(self.data) and (text := self._text(name)) in wanted:
+                yield text
             if not self.offset <= end <= len(self.data):
                 raise MalformedClassError("an attribute has the wrong length")
             self.offset = end
