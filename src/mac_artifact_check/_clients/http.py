@@ -4,8 +4,10 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from http import HTTPStatus
 from http.cookiejar import DefaultCookiePolicy
+from ssl import SSLContext
 from typing import Any, TypeVar
 from urllib.parse import urljoin
 
@@ -26,6 +28,7 @@ _TIMEOUT_SECONDS = (15, 60)  # to connect; between two reads
 
 _T = TypeVar("_T")
 _per_thread = threading.local()
+_loading_certificates = threading.Lock()
 
 
 class HttpError(SourceError):
@@ -62,6 +65,24 @@ class _Retry(urllib3.Retry):
             return 0
 
 
+class _Adapter(HTTPAdapter):
+    """Loads the trusted certificates once. urllib3 would parse them again for each connection."""
+
+    def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
+        super().cert_verify(conn, url, verify, cert)  # type: ignore[no-untyped-call]
+        if conn.ca_certs and not conn.proxy:  # a proxy's own certificate is checked by `ca_certs`
+            with _loading_certificates:
+                conn.conn_kw["ssl_context"] = _trusting(conn.ca_certs)
+            conn.ca_certs = None
+
+
+@cache
+def _trusting(certificates: str) -> SSLContext:
+    context = urllib3.util.create_urllib3_context()
+    context.load_verify_locations(certificates)
+    return context
+
+
 def _refuse_downgrade(reply: requests.Response, **_: Any) -> None:
     if reply.is_redirect and reply.url.startswith("https:"):
         target = urljoin(reply.url, reply.headers["location"])
@@ -84,7 +105,7 @@ def _session() -> requests.Session:
             raise_on_status=False,
         )
         for scheme in ("https://", "http://"):
-            session.mount(scheme, HTTPAdapter(max_retries=retry))
+            session.mount(scheme, _Adapter(max_retries=retry))
     return session
 
 

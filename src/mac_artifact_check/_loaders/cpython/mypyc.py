@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from mac_artifact_check._formats.package import Package
 from mac_artifact_check._loaders.cpython.extensions import Extension
@@ -11,7 +12,8 @@ from mac_artifact_check._loaders.tree import Tree
 
 _STUB_IMPORTS = 24
 _STUB_BYTES = 1 << 20
-_SHARED_MODULE = re.compile(rb"(?<![\w.])([\w.]{1,200}__mypyc)\0")
+_NAME_END = re.compile(rb"__mypyc(?=\0)")
+_NAME = re.compile(rb"(?<![\w.])[\w.]{8,200}\Z")
 
 
 def missing_shared_modules(
@@ -20,12 +22,19 @@ def missing_shared_modules(
     """Yields each shared extension that a stub imports and that no installed file provides."""
     present = {module_name(file.name) for file in tree.binaries}
     for stub in (each for builds in modules.values() for each in builds if _may_be_stub(each)):
-        for name in {each.decode() for each in _SHARED_MODULE.findall(wheel.read(stub.file.path))}:
+        for name in _shared_modules(wheel.read(stub.file.path)):
             # The byte before the name may be machine code that reads as a letter.
             if not {name, name[1:]} & present:
                 present.add(name)
                 where = (stub.file.name, 0, stub.module)
                 yield CodeMiss(Missed.MODULE, name, *where, exception="ModuleNotFoundError")
+
+
+def _shared_modules(stub: bytes) -> set[str]:
+    """The suffix is sought first: trying the whole name at every byte of a stub is slow."""
+    ends = (match.end() for match in islice(_NAME_END.finditer(stub), _STUB_IMPORTS))
+    names = (_NAME.search(stub, max(end - 200, 0), end) for end in ends)
+    return {name[0].decode() for name in names if name}
 
 
 def _may_be_stub(extension: Extension) -> bool:
