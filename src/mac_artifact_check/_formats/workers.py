@@ -68,8 +68,8 @@ class Workers:
         self, work: Callable[[_Task], _Result], tasks: Sequence[_Task], size: int
     ) -> Iterable[_Result]:
         """Apply `work` to tasks that cover `size` bytes, giving the results in order."""
-        is_worth_it = self._pool or size >= _WORTH_A_POOL_BYTES
-        if len(tasks) < 2 or not is_worth_it or self._count < 2:
+        is_worth_starting = len(tasks) > 1 and size >= _WORTH_A_POOL_BYTES and self._count > 1
+        if not (tasks and (self._pool or is_worth_starting)):
             return map(work, tasks)
         from concurrent.futures import BrokenExecutor
 

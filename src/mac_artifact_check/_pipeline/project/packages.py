@@ -68,6 +68,8 @@ class PackageJudge:
         """
         results = {choice.id: PackageResult() for choice in choices}
         unknown = [each for each in choices if not self._was_sound(each)]
+        # Native wheels take longest, and the last one to start would leave a core idle.
+        unknown.sort(key=lambda each: each.id.endswith("-any.whl"))
         for choice, opened in self._shelf.arrivals(unknown):
             results[choice.id] = self._by_itself(choice, opened)
             if not (results[choice.id].faults or results[choice.id].gaps):
@@ -86,7 +88,8 @@ class PackageJudge:
 
     def _by_itself(self, choice: Choice, file: Opened) -> PackageResult:
         result = PackageResult() if _is_pure_python(file.package) else self._judged(file, [])
-        if result.faults or result.gaps or choice.pin.registry in _OFTEN_EMPTY:
+        may_be_empty = choice.pin.registry in _OFTEN_EMPTY or not file.package.claims.arm64
+        if result.faults or result.gaps or may_be_empty:
             return result
         gaps: list[NotChecked] = []
         with contained(file.id, gaps):

@@ -1,7 +1,8 @@
-"""Downloads and opens a project's packages, each at most once."""
+"""Downloads a project's packages, each at most once, and opens them."""
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, Future, as_completed
+from contextlib import suppress
 
 from mac_artifact_check._errors import CheckError
 from mac_artifact_check._formats.context import Context
@@ -64,7 +65,12 @@ class Shelf:
     def _fetch(self, choice: Choice) -> LocalFile | None:
         if not choice.file or choice.pin in self._installed:
             return None
-        return self._registries.fetch(choice.pin, choice.file)
+        file = self._registries.fetch(choice.pin, choice.file)
+        if choice.pin.registry == "pypi":
+            # Workers read a wheel's members, so opening several at once keeps every core busy.
+            with suppress(CheckError):  # `_open` meets the failure again, and records it
+                self._unpack(choice, file)
+        return file
 
     def _open(self, choice: Choice) -> Opened | None:
         if choice.id in self._opened or choice.id in self.failures:
