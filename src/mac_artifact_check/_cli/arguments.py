@@ -78,7 +78,7 @@ def _fix(parser: ArgumentParser) -> None:
         "--library",
         action="append",
         metavar="FILE",
-        help="an arm64 library to copy into each package that needs it",
+        help="an arm64 library to add wherever another native file needs it",
     )
     add(
         "--raise-min-macos",
@@ -135,7 +135,11 @@ def _check(parser: ArgumentParser) -> None:
     )
 
     add = parser.add_argument_group("what must work").add_argument
-    add("--min-macos", metavar="V", help="the oldest macOS that must work (default: 15.4)")
+    add(
+        "--min-macos",
+        metavar="V",
+        help="the oldest macOS that must work (default: 15.4, or the artifact's own minimum if later)",
+    )
     add(
         "--max-macos",
         metavar="V",

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
+from mac_artifact_check._doubts.settings import SettingDoubt
 from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._model import Detail, Finding
 from mac_artifact_check._policy.grade import Grade, grade, reason
@@ -60,6 +61,8 @@ def cause_id(fault: Fault[Any]) -> str:
 def _finding(group: Sequence[Fault[Any]], graded: Grade) -> Finding:
     first, fails = group[0], graded.severity != "note"
     words, macos = first.explain(group), _failing_versions(group)
+    if not fails and SettingDoubt.NOT_CLAIMED in graded.doubts:
+        words = words._replace(advice="Nothing needs to change.", prevention="")
     causes = sorted({fault.cause for fault in group})
     # A note's file works, or is never opened here, so it is left alone.
     edits = [edit for each in group if fails and can_be_typed(each.edits) for edit in each.edits]

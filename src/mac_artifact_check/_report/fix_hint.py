@@ -23,7 +23,7 @@ def fix_line(finding: Finding) -> str:
     if "--raise-min-macos" in finding.fix_needs:
         return (
             f"Or `fix {needs}` can tag the wheel for the later macOS, which shuts out everyone "
-            "who has an earlier one."
+            "who has an earlier one. A tag names only major versions, so 15.4 would become 26."
         )
     return f"The `fix` command can do this if you pass `{needs}`."
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from mac_artifact_check._model import Artifact, Report, Severity
+from mac_artifact_check._project import UNCHANGED
 from mac_artifact_check._report import matrix
 from mac_artifact_check._report.coverage import coverage, natural
 from mac_artifact_check._report.fix_hint import fix_command
@@ -70,6 +71,8 @@ class View:
         self.since_baseline = (
             f"{history['new']} new, {history['old']} old, {len(self.mended)} mended"
         )
+        if any(artifact.skip_reason == UNCHANGED for artifact in report.artifacts):
+            self.since_baseline += ". Unchanged packages were not opened, and may have old errors."
         self.ignored = Counter((finding.rule, reason) for finding, reason in report.ignored)
         self.changes = _shared([(change.description, change.artifact) for change in report.changes])
 

@@ -22,6 +22,7 @@ from mac_artifact_check._sources.local import sha256_of
 from mac_artifact_check._text import sentence
 
 Remedy = tuple[Edit, ...]  # one fault's edits, which are made together or not at all
+_ABOUT_SIGNING = ("broken-seal", "hardened-runtime", "gatekeeper")
 _IN_VAIN = "the file was changed, but that did not mend it"
 _KEPT_CHECKSUMS = "Kept these checksums, which may now be out of date, in case code reads them."
 _UNDONE = "the changes to this artifact led to an error, so they were undone"
@@ -66,6 +67,8 @@ class Mender:
             )
         if fault.awaits is not None:
             return "It is left alone, since another package may supply what it needs."
+        if fault.rule in _ABOUT_SIGNING:
+            return "The app must be signed again, which `fix` does not do."
         if fault.chain or fault.rule == "missing-artifact":  # a chain leads to a binary
             return "It needs a new build."
         return "`fix` has no safe change for this."

@@ -34,8 +34,8 @@ def places_of(fetched: Iterable[tuple[str, LocalFile]]) -> dict[Path, LocalFile]
     for spec, file in fetched:
         if file.path.is_dir():
             raise UsageError(
-                f"{file.name} is a folder, and `fix` mends only packed files; "
-                "leave it out with --exclude"
+                f"{file.name} is a folder, and `fix` does not mend .app folders; follow the "
+                "advice that `check` gives for it, and leave it out here with --exclude"
             )
         folder = _folder_named_by(spec)
         inside = file.path.parent.relative_to(folder) if folder else Path()

@@ -122,4 +122,7 @@ def _unused_libraries(libraries: Mapping[str, Path], menders: Sequence[Mender]) 
     used = {libraries[basename(edit.source)] for edit in copies if edit.outside}
     for path in dict.fromkeys(libraries.values()):
         if path not in used:
-            yield f"The library {path} was not used: no binary that could be mended links it."
+            yield (
+                f"The library {path} was not used. `--library` adds only a library that another "
+                "native file needs. If Java or Python loads it, have your build pack it."
+            )

@@ -14,8 +14,8 @@ SEAL = {
     ),
     Toolchain.PLAIN: (
         "Sign the app as the last step before packing it: `codesign --force --deep --sign - "
-        "{app}`, with your certificate in place of `-` if you have one. On Linux, use "
-        "`rcodesign sign {app}`."
+        "{app}`, with your certificate in place of `-` if you have one. With no Mac, install the "
+        "separate tool rcodesign (`cargo install apple-codesign`) and run `rcodesign sign {app}`."
     ),
 }
 ENTITLEMENTS = {
