@@ -138,7 +138,7 @@ def _check(parser: ArgumentParser) -> None:
     add(
         "--min-macos",
         metavar="V",
-        help="the oldest macOS that must work (default: 15.4, or the artifact's own minimum if later)",
+        help="the oldest macOS that must work (default: 15.4, or an artifact's later minimum)",
     )
     add(
         "--max-macos",
