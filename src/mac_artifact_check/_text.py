@@ -1,5 +1,6 @@
 """Helpers for putting an artifact's text into sentences and shell lines."""
 
+import json
 import re
 import shlex
 from collections.abc import Iterable
@@ -11,6 +12,11 @@ _VERSION = re.compile(
     r"|\d+(?:\.\d+)+(?:(?:[-.]?(?:snapshot|final|alpha|beta|rc|dev|post)|[ab](?=\d))\d*\b)*",
     re.IGNORECASE,
 )
+
+
+def decoded(content: bytes) -> str:
+    """The text of a file as people save it: UTF-8 with or without a mark, UTF-16 or UTF-32."""
+    return content.decode(json.detect_encoding(content), errors="replace")
 
 
 def printable(text: str) -> str:

@@ -1,6 +1,5 @@
 """What each command does, and the exit code that it ends with."""
 
-import json
 import re
 import sys
 from argparse import Namespace
@@ -17,6 +16,7 @@ from mac_artifact_check._report.escape import log_safe
 from mac_artifact_check._report.stored import load_report
 from mac_artifact_check._report.verdict import gap_line
 from mac_artifact_check._settings import Settings
+from mac_artifact_check._text import decoded
 
 PASSED, FAILED, INCOMPLETE = 0, 1, 2
 
@@ -108,8 +108,7 @@ def _publish(parsed: Namespace) -> int:
 def _explain(parsed: Namespace) -> int:
     text = " ".join(parsed.words).strip()
     if text == "-":
-        log = sys.stdin.buffer.read()
-        text = log.decode(json.detect_encoding(log), errors="replace").strip()
+        text = decoded(sys.stdin.buffer.read()).strip()
     if re.fullmatch(r"[\w-]*", text):
         from mac_artifact_check._report.explain import explain
 

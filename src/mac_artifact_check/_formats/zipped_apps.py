@@ -6,7 +6,7 @@ from posixpath import dirname
 from mac_artifact_check._errors import UnreadableError
 from mac_artifact_check._formats.context import Contents, Context
 from mac_artifact_check._formats.extent import Extent
-from mac_artifact_check._formats.members import in_app, vet_layout
+from mac_artifact_check._formats.members import in_app
 from mac_artifact_check._formats.package import NATIVE, Content, File, Origin
 from mac_artifact_check._formats.unsupported import UnsupportedError
 from mac_artifact_check._formats.zip import member_names, read_zip
@@ -33,6 +33,4 @@ def read_zipped_app(archive: Extent, context: Context) -> Contents:
         raise UnsupportedError(str(error)) from None
     if not any(".app/Contents/" in name for name in names):
         raise UnsupportedError("it holds no app. Unpack it and check it too")
-    contents = read_zip(Origin(archive.path, "app.zip"), context)
-    vet_layout(contents.files)
-    return contents
+    return read_zip(Origin(archive.path, "app.zip"), context)

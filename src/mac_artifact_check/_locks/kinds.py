@@ -1,11 +1,12 @@
 """Tells which kind of lock a file is, by its name or else by how it begins."""
 
-import json
 import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+from mac_artifact_check._text import decoded
 
 _HEAD_BYTES = 1 << 16
 NODE_MODULES = "node_modules"
@@ -130,7 +131,7 @@ def kind_of(path: Path) -> LockKind | None:
         return named
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
-    text = head.decode(json.detect_encoding(head), errors="replace")
+    text = decoded(head)
     return next((k for k in _KINDS if k.begins and re.search(k.begins, text, re.MULTILINE)), None)
 
 

@@ -11,7 +11,7 @@ from mac_artifact_check._errors import SourceError, UnreadableError
 from mac_artifact_check._extras import need_extra
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._project import Location
-from mac_artifact_check._text import printable
+from mac_artifact_check._text import decoded, printable
 
 _DEEPEST_YAML = 100
 
@@ -32,7 +32,7 @@ class LockText(NamedTuple):
     @classmethod
     def decode(cls, path: Path, content: bytes) -> "LockText":
         """PowerShell's `>` writes UTF-16. A comment may be in any encoding."""
-        text = content.decode(json.detect_encoding(content), errors="replace")
+        text = decoded(content)
         return cls(path, re.sub(r"\r\n?", "\n", text))
 
     def at(self, line: int) -> Location:

@@ -1,6 +1,5 @@
 """Compares the checksum files among the inputs with the Apple Silicon assets that they list."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from posixpath import basename, dirname
@@ -23,6 +22,7 @@ from mac_artifact_check._model import NotChecked
 from mac_artifact_check._pipeline.intake import Intake, Opened
 from mac_artifact_check._platforms import names_mac, names_other_platform
 from mac_artifact_check._rules.bad_checksum import mismatch
+from mac_artifact_check._text import decoded
 
 
 def states_checksums(file: Opened) -> bool:
@@ -38,7 +38,7 @@ def checksum_faults(
     origin = listing.package.origin
     limits.enforce("read_bytes", origin.path.stat().st_size, origin.name)
     content = origin.path.read_bytes()
-    text = content.decode(json.detect_encoding(content), errors="replace")
+    text = decoded(content)
     if is_update_manifest(origin.name):
         yield from _compare(origin.name, read_update_manifest(content), inputs)
     elif can_verify(origin.name) and (lines := list(read_checksums(origin.name, text))):

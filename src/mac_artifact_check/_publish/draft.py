@@ -48,15 +48,11 @@ def _objection(repository: Repository, release: Json, report: Report) -> str:
 
 def _was_checked(name: str, sha256: str, report: Report) -> bool:
     """GitHub rewrites odd names, so a name may be new, but it may not call another build arm64."""
-    candidates = [artifact for artifact in report.artifacts if artifact.name == name]
-    if not candidates:
-        is_for_mac = platform_in(name).names_apple_silicon
-        candidates = [
-            each
-            for each in report.artifacts
-            if not (is_for_mac and names_other_platform(each.name))
-        ]
-    return any(artifact.sha256 == sha256 for artifact in candidates)
+    checked_as = [each.name for each in report.artifacts if each.sha256 == sha256]
+    if any(each.name == name for each in report.artifacts):
+        return name in checked_as
+    is_for_mac = platform_in(name).names_apple_silicon
+    return any(not (is_for_mac and names_other_platform(each)) for each in checked_as)
 
 
 def _sha256(repository: Repository, asset: Json) -> str:

@@ -28,9 +28,7 @@ class JarUsers:
 
     def brought_in_by(self, pin: Pin) -> tuple[str, ...]:
         """The libraries that lead to it, among those that no other library needs."""
-        names = reach_by_name({n: needs or () for n, needs in self._needs.items()}).get(
-            pin.name, ()
-        )
+        names = self._roots.get(pin.name, ())
         is_unknown = names == (pin.name,) and None in self._needs.values()
         return pin.brought_in_by or (() if is_unknown else names)
 
@@ -50,6 +48,10 @@ class JarUsers:
             if packages and any(map(_classes, jars)) and not is_unread:
                 return not any(_refers_to(jar, sorted(packages)) for jar in jars)
         return False
+
+    @cached_property
+    def _roots(self) -> dict[str, tuple[str, ...]]:
+        return reach_by_name({name: needs or () for name, needs in self._needs.items()})
 
     @cached_property
     def _needs(self) -> dict[str, list[str] | None]:
