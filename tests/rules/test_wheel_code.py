@@ -189,6 +189,7 @@ PATHS = {
         AS_ANY,
     ),
 }
+LONG_SHARED_MODULE = b"\0" + b"a" * 200 + b"__mypyc\0"
 MODULES = {
     "import needs a module that is absent": ("error:missing-artifact", IMPORTED),
     "native code may create what a stub describes": ("", CORE | IMPORTED | {"demo/ext.pyi": ""}),
@@ -226,6 +227,11 @@ MODULES = {
     "mypyc's shared module is absent": (
         "error:missing-artifact",
         IMPORTED | {EXT: importing("_PyImport_ImportModule") + b"\0ab12__mypyc\0"},
+    ),
+    "mypyc's shared module has a long name, which follows many stray suffixes": (
+        "error:missing-artifact",
+        IMPORTED
+        | {EXT: importing("_PyImport_ImportModule") + b"\0__mypyc" * 30 + LONG_SHARED_MODULE},
     ),
 }
 TOOL = "here / 'bin' / f'tool-{platform.machine()}'"

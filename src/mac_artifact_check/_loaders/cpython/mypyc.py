@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
 
 from mac_artifact_check._formats.package import Package
 from mac_artifact_check._loaders.cpython.extensions import Extension
@@ -12,8 +11,8 @@ from mac_artifact_check._loaders.tree import Tree
 
 _STUB_IMPORTS = 24
 _STUB_BYTES = 1 << 20
-_NAME_END = re.compile(rb"__mypyc(?=\0)")
-_NAME = re.compile(rb"(?<![\w.])[\w.]{8,200}\Z")
+# Spelled backwards, so that the search starts with fixed text and is not tried at every byte.
+_REVERSED_NAME = re.compile(rb"\0(cypym__[\w.]{1,200}+)(?![\w.])")
 
 
 def missing_shared_modules(
@@ -31,10 +30,7 @@ def missing_shared_modules(
 
 
 def _shared_modules(stub: bytes) -> set[str]:
-    """The suffix is sought first: trying the whole name at every byte of a stub is slow."""
-    ends = (match.end() for match in islice(_NAME_END.finditer(stub), _STUB_IMPORTS))
-    names = (_NAME.search(stub, max(end - 200, 0), end) for end in ends)
-    return {name[0].decode() for name in names if name}
+    return {name[::-1].decode() for name in _REVERSED_NAME.findall(stub[::-1])}
 
 
 def _may_be_stub(extension: Extension) -> bool:
