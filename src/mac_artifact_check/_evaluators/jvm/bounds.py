@@ -1,5 +1,8 @@
 """How far untrusted bytecode is followed. Work is counted in steps, so results never vary."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 CALL_STEPS = 20_000  # a call that is not on the way to a load; past it, its result is unknown
 RUN_STEPS = 200_000  # one run of one entry on one platform
 LOADER_STEPS = 1_000_000  # all runs of one loader
@@ -14,6 +17,7 @@ CALLER_LEVELS = 10
 SOUGHT_STEPS = 1_000_000  # all the search for code that only names or unpacks a file
 SOUGHT_LEVELS = 4  # of callers, above code that only names or unpacks a file
 REACH_STEPS = 2_000_000  # to learn whether a fat jar's own code reaches one loader
+FOLLOW_UP_STEPS = 12_000_000  # all the questions about one class path's faults, such as that one
 CLASS_BYTES = 512 << 20  # searched on one class path
 
 
@@ -29,3 +33,13 @@ class Budget:
         self.left -= steps
         if self.left < 0:
             raise ExhaustedError
+
+    @contextmanager
+    def at_most(self, steps: int) -> Iterator[None]:
+        """Keep the rest back, so that one search cannot starve those after it."""
+        reserve = max(0, self.left - steps)
+        self.left -= reserve
+        try:
+            yield
+        finally:
+            self.left += reserve

@@ -10,7 +10,7 @@ from posixpath import dirname
 
 from mac_artifact_check._classfile.bytecode import Instruction
 from mac_artifact_check._classfile.reader import Access, MemberRef, Method
-from mac_artifact_check._evaluators.jvm.bounds import LOADER_STEPS, Budget, ExhaustedError
+from mac_artifact_check._evaluators.jvm.bounds import LOADER_STEPS, ExhaustedError
 from mac_artifact_check._evaluators.jvm.callers import CallGraph
 from mac_artifact_check._evaluators.jvm.handlers import insists
 from mac_artifact_check._evaluators.jvm.trace import Trace
@@ -20,9 +20,8 @@ _MOST_GETTERS = 3  # in a row, each handing on what the last returned
 
 def records_outcome(graph: CallGraph, here: Trace, working: Trace) -> bool:
     """Whether a flag tells this run from one that loads the library, and nothing throws on it."""
-    graph.budget = Budget(LOADER_STEPS)
     loading = here.entered | working.entered
-    with suppress(ExhaustedError):
+    with suppress(ExhaustedError), graph.budget.at_most(LOADER_STEPS):
         flags = sorted(here.raised_flags ^ working.raised_flags)
         return any(_offers_a_choice(graph, flag, loading) for flag in flags)
     return False

@@ -7,10 +7,11 @@ service files are not followed, so "no" means that no way was found.
 import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import pairwise
 
 from mac_artifact_check._classfile.reader import Access, Method
-from mac_artifact_check._evaluators.jvm.bounds import REACH_STEPS, Budget, ExhaustedError
+from mac_artifact_check._evaluators.jvm.bounds import REACH_STEPS, ExhaustedError
 from mac_artifact_check._evaluators.jvm.callers import CallGraph
 from mac_artifact_check._evaluators.jvm.handlers import ANY_ERROR, LINK_ERRORS, survives
 from mac_artifact_check._evaluators.jvm.hosts import APPLE_SILICON, LINUX, WINDOWS, JvmHost
@@ -24,18 +25,15 @@ def is_reached(
     graph: CallGraph, entries: Sequence[Method], is_own: Callable[[Method], bool]
 ) -> bool:
     """Whether a method that `is_own` accepts leads to one of a loader's entries, and needs it."""
-    graph.budget = Budget(REACH_STEPS)
     if any(map(is_own, entries)):
         return True
     barred: set[tuple[Method, Method]] = set()
-    try:
+    with suppress(ExhaustedError), graph.budget.at_most(REACH_STEPS):
         while way := _shortest_way(graph, entries, is_own, barred):
             step = next((each for each in way if _is_for_other_systems(graph, *each)), None)
             if step is None:
                 return True
             barred.add(step)
-    except ExhaustedError:
-        pass
     return False
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mac_artifact_check._evaluators.jvm.bounds import TOTAL_STEPS, Budget
+from mac_artifact_check._evaluators.jvm.bounds import FOLLOW_UP_STEPS, TOTAL_STEPS, Budget
 from mac_artifact_check._evaluators.jvm.callers import CallGraph
 from mac_artifact_check._evaluators.jvm.classpath import ClassPath
 from mac_artifact_check._evaluators.jvm.survey import survey
@@ -32,5 +32,6 @@ def analyse(packages: Sequence[Package]) -> Analysis:
     class_path = ClassPath(packages)
     graph = CallGraph(class_path, Budget(TOTAL_STEPS))
     loaders, exhausted = survey(graph)
+    graph.budget = Budget(FOLLOW_UP_STEPS)
     lookups = [compare_platforms(loader, graph) for loader in loaders]
     return Analysis(graph, lookups, exhausted, Layout(class_path, lookups))
