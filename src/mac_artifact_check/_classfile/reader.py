@@ -4,7 +4,7 @@ import re
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import IntFlag
+from enum import IntEnum
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -32,7 +32,9 @@ class MalformedClassError(ValueError):
     """No JVM would define a class from these bytes."""
 
 
-class Access(IntFlag):
+class Access(IntEnum):
+    """Bits of a class's or a method's flags. With IntFlag, each test would make an object."""
+
     PUBLIC = 0x1
     PRIVATE = 0x2
     STATIC = 0x8
@@ -185,7 +187,8 @@ class _Reader:
         return value
 
     def _text(self, index: int) -> str:
-        return str(self._entry(index, _UTF8))
+        text: str = self._entry(index, _UTF8)
+        return text
 
     def _class(self, index: int) -> str:
         return self._text(*self._entry(index, _CLASS))
@@ -251,15 +254,15 @@ class _Reader:
     def _method(self, owner: str) -> Method:
         access, name, descriptor = self._shorts(3)
         member = MemberRef(owner, self._text(name), self._text(descriptor))
-        method = Method(member, access)
+        max_locals, code = 0, b""
+        handlers: tuple[Handler, ...] = ()
         for _ in self._attribute("Code"):
             _, max_locals, length = self._unpack(">HHI")
             if length > 0xFFFF:
                 raise MalformedClassError("a method is longer than 65,535 bytes")
             (code,) = self._unpack(f"{length}s")
             handlers = tuple(self._handler() for _ in self._counted())
-            method = Method(member, access, max_locals, code, handlers)
-        return method
+        return Method(member, access, max_locals, code, handlers)
 
     def _handler(self) -> Handler:
         start, end, target, catches = self._shorts(4)

@@ -87,4 +87,4 @@ class Contents(NamedTuple):
     folders: frozenset[str] = frozenset()
     envelopes: tuple[Envelope, ...] = ()
     unopened: Mapping[str, str] = MappingProxyType({})  # why not, by the inner container's path
-    read_members: Callable[[Iterable[str]], Iterator[bytes]] | None = None  # a zip's, in bulk
+    join_members: Callable[[Iterable[str]], Iterator[bytes]] | None = None  # see read_joined

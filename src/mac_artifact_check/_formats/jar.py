@@ -38,8 +38,8 @@ def open_package(origin: Origin, context: Context) -> Package:
     return package(
         claims=claims._replace(targets=claims.targets or _served(members.files.values())),
         files=members.files,
-        read_member=lambda path: next(members.read([path])),
-        read_members=members.read,
+        read_member=members.read,
+        join_members=members.join,
         member_opener=members.opener,
         not_checked=tuple(members.unopened),
     )
@@ -88,10 +88,14 @@ class _Members:
         self.unopened: list[str] = []
         self._contents: dict[str, Contents] = {}  # by the start of their members' paths
 
-    def read(self, paths: Iterable[str]) -> Iterator[bytes]:
+    def read(self, path: str) -> bytes:
+        start = self._container(path)
+        return self._contents[start].read_member(path[len(start) :])
+
+    def join(self, paths: Iterable[str]) -> Iterator[bytes]:
         for start, group in groupby(paths, self._container):
             contents, names = self._contents[start], [path[len(start) :] for path in group]
-            yield from (contents.read_members or partial(map, contents.read_member))(names)
+            yield from (contents.join_members or partial(map, contents.read_member))(names)
 
     def opener(self, path: str) -> OpenStream:
         start = self._container(path)

@@ -91,7 +91,7 @@ class Package:
     skip_reason: str = ""  # set for another platform's artifact, a checksum, an sdist
     files: Mapping[str, File] = field(default_factory=dict)  # by File.path
     read_member: Callable[[str], bytes] = lambda member: b""
-    read_members: Callable[[Iterable[str]], Iterator[bytes]] | None = None
+    join_members: Callable[[Iterable[str]], Iterator[bytes]] | None = None
     member_opener: Callable[[str], OpenStream] | None = None
     folders: frozenset[str] = frozenset()  # those that a release asset lists, empty or not
     envelopes: tuple[Envelope, ...] = ()  # the disk images and installers, outermost first
@@ -102,10 +102,10 @@ class Package:
         """One installed file's bytes, read on demand and within the read-bytes limit."""
         return self.read_member(self.files[path].member)
 
-    def read_each(self, paths: Iterable[str]) -> Iterator[bytes]:
-        """Many files' bytes in turn, at less cost than reading them one by one."""
+    def read_joined(self, paths: Iterable[str]) -> Iterator[bytes]:
+        """Many files' bytes end to end, in pieces that each hold one whole file or several."""
         members = (self.files[path].member for path in paths)
-        return self.read_members(members) if self.read_members else map(self.read_member, members)
+        return self.join_members(members) if self.join_members else map(self.read_member, members)
 
     def opener(self, path: str) -> OpenStream:
         """A picklable way to stream one installed file."""

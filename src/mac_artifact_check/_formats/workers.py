@@ -1,7 +1,8 @@
-"""Reads members in several processes. Threads would be slow, as each page's hash takes the GIL."""
+"""Spreads work over the CPUs. Most goes to processes, since each page's hash takes the GIL."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
@@ -14,6 +15,7 @@ _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 
 _WORTH_A_POOL_BYTES = 24 << 20  # less than this is read before a pool could start
+_MOST_THREADS = 4  # one thread cannot prepare tasks for more
 
 
 class _HasSize(Protocol):
@@ -26,9 +28,14 @@ _Piece = TypeVar("_Piece", bound=_HasSize)
 
 def in_batches(pieces: Iterable[_Piece], batch_bytes: int) -> list[list[_Piece]]:
     """Largest first, so that no worker ends on the longest task; small ones share a task."""
+    return in_order(sorted(pieces, key=lambda piece: -piece.size), batch_bytes)
+
+
+def in_order(pieces: Iterable[_Piece], batch_bytes: int) -> list[list[_Piece]]:
+    """Batches that each end with the piece that fills them."""
     batches: list[list[_Piece]] = []
     room = 0
-    for piece in sorted(pieces, key=lambda piece: -piece.size):
+    for piece in pieces:
         if room <= 0:
             batches.append([])
             room = batch_bytes
@@ -85,6 +92,22 @@ class Workers:
             raise UnreadableError(
                 "a worker process was killed, perhaps for lack of memory"
             ) from None
+
+    def in_threads(
+        self, work: Callable[[_Task], _Result], tasks: Iterable[_Task]
+    ) -> Iterator[_Result]:
+        """For work that releases the GIL. Results come in order, and few are made ahead."""
+        from concurrent.futures import Future, ThreadPoolExecutor
+
+        count = min(self._count, _MOST_THREADS)
+        with ThreadPoolExecutor(count) as threads:
+            ahead: deque[Future[_Result]] = deque()
+            for task in tasks:
+                ahead.append(threads.submit(work, task))
+                if len(ahead) > 2 * count:
+                    yield ahead.popleft().result()
+            while ahead:
+                yield ahead.popleft().result()
 
     def close(self) -> None:
         """Ends the processes. After Ctrl-C or SIGTERM, their tasks are not waited for."""

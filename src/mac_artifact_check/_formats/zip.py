@@ -4,6 +4,7 @@ import io
 import stat
 from collections.abc import Iterable, Iterator
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 from mac_artifact_check._formats.attributes import (
@@ -21,6 +22,7 @@ from mac_artifact_check._formats.members import (
 from mac_artifact_check._formats.package import Content, File, Origin
 from mac_artifact_check._formats.workers import in_batches
 from mac_artifact_check._formats.zip_directory import Unzipper, read_directory
+from mac_artifact_check._formats.zip_joined import read_joined
 from mac_artifact_check._formats.zip_stream import ZipMember
 from mac_artifact_check._limits import Limits
 from mac_artifact_check._macho.facts import MachO
@@ -35,15 +37,13 @@ def read_zip(origin: Origin, context: Context) -> Contents:
 
     def read_member(name: str) -> bytes:
         context.limits.enforce("read_bytes", members[name].size, name)
-        with members[name].open() as stream:
-            return stream.read(members[name].size)
+        return members[name].read()
 
-    def read_members(names: Iterable[str]) -> Iterator[bytes]:
-        with origin.path.open("rb") as archive:
-            for name in names:
-                member = members[name]
-                is_quick = member.is_small and member.size <= context.limits.read_bytes
-                yield member.read_small(archive) if is_quick else read_member(name)
+    def join_members(names: Iterable[str]) -> Iterator[bytes]:
+        wanted = [members[name] for name in names]
+        if largest := max(wanted, key=attrgetter("size"), default=None):
+            context.limits.enforce("read_bytes", largest.size, largest.name)
+        return read_joined(origin.path, wanted, context.workers)
 
     def spool(name: str) -> Path:
         with members[name].open() as stream:
@@ -74,7 +74,7 @@ def read_zip(origin: Origin, context: Context) -> Contents:
         spool,
         lambda name: members[name].open,
         frozenset(folders),
-        read_members=read_members,
+        join_members=join_members,
     )
 
 

@@ -66,16 +66,22 @@ class ZipMember(NamedTuple):
     def open(self) -> IO[bytes]:
         return io.BufferedReader(_Inflater(self))
 
+    def read(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(self.size)
+
     @property
     def is_small(self) -> bool:
         return self.method == ZIP_DEFLATED and max(self.size, self.packed_size) <= _AT_ONCE
 
+    def packed(self, archive: IO[bytes]) -> bytes:
+        self.seek_data(archive)
+        return archive.read(self.packed_size)
+
     def read_small(self, archive: IO[bytes]) -> bytes:
         """All of a member that `is_small`, with its CRC checked. A stream would cost far more."""
-        self.seek_data(archive)
-        packed = archive.read(self.packed_size)
         try:
-            data = isal_zlib.decompressobj(-15).decompress(packed, self.size + 1)
+            data = isal_zlib.decompressobj(-15).decompress(self.packed(archive), self.size + 1)
         except igzip_lib.IsalError:  # type: ignore[misc]
             raise self.damaged("is corrupt") from None
         if len(data := data[: self.size]) < self.size or isal_zlib.crc32(data) != self.crc:

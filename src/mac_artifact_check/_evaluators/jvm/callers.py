@@ -30,7 +30,7 @@ class CallGraph:
 
     def parse(self, name: str) -> ClassFile | None:
         if not self.class_path.is_parsed(name) and name in self.class_path.class_bytes:
-            self.budget.spend(self.class_path.class_bytes.size_of(name) // 8)
+            self.budget.spend(self.class_path.class_bytes.sizes[name] // 8)
         return self.class_path.find_class(name)
 
     def holding(self, *texts: bytes) -> list[str]:
@@ -39,7 +39,7 @@ class CallGraph:
             classes = self.class_path.class_bytes
             if texts[:-1]:
                 candidates = self.holding(*texts[:-1])
-                self.budget.spend(sum(map(classes.size_of, candidates)) // 4096)
+                self.budget.spend(sum(map(classes.sizes.__getitem__, candidates)) // 4096)
                 self._holders[texts] = [n for n in candidates if classes.holds(n, texts[-1])]
             else:
                 self.budget.spend(classes.size // 4096)

@@ -11,6 +11,7 @@ from mac_artifact_check._classfile.reader import (
     Access,
     ClassFile,
     MalformedClassError,
+    MemberRef,
     Method,
     read_class,
 )
@@ -72,6 +73,7 @@ class ClassPath:
         self._concrete: dict[str, str] = {}
         self._lineages: dict[str, tuple[str, ...]] = {}
         self._methods: dict[tuple[str, str, str], Method | None] = {}
+        self._field_owners: dict[MemberRef, str | None] = {}
 
     def owner(self, resource: str) -> Package:
         return self._owners[resource]
@@ -103,7 +105,7 @@ class ClassPath:
                 if name.endswith(".class") and (room := room - file.size) >= 0:
                     sizes[name.removesuffix(".class")] = file.size
                     paths.append(file.path)
-            contents.append(package.read_each(paths))
+            contents.append(package.read_joined(paths))
         return ClassBytes(sizes, chain.from_iterable(contents))
 
     def is_parsed(self, name: str) -> bool:
@@ -154,6 +156,13 @@ class ClassPath:
 
     def ancestors(self, name: str) -> Iterator[ClassFile]:
         return filter(None, map(self.find_class, self.lineage(name)))
+
+    def declaring(self, field: MemberRef) -> str | None:
+        """The class whose field a reference reaches, inherited or not."""
+        if field not in self._field_owners:
+            owners = (c.name for c in self.ancestors(field.owner) if field.name in c.fields)
+            self._field_owners[field] = next(owners, None)
+        return self._field_owners[field]
 
     def find_method(self, owner: str, name: str, descriptor: str) -> Method | None:
         """The method that a call reaches, inherited or not; an abstract one only if no other."""

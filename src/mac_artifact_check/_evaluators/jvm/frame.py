@@ -89,6 +89,8 @@ class Frame:
         return value
 
     def _pop_arguments(self, kinds: Sequence[str]) -> list[Value]:
+        if not kinds:
+            return []
         self.machine.budget.spend(len(kinds) // 4)
         return [self.pop(width(kind)) for kind in reversed(kinds)][::-1]
 

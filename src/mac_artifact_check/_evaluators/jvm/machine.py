@@ -80,8 +80,7 @@ class Machine:
 
     def _declaring(self, field: MemberRef) -> str | None:
         self._search(field.owner)
-        owners = (c.name for c in self.class_path.ancestors(field.owner) if field.name in c.fields)
-        if owner := next(owners, None):
+        if owner := self.class_path.declaring(field):
             self.initialise(owner)
         return owner
 

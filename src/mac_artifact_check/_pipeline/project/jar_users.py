@@ -71,4 +71,4 @@ def _java_packages(jar: Package) -> set[str]:
 def _refers_to(jar: Package, packages: Sequence[str]) -> bool:
     """A class spells the types that it uses with slashes, and those it only looks up with dots."""
     reference = re.compile(b"|".join(re.escape(each.encode(errors="replace")) for each in packages))
-    return any(map(reference.search, jar.read_each(_classes(jar))))
+    return any(map(reference.search, jar.read_joined(_classes(jar))))
