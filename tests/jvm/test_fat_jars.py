@@ -5,9 +5,9 @@ import pytest
 from mac_artifact_check._doubts.jars import JarDoubt
 from mac_artifact_check._loaders.jvm.authorship import Authorship
 from tests.jvm.jars import ARM, OTHERS, RIGHT, WRONG, classes, open_jar
-from tests.support.builders import check, faults
+from tests.support.builders import check, faults, fixture
 
-BROKEN = classes("Plain", "Facade") | OTHERS | {WRONG: ARM}
+BROKEN = classes("Plain", "Facade", "Probed") | OTHERS | {WRONG: ARM}
 
 
 def pom(group, artifact):
@@ -19,7 +19,8 @@ def pom(group, artifact):
     [
         *((name, True) for name in ("Main", "Indirect", "Tidy", "Reporting", "Exiting")),
         *((name, False) for name in ("Guarded", "Aside", "Idle", "WindowsConsole")),
-        *((name, False) for name in ("Tolerant", "Prepared")),
+        *((name, False) for name in ("Tolerant", "Prepared", "Asking")),
+        *((name, True) for name in ("Heedless", "Insisting", "Quitting", "Deferring")),
     ],
 )
 def test_a_dependency_is_an_error_only_if_own_code_reaches_it_on_a_mac(
@@ -31,6 +32,14 @@ def test_a_dependency_is_an_error_only_if_own_code_reaches_it_on_a_mac(
     assert finding.component == "org.demo:demo:1.0"
     assert finding.severity == ("error" if is_reached else "warning")
     assert (JarDoubt.BUNDLED.why in finding.severity_reason) != is_reached
+
+
+@pytest.mark.parametrize(("application", "severity"), [("Asking", "warning"), ("Main", "error")])
+def test_a_library_that_is_found_and_does_not_load_is_no_different(jar, application, severity):
+    members = classes("Plain", "Facade", "Probed", application) | OTHERS
+    members |= {RIGHT: fixture("liba-unsigned.dylib")} | pom("org.demo", "demo")
+    (finding,) = check(jar(members | pom("com.acme", "tool"), "tool-1.0-all.jar")).findings
+    assert finding.severity == severity
 
 
 def test_a_dependency_that_falls_back_by_itself_is_not_needed(jar):

@@ -245,6 +245,7 @@ class Frame:
         arguments, value = self._pop_arguments(kinds), UNKNOWN
         if factory.member.owner == "java/lang/invoke/LambdaMetafactory":
             value = Lambda(site.name, given[2], arguments)
+            self.machine.called.add(value.target.member)
         elif factory.member.owner == "java/lang/invoke/StringConcatFactory":
             recipe = given[1] if len(given) > 1 else _ARGUMENT * len(kinds)
             self.machine.budget.spend((len(recipe) + len(given)) // 8)

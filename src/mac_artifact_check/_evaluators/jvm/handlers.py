@@ -5,6 +5,7 @@ from mac_artifact_check._classfile.reader import MemberRef, Method
 
 LINK_ERRORS = ("java/lang/UnsatisfiedLinkError", "java/lang/LinkageError")
 ANY_ERROR = (*LINK_ERRORS, "java/lang/Error", "java/lang/Throwable")
+EXIT = MemberRef("java/lang/System", "exit", "(I)V")
 
 
 def survives(
@@ -55,5 +56,5 @@ def _targets(instruction: Instruction) -> tuple[int, ...]:
         return *operands[0].values(), operands[1]
     if operation in ("goto", "branch"):
         return (operands[0],) if operation == "goto" else (operands[0], following)
-    exits = operation == "invoke" and operands[0][:2] == ("java/lang/System", "exit")
+    exits = operation == "invoke" and operands[0] == EXIT
     return () if exits or operation in ("return", "throw") else (following,)

@@ -28,19 +28,28 @@ _TO_STRING = MemberRef("java/lang/Object", "toString", "()Ljava/lang/String;")
 
 
 class Machine:
-    """One run. `on_the_way` holds the methods that lead to a load: they are never cut short."""
+    """One run.
+
+    `on_the_way` holds the methods that lead to a load: they are never cut short. Those in
+    `failing` throw at once, as if their library did not load.
+    """
 
     def __init__(
-        self, world: World, guesses: Guesses, budget: Budget, on_the_way: Container[MemberRef] = ()
+        self,
+        world: World,
+        guesses: Guesses,
+        budget: Budget,
+        on_the_way: Container[MemberRef] = (),
+        failing: Container[MemberRef] = (),
     ) -> None:
         self.world, self.guesses, self.budget = world, guesses, budget
         self.class_path = world.class_path
         self.entered: set[MemberRef] = set()
-        self.called: set[MemberRef] = set()  # as the calls name them, followed or not
+        self.called: set[MemberRef] = set()  # as calls and lambdas name them, followed or not
         self.callers: list[MemberRef] = []
         self.flags: dict[MemberRef, Value] = {}  # the static booleans that were assigned
         self.cut_short = False  # some call was given up, so its effects are missing
-        self._on_the_way = on_the_way
+        self._on_the_way, self._failing = on_the_way, failing
         self._statics: dict[str, dict[str, Value]] = {}
         self._abandoned: set[str] = set()  # classes whose initialiser was not followed to its end
         self._depth = 0
@@ -207,6 +216,8 @@ class Machine:
         if method.member not in self.entered:
             self.budget.spend(len(method.code) // 16)
             self.entered.add(method.member)
+        if method.member in self._failing:
+            raise ThrownError(LINK_ERROR)
         self.callers.append(method.member)
         try:
             return Frame(self, method, arguments).run()

@@ -6,14 +6,15 @@ service files are not followed, so "no" means that no way was found.
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import cache, partial
 from itertools import pairwise
 
-from mac_artifact_check._classfile.reader import Access, Method
+from mac_artifact_check._classfile.reader import Access, MemberRef, Method
 from mac_artifact_check._evaluators.jvm.bounds import REACH_STEPS, ExhaustedError
 from mac_artifact_check._evaluators.jvm.callers import CallGraph
-from mac_artifact_check._evaluators.jvm.handlers import ANY_ERROR, LINK_ERRORS, survives
+from mac_artifact_check._evaluators.jvm.handlers import ANY_ERROR, EXIT, LINK_ERRORS, survives
 from mac_artifact_check._evaluators.jvm.hosts import APPLE_SILICON, LINUX, WINDOWS, JvmHost
 from mac_artifact_check._evaluators.jvm.trace import Trace, trace_entry
 from mac_artifact_check._platforms import System, platform_in
@@ -28,9 +29,11 @@ def is_reached(
     if any(map(is_own, entries)):
         return True
     barred: set[tuple[Method, Method]] = set()
+    is_skipped = cache(partial(_is_skipped, graph, {entry.member for entry in entries}))
     with suppress(ExhaustedError), graph.budget.at_most(REACH_STEPS):
         while way := _shortest_way(graph, entries, is_own, barred):
-            step = next((each for each in way if _is_for_other_systems(graph, *each)), None)
+            # Nearer the loader, a step is quicker to run, and more ways share it.
+            step = next((each for each in reversed(way) if is_skipped(*each)), None)
             if step is None:
                 return True
             barred.add(step)
@@ -100,16 +103,24 @@ def _is_named_for_another_system(method: Method) -> bool:
     return bool(named.systems & {System.WINDOWS, System.LINUX}) and not named.mac
 
 
-def _is_for_other_systems(graph: CallGraph, user: Method, used: Method) -> bool:
-    """Whether the use is seen to happen on Linux or Windows, and not on a Mac."""
+def _is_skipped(graph: CallGraph, entries: set[MemberRef], user: Method, used: Method) -> bool:
+    """Whether the use is seen not to happen on a Mac where the library does not load.
 
-    def traced(host: JvmHost) -> Trace:
-        return trace_entry(graph.class_path, user, host, graph.budget, {user.member})
+    Either the method finds that out first and carries on, or the use is for Linux or Windows.
+    """
+
+    def traced(host: JvmHost, failing: Collection[MemberRef] = ()) -> Trace:
+        on_the_way = {user.member, *failing}
+        return trace_entry(graph.class_path, user, host, graph.budget, on_the_way, failing)
 
     def happens(trace: Trace) -> bool:
         return used.member in trace.called or used.member in trace.entered
 
-    here = traced(APPLE_SILICON)
-    if happens(here) or here.doubtful or "os.name" not in here.properties_read:
+    if used.member.name != "<clinit>" and user not in graph.direct_callers(used.member):
+        return False  # it only makes the object, whose method others call
+    here = traced(APPLE_SILICON, entries)
+    if happens(here) or here.doubtful:
         return False
-    return any(happens(traced(host)) for host in (WINDOWS, LINUX))
+    if here.entered & entries:
+        return not (here.failure or (EXIT in here.called and not here.guessed))
+    return "os.name" in here.properties_read and any(map(happens, map(traced, (WINDOWS, LINUX))))

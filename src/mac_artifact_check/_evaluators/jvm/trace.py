@@ -78,6 +78,7 @@ def trace_entry(
     host: JvmHost,
     budget: Budget,
     on_the_way: Container[MemberRef],
+    failing: Container[MemberRef] = (),
 ) -> Trace:
     """Run the entry, and again with other guesses while that might show more."""
     trace, guesses, failures = Trace(host), Guesses(), []
@@ -85,7 +86,7 @@ def trace_entry(
     for run in range(RUNS):
         guesses.start_run()
         allowance = Budget(RUN_STEPS)
-        machine = Machine(World(class_path, host), guesses, allowance, on_the_way)
+        machine = Machine(World(class_path, host), guesses, allowance, on_the_way, failing)
         try:
             _enter(machine, entry)
             failures.append("")
