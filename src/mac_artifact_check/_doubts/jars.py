@@ -39,6 +39,9 @@ class JarDoubt(Doubt):
         "Mac or on Linux either",
         "If those builds are in other jars, pass them with `--with` to find out.",
     )
+    LEFT_BEHIND = warning(
+        "the loader was not seen to find this library on any platform, so the jar may do without it"
+    )
     NOT_ASKED_FOR = warning(
         "on Apple Silicon the loader neither asks for the library nor fails, so it may not need it"
     )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from posixpath import commonprefix, split
 
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._macho.facts import FileType
@@ -29,6 +30,20 @@ def library_key(path: str) -> str:
 def compressed_key(path: str) -> str:
     """Return the key of what a file such as `liba.dylib.gz` holds, and nothing for other files."""
     return library_key(found[1]) if (found := _COMPRESSED.fullmatch(path)) else ""
+
+
+def is_left_behind(path: str, asked: str, loader: str) -> bool:
+    """Whether shading moved a loader to another package, and did not rename this file to match.
+
+    Such a loader starts the name that it asks for with its own package.
+    """
+    (folder, leaf), (asked_folder, asked_leaf) = split(path), split(asked)
+    same_end = commonprefix([leaf[::-1], asked_leaf[::-1]])[::-1]
+    start = asked_leaf.removesuffix(same_end).removeprefix("lib").strip("_")
+    package = loader.replace("_", "_1").replace("/", "_")  # as JNI spells it
+    is_named = len(library_words(same_end)) >= min(len(library_words(leaf)), 2) > 0
+    is_package = package.startswith(start) and start.startswith(loader.partition("/")[0])
+    return folder == asked_folder and is_package and is_named
 
 
 def arm64_twin(path: str, others: Iterable[str]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import product
 from posixpath import dirname
 from typing import NamedTuple
 
@@ -13,7 +14,11 @@ from mac_artifact_check._evaluators.jvm import bounds, starts
 from mac_artifact_check._evaluators.jvm.bounds import Budget, ExhaustedError
 from mac_artifact_check._evaluators.jvm.callers import CallGraph
 from mac_artifact_check._evaluators.jvm.hosts import APPLE_SILICON, INTEL_MAC, LINUX
-from mac_artifact_check._evaluators.jvm.library_names import is_for_macos, library_key
+from mac_artifact_check._evaluators.jvm.library_names import (
+    is_for_macos,
+    is_left_behind,
+    library_key,
+)
 from mac_artifact_check._evaluators.jvm.trace import Trace, trace_entry
 from mac_artifact_check._evaluators.jvm.values import HOLE, fits
 from mac_artifact_check._formats.package import Content
@@ -99,13 +104,7 @@ class _Explorer:
     def unexplained(self) -> list[str]:
         """Return one Mac build of each library or program that no entry has asked for."""
         builds = {library_key(name): name for name, f in self._natives.items() if is_for_macos(f)}
-        # Shading puts a prefix on the name that is asked for.
-        asked = self._asked_keys
-        return [
-            name
-            for key, name in builds.items()
-            if key not in asked and not (len(key) > 8 and any(e.endswith(key) for e in asked))
-        ]
+        return [name for key, name in builds.items() if key not in self._asked_keys]
 
     def may_be_asked_for(self, resource: str) -> bool:
         """Whether a loader looks in its folder, for a name that is not known."""
@@ -195,7 +194,14 @@ class _Explorer:
             self._evaluations[entry] = Evaluation(entry, traces[0], tuple(traces[1:]))
             names = (name for trace in traces for name in trace.requests if HOLE not in name)
             self._asked_keys.update(map(library_key, names))
+            self._asked_keys.update(map(library_key, self._left_behind(traces[0], entry, budget)))
         return self._evaluations[entry]
+
+    def _left_behind(self, trace: Trace, entry: Method, budget: Budget) -> set[str]:
+        """Return the files that it asks for under the names that shading should have given them."""
+        budget.spend(len(trace.misses) * len(self._natives))
+        pairs = product(self._natives, trace.misses)
+        return {name for name, asked in pairs if is_left_behind(name, asked, entry.member.owner)}
 
     def _needs_comparison(self, trace: Trace) -> bool:
         """Whether another platform might get a library that this one does not."""

@@ -27,9 +27,10 @@ class Components:
         self._authors = Authorship(package)
         self._is_reached: dict[tuple[Method, ...], bool] = {}
 
-    def of(self, file: File, loader: Loader | None = None) -> Component:
+    def of(self, file: File, loader: Loader | None = None, asked_as: str = "") -> Component:
+        """`asked_as` is the loader's name for the file, where that is another library name."""
         name, class_name = resource_name(file), loader.name if loader else ""
-        entries = _entries_for(name, loader) if loader else ()
+        entries = _entries_for(asked_as or name, loader) if loader else ()
         if jar := _nested_jar(file.path):
             if self._authors.is_own_module(jar):
                 return Component()

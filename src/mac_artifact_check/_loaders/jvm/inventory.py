@@ -108,7 +108,8 @@ class _InventoryBuilder:
                 miss = miss._replace(present="")  # it is another copy of the library's
             file = self._analysis.native_of(self._package, miss.present or miss.witness)
             if file and file.name not in reported:
-                component = self._components.of(file, lookups.loader)
+                asked_as = miss.asked[0] if miss.is_left_behind else ""
+                component = self._components.of(file, lookups.loader, asked_as)
                 self.inventory.misses.append(JarMiss(miss, file, component))
                 self.inventory.traced.add(file.name)
                 if miss.present:  # so that one run shows what would fail once it is moved

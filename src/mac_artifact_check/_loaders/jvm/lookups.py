@@ -15,6 +15,7 @@ from mac_artifact_check._evaluators.jvm.library_names import (
     compressed_key,
     has_arm64,
     is_for_macos,
+    is_left_behind,
     library_key,
 )
 from mac_artifact_check._evaluators.jvm.survey import Evaluation, Loader
@@ -52,6 +53,11 @@ class MissedLibrary(NamedTuple):
         asked for, but for punctuation and letter case.
         """
         return self.host is not None or _letters(self.present) in map(_letters, self.asked)
+
+    @property
+    def is_left_behind(self) -> bool:
+        """Whether the file kept its name when shading moved the loader."""
+        return any(is_left_behind(self.present, name, self.loader) for name in self.asked)
 
     @property
     def misreads_cpu(self) -> bool:
@@ -200,11 +206,18 @@ def _misses(loader: str, evaluation: Evaluation, class_path: ClassPath) -> Itera
     keys = dict.fromkeys(
         witnesses or (library_key(name) for name in here.misses if HOLE not in name)
     )
-    keys |= dict.fromkeys(astray)
+    left_behind = {
+        library_key(name): twin
+        for name in here.misses[:_MOST_COMPARED]
+        for twin in unasked[:_MOST_COMPARED]
+        if is_left_behind(twin, name, loader)
+    }
+    keys |= dict.fromkeys((*astray, *left_behind))
     for key in list(keys)[:_MOST_COMPARED]:
         witness, host = witnesses.get(key, ("", None))
         asked = _asked_for(key, witness, here, class_path) or astray.get(key, ())
         twins = _twins(key, witness, unasked)[:_MOST_COMPARED]
+        twins = twins or ([left_behind[key]] if key in left_behind else [])
         if any(fits(template, twin) for template in here.templates for twin in twins):
             continue
         present = max(twins, key=lambda twin: _likeness(twin, [*asked, witness]), default="")

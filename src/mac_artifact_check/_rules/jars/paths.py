@@ -44,6 +44,8 @@ def _fault(inspection: Inspection, misses: Sequence[JarMiss]) -> Fault[Explanati
     elif destination:
         them = "them" if misses[1:] else "it"
         advice = f"Have the build put {them} at the path that the loader asks for."
+        if miss.is_left_behind:
+            advice += " Shading moved the loader to another package, and does not rename libraries."
     words = Explanation(
         f"{what} in the jar, but not where its loader looks"
         + (_contrast(destination, miss.present) if destination else ""),
@@ -72,7 +74,7 @@ def _fault(inspection: Inspection, misses: Sequence[JarMiss]) -> Fault[Explanati
 
 def _doubt(miss: MissedLibrary) -> JarDoubt | None:
     if not miss.is_confirmed:
-        return JarDoubt.NO_CONTROL
+        return JarDoubt.LEFT_BEHIND if miss.is_left_behind else JarDoubt.NO_CONTROL
     if miss.partly_loads:
         return JarDoubt.CARRIES_ON
     return None if miss.asked or miss.picked or miss.failure else JarDoubt.NOT_ASKED_FOR
