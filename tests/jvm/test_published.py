@@ -79,3 +79,18 @@ def test_a_release_is_told_where_its_missing_arm64_library_belongs():
     (finding,) = check(*(fetch(*each) for each in jars.items())).findings
     assert (finding.rule, finding.severity) == ("missing-artifact", "error")
     assert "at macos/arm64/org/lwjgl/liblwjgl.dylib" in finding.advice
+
+
+def test_a_driver_whose_http_client_falls_back_from_kqueue_passes():
+    sha256 = "cb225d78ac10336669797dfef8588cffb7e3dae689f14120935831b1f6ba2709"
+    report = check(fetch("pkg:maven/net.snowflake/snowflake-jdbc@4.4.1", sha256))
+    assert report.verdict == "pass"
+    assert "warning:missing-artifact" in faults(report)
+
+
+def test_a_library_that_shading_left_behind_is_reported():
+    """A real JVM on Linux does not find this jar's build for Linux, for the same reason."""
+    sha256 = "81325b27ffa31c49360042bb1ac052154ba28637ce851877b0ce2bc6fb2911e6"
+    report = check(fetch("pkg:maven/com.alibaba.nacos/nacos-client@3.2.1", sha256))
+    assert faults(report) == ["warning:loader-path"]
+    assert not report.not_checked

@@ -18,6 +18,7 @@ def test_a_library_that_kept_its_name_is_a_warning(jar, start):
     assert doubts(report) == {JarDoubt.LEFT_BEHIND}
     assert "it asks for libdemo_fast_codec_aarch64.dylib" in report.findings[0].message
     assert not report.not_checked
+    assert not report.findings[0].commands
 
 
 @pytest.mark.parametrize("start", ["", "io_older_"])

@@ -32,6 +32,7 @@ def check(inspection: Inspection) -> Iterator[Fault[Explanation]]:
 
 def _fault(inspection: Inspection, misses: Sequence[JarMiss]) -> Fault[Explanation]:
     miss, file, component = misses[0]
+    doubt = _doubt(miss)
     what = (
         f"{len(misses)} arm64 libraries are"
         if misses[1:]
@@ -41,11 +42,16 @@ def _fault(inspection: Inspection, misses: Sequence[JarMiss]) -> Fault[Explanati
     advice = f"Make the loader choose {miss.present} when os.arch is aarch64 on a Mac."
     if NESTED in file.path:
         advice = f"Use a release of {component.name} in which this is mended."
+    elif doubt is JarDoubt.LEFT_BEHIND:
+        advice = (
+            "Shading moved the loader to another package. Have the build rename this library to "
+            "match, for every platform, and test that it then loads."
+        )
     elif destination:
         them = "them" if misses[1:] else "it"
         advice = f"Have the build put {them} at the path that the loader asks for."
-        if miss.is_left_behind:
-            advice += " Shading moved the loader to another package, and does not rename libraries."
+    # Native code may work out its classes' package from its own name, and get a new one wrong.
+    is_movable = destination and NESTED not in file.path and doubt is not JarDoubt.LEFT_BEHIND
     words = Explanation(
         f"{what} in the jar, but not where its loader looks"
         + (_contrast(destination, miss.present) if destination else ""),
@@ -66,9 +72,9 @@ def _fault(inspection: Inspection, misses: Sequence[JarMiss]) -> Fault[Explanati
         component,
         words,
         cause=dirname(miss.present) or miss.present,
-        doubt=_doubt(miss),
+        doubt=doubt,
         libraries=miss.asked,
-        edits=_moves(inspection, misses) if destination and NESTED not in file.path else (),
+        edits=_moves(inspection, misses) if is_movable else (),
     )
 
 
