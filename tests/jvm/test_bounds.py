@@ -19,9 +19,9 @@ def test_a_search_that_runs_out_leaves_the_rest_to_those_after_it():
     assert budget.left == 59
 
 
-def test_once_it_is_spent_a_dependency_is_not_taken_to_be_needed(jar, monkeypatch):
+def test_once_it_is_spent_the_need_for_a_dependency_is_said_to_be_unchecked(jar, monkeypatch):
     members = BROKEN | classes("Indirect") | pom("org.demo", "demo") | pom("com.acme", "tool")
     path = jar(members, "tool-1.0-all.jar")
     assert doubts(check(path)) == set()
     monkeypatch.setattr(analysis, "FOLLOW_UP_STEPS", 0)
-    assert doubts(check(path)) == {JarDoubt.BUNDLED}
+    assert doubts(check(path)) == {JarDoubt.BUNDLED_PAST_BOUND}

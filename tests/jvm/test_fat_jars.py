@@ -4,7 +4,7 @@ import pytest
 
 from mac_artifact_check._doubts.jars import JarDoubt
 from mac_artifact_check._loaders.jvm.authorship import Authorship
-from tests.jvm.jars import ARM, OTHERS, RIGHT, WRONG, classes, open_jar
+from tests.jvm.jars import ARM, INTEL, OTHERS, RIGHT, WRONG, classes, open_jar
 from tests.support.builders import check, faults, fixture
 
 BROKEN = classes("Plain", "Facade", "Probed") | OTHERS | {WRONG: ARM}
@@ -40,6 +40,23 @@ def test_a_library_that_is_found_and_does_not_load_is_no_different(jar, applicat
     members |= {RIGHT: fixture("liba-unsigned.dylib")} | pom("org.demo", "demo")
     (finding,) = check(jar(members | pom("com.acme", "tool"), "tool-1.0-all.jar")).findings
     assert finding.severity == severity
+
+
+@pytest.mark.parametrize("rule", ["loader-path", "missing-artifact"])
+@pytest.mark.parametrize("application", ["NeedingA", "NeedingB", "Idle"])
+def test_a_finding_on_two_libraries_is_an_error_if_either_is_needed(jar, application, rule):
+    members = classes("Either", application) | pom("org.demo", "demo") | pom("com.acme", "tool")
+    members |= {f"native/osx-x86_64/lib{name}.dylib": INTEL for name in "ab"}
+    if rule == "loader-path":
+        members |= {f"native/osx-arm64/lib{name}.dylib": ARM for name in "ab"}
+    severity = "warning" if application == "Idle" else "error"
+    assert faults(check(jar(members, "tool-1.0-all.jar"))) == [f"{severity}:{rule}"]
+
+
+def test_a_library_is_not_needed_just_because_its_loader_is(jar):
+    members = classes("Either", "NeedingA") | pom("org.demo", "demo") | pom("com.acme", "tool")
+    members |= {f"native/osx-x86_64/lib{name}.dylib": INTEL for name in "ab"} | {RIGHT: ARM}
+    assert faults(check(jar(members, "tool-1.0-all.jar"))) == ["warning:missing-artifact"]
 
 
 def test_a_dependency_that_falls_back_by_itself_is_not_needed(jar):

@@ -16,7 +16,7 @@ def test_a_library_that_kept_its_name_is_a_warning(jar, start):
     report = check(jar(LOADER | {f"native/lib{start}fast_codec_aarch64.dylib": ARM}))
     assert faults(report) == ["warning:loader-path"]
     assert doubts(report) == {JarDoubt.LEFT_BEHIND}
-    assert "it asks for libdemo_fast_codec_aarch64.dylib" in report.findings[0].message
+    assert report.findings[0].message.endswith("it asks for libdemo_fast_codec_aarch64.dylib")
     assert not report.not_checked
     assert not report.findings[0].commands
 
@@ -33,8 +33,9 @@ def test_a_library_that_was_renamed_is_sound(jar):
     assert (faults(report), list(report.not_checked)) == ([], [])
 
 
-def test_a_renamed_library_is_not_to_be_replaced_by_its_original(jar):
-    members = LOADER | {RENAMED: ARM, "native/libfast_codec_aarch64.dylib": ARM}
+@pytest.mark.parametrize("renamed", [RENAMED, RENAMED.replace("_aarch64", "")])
+def test_a_renamed_library_is_not_to_be_replaced_by_its_original(jar, renamed):
+    members = LOADER | {renamed: ARM, "native/libfast_codec_aarch64.dylib": ARM}
     assert faults(check(jar(members))) == []
 
 

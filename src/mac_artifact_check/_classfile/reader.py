@@ -37,6 +37,7 @@ class Access(IntEnum):
 
     PUBLIC = 0x1
     PRIVATE = 0x2
+    PROTECTED = 0x4
     STATIC = 0x8
     NATIVE = 0x100
     ABSTRACT = 0x400

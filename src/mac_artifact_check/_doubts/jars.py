@@ -8,6 +8,10 @@ class JarDoubt(Doubt):
         "the file belongs to a bundled dependency, which the project's own code was not seen to "
         "need on a Mac"
     )
+    BUNDLED_PAST_BOUND = warning(
+        "the file belongs to a bundled dependency, and whether the project's own code needs it was "
+        "not checked: there was too much code to follow"
+    )
     ONE_SYSTEM_HELPER = warning(
         "the library is built for only one other system, so the code that tries to load it "
         "probably expects that to fail on a Mac"

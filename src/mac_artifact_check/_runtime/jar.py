@@ -29,7 +29,7 @@ def try_jar(job: Job, box: Sandbox) -> Trial:
             continue
         class_path = os.pathsep.join([str(_compiled_probe(box)), *jars])
         java = ["java", *_options(box), "-cp", class_path, "Load"]
-        is_spare = plan.may_go_unused(component)
+        is_spare = bool(plan.why_spare(component))
         step = Step("call", f"{owner}.{method}", optional=is_spare, main=not is_spare)
         probed = probe(box, step, java, owner, method)
         seen, program = probed.observation, probed.program

@@ -17,7 +17,7 @@ CALLER_LEVELS = 10
 SOUGHT_STEPS = 1_000_000  # all the search for code that only names or unpacks a file
 SOUGHT_LEVELS = 4  # of callers, above code that only names or unpacks a file
 REACH_STEPS = 2_000_000  # to learn whether a fat jar's own code reaches one loader
-FOLLOW_UP_STEPS = 12_000_000  # all the questions about one class path's faults, such as that one
+FOLLOW_UP_STEPS = 12_000_000  # all of one class path's searches for whether its faults matter
 CLASS_BYTES = 512 << 20  # searched on one class path
 
 

@@ -5,7 +5,11 @@ from mac_artifact_check._classfile.reader import MemberRef, Method
 
 LINK_ERRORS = ("java/lang/UnsatisfiedLinkError", "java/lang/LinkageError")
 ANY_ERROR = (*LINK_ERRORS, "java/lang/Error", "java/lang/Throwable")
-EXIT = MemberRef("java/lang/System", "exit", "(I)V")
+_EXITS = (
+    MemberRef("java/lang/System", "exit", "(I)V"),
+    MemberRef("java/lang/Runtime", "exit", "(I)V"),
+    MemberRef("java/lang/Runtime", "halt", "(I)V"),
+)
 
 
 def survives(
@@ -36,6 +40,11 @@ def insists(code: dict[int, Instruction], branches: list[Instruction]) -> bool:
     return not all(returning.issuperset(_targets(each)) for each in branches)
 
 
+def throws_or_exits(instruction: Instruction) -> bool:
+    operation, operands, _ = instruction
+    return operation == "throw" or (operation == "invoke" and operands[0] in _EXITS)
+
+
 def _offsets_that_can_return(code: dict[int, Instruction]) -> set[int]:
     before: dict[int, list[int]] = {}
     for offset, instruction in code.items():
@@ -56,5 +65,4 @@ def _targets(instruction: Instruction) -> tuple[int, ...]:
         return *operands[0].values(), operands[1]
     if operation in ("goto", "branch"):
         return (operands[0],) if operation == "goto" else (operands[0], following)
-    exits = operation == "invoke" and operands[0] == EXIT
-    return () if exits or operation in ("return", "throw") else (following,)
+    return () if operation == "return" or throws_or_exits(instruction) else (following,)

@@ -1,17 +1,19 @@
 """Runs a class path's own methods on a modelled JDK. Nothing real is read, written or loaded."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
+from types import MappingProxyType
 
 from mac_artifact_check._classfile.reader import Access, ClassName, MemberRef, Method, signature
 from mac_artifact_check._evaluators.jvm import mistakes, stand_ins
 from mac_artifact_check._evaluators.jvm.bounds import CALL_STEPS, DEPTH, Budget, ExhaustedError
-from mac_artifact_check._evaluators.jvm.frame import Frame
+from mac_artifact_check._evaluators.jvm.frame import Frame, Turn
 from mac_artifact_check._evaluators.jvm.guesses import Guesses
 from mac_artifact_check._evaluators.jvm.models import REPLACED
 from mac_artifact_check._evaluators.jvm.values import (
     HOLE,
     NULL_POINTER,
     UNKNOWN,
+    ExitedError,
     Instance,
     Lambda,
     ThrownError,
@@ -21,6 +23,7 @@ from mac_artifact_check._evaluators.jvm.values import (
 )
 from mac_artifact_check._evaluators.jvm.world import LINK_ERROR, World
 
+NOTHING_ASSUMED: Mapping[MemberRef, bool] = MappingProxyType({})
 _LOGGING = ("Logger", "Log", "LoggerFactory", "LogFactory", "LogManager")
 _DISPATCH_BY_HANDLE_KIND = {6: "static", 7: "special"}
 _CONSTRUCTOR_HANDLE = 8
@@ -31,7 +34,7 @@ class Machine:
     """One run.
 
     `on_the_way` holds the methods that lead to a load: they are never cut short. Those in
-    `failing` throw at once, as if their library did not load.
+    `assumed` are not run: it says of each whether its library loads.
     """
 
     def __init__(
@@ -40,16 +43,17 @@ class Machine:
         guesses: Guesses,
         budget: Budget,
         on_the_way: Container[MemberRef] = (),
-        failing: Container[MemberRef] = (),
+        assumed: Mapping[MemberRef, bool] = NOTHING_ASSUMED,
     ) -> None:
         self.world, self.guesses, self.budget = world, guesses, budget
         self.class_path = world.class_path
         self.entered: set[MemberRef] = set()
         self.called: set[MemberRef] = set()  # as calls and lambdas name them, followed or not
         self.callers: list[MemberRef] = []
+        self.turns: set[Turn] = set()
         self.flags: dict[MemberRef, Value] = {}  # the static booleans that were assigned
         self.cut_short = False  # some call was given up, so its effects are missing
-        self._on_the_way, self._failing = on_the_way, failing
+        self._on_the_way, self._assumed = on_the_way, assumed
         self._statics: dict[str, dict[str, Value]] = {}
         self._abandoned: set[str] = set()  # classes whose initialiser was not followed to its end
         self._depth = 0
@@ -75,7 +79,7 @@ class Machine:
                 or self._deeper(lambda: self._run(initialiser, [])) is UNKNOWN
             ):
                 self._abandoned.add(name)
-        except (ThrownError, ExhaustedError) as failure:
+        except (ThrownError, ExitedError, ExhaustedError) as failure:
             self._abandoned.add(name)
             # Elsewhere a gap in the models is a likelier cause than a real failure.
             if isinstance(failure, ExhaustedError) or initialiser.member in self._on_the_way:
@@ -216,8 +220,11 @@ class Machine:
         if method.member not in self.entered:
             self.budget.spend(len(method.code) // 16)
             self.entered.add(method.member)
-        if method.member in self._failing:
-            raise ThrownError(LINK_ERROR)
+        if method.member in self._assumed:
+            if not self._assumed[method.member]:
+                raise ThrownError(LINK_ERROR)
+            self.world.loads_unseen = True
+            return UNKNOWN
         self.callers.append(method.member)
         try:
             return Frame(self, method, arguments).run()

@@ -6,7 +6,7 @@ service files are not followed, so "no" means that no way was found.
 
 import re
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from itertools import pairwise
@@ -14,7 +14,7 @@ from itertools import pairwise
 from mac_artifact_check._classfile.reader import Access, MemberRef, Method
 from mac_artifact_check._evaluators.jvm.bounds import REACH_STEPS, ExhaustedError
 from mac_artifact_check._evaluators.jvm.callers import CallGraph
-from mac_artifact_check._evaluators.jvm.handlers import ANY_ERROR, EXIT, LINK_ERRORS, survives
+from mac_artifact_check._evaluators.jvm.handlers import ANY_ERROR, LINK_ERRORS, survives
 from mac_artifact_check._evaluators.jvm.hosts import APPLE_SILICON, LINUX, WINDOWS, JvmHost
 from mac_artifact_check._evaluators.jvm.trace import Trace, trace_entry
 from mac_artifact_check._platforms import System, platform_in
@@ -24,8 +24,11 @@ _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 
 def is_reached(
     graph: CallGraph, entries: Sequence[Method], is_own: Callable[[Method], bool]
-) -> bool:
-    """Whether a method that `is_own` accepts leads to one of a loader's entries, and needs it."""
+) -> bool | None:
+    """Whether a method that `is_own` accepts leads to one of a loader's entries, and needs it.
+
+    None means that the search ran out of steps.
+    """
     if any(map(is_own, entries)):
         return True
     barred: set[tuple[Method, Method]] = set()
@@ -37,7 +40,8 @@ def is_reached(
             if step is None:
                 return True
             barred.add(step)
-    return False
+        return False
+    return None
 
 
 def _shortest_way(
@@ -52,6 +56,7 @@ def _shortest_way(
     while pending:
         used = pending.popleft()
         for user in _users(graph, used):
+            graph.budget.spend(1)
             if user in leads_to or (user, used) in barred:
                 continue
             # An application's own `catch (Throwable)` mostly reports a failure, and mends none.
@@ -59,13 +64,22 @@ def _shortest_way(
             if _is_named_for_another_system(user) or _survives(graph, user, used, caught):
                 continue
             leads_to[user] = used
-            if is_own(user):
+            if not is_own(user):
+                pending.append(user)
+            elif _is_helper(graph, user):
+                pending.appendleft(user)  # its callers are likely to end the search
+            else:
                 way = [user]
                 while following := leads_to[way[-1]]:
                     way.append(following)
                 return list(pairwise(way))
-            pending.append(user)
     return []
+
+
+def _is_helper(graph: CallGraph, method: Method) -> bool:
+    """Whether only its own package calls it, so that those callers decide when it runs."""
+    is_open = method.access & (Access.PUBLIC | Access.PROTECTED)
+    return not is_open and any(each is not method for each in graph.direct_callers(method.member))
 
 
 def _users(graph: CallGraph, method: Method) -> Iterator[Method]:
@@ -109,18 +123,23 @@ def _is_skipped(graph: CallGraph, entries: set[MemberRef], user: Method, used: M
     Either the method finds that out first and carries on, or the use is for Linux or Windows.
     """
 
-    def traced(host: JvmHost, failing: Collection[MemberRef] = ()) -> Trace:
-        on_the_way = {user.member, *failing}
-        return trace_entry(graph.class_path, user, host, graph.budget, on_the_way, failing)
+    def traced(host: JvmHost, *, loads: bool) -> Trace:
+        on_the_way, assumed = {user.member, *entries}, dict.fromkeys(entries, loads)
+        return trace_entry(graph.class_path, user, host, graph.budget, on_the_way, assumed)
 
     def happens(trace: Trace) -> bool:
         return used.member in trace.called or used.member in trace.entered
 
     if used.member.name != "<clinit>" and user not in graph.direct_callers(used.member):
         return False  # it only makes the object, whose method others call
-    here = traced(APPLE_SILICON, entries)
+    here = traced(APPLE_SILICON, loads=False)
     if happens(here) or here.doubtful:
         return False
     if here.entered & entries:
-        return not (here.failure or (EXIT in here.called and not here.guessed))
-    return "os.name" in here.properties_read and any(map(happens, map(traced, (WINDOWS, LINUX))))
+        # Asking is not enough: the answer has to change what the method does, and not end it.
+        sound = traced(APPLE_SILICON, loads=True)
+        turns_away = any((offset, not jumps) in here.turns for offset, jumps in sound.turns)
+        if turns_away or happens(sound):
+            return here.failure in ("", sound.failure)
+    elsewhere = (traced(host, loads=True) for host in (WINDOWS, LINUX))
+    return "os.name" in here.properties_read and any(map(happens, elsewhere))

@@ -199,8 +199,9 @@ class _Explorer:
 
     def _left_behind(self, trace: Trace, entry: Method, budget: Budget) -> set[str]:
         """Return the files that it asks for under the names that shading should have given them."""
-        budget.spend(len(trace.misses) * len(self._natives))
-        pairs = product(self._natives, trace.misses)
+        builds = [name for name, file in self._natives.items() if is_for_macos(file)]
+        budget.spend(len(trace.misses) * len(builds))
+        pairs = product(builds, trace.misses)
         return {name for name, asked in pairs if is_left_behind(name, asked, entry.member.owner)}
 
     def _needs_comparison(self, trace: Trace) -> bool:

@@ -4,6 +4,7 @@ from posixpath import basename, splitext
 from typing import NamedTuple
 
 from mac_artifact_check._classfile.reader import Method
+from mac_artifact_check._doubts.jars import JarDoubt
 from mac_artifact_check._evaluators.jvm.callers import CallGraph
 from mac_artifact_check._evaluators.jvm.classpath import resource_name
 from mac_artifact_check._evaluators.jvm.library_names import library_key, library_words
@@ -25,7 +26,7 @@ class Components:
         self._package, self._graph, self.parent = package, graph, parent
         self._main_jars = _main_jars(parent) if parent else []
         self._authors = Authorship(package)
-        self._is_reached: dict[tuple[Method, ...], bool] = {}
+        self._is_reached: dict[tuple[Method, ...], bool | None] = {}
 
     def of(self, file: File, loader: Loader | None = None, asked_as: str = "") -> Component:
         """`asked_as` is the loader's name for the file, where that is another library name."""
@@ -38,22 +39,24 @@ class Components:
             return Component(known_as or jar.removesuffix(NESTED).rpartition("/")[2], entries)
         if not self._is_shaded_in(name, class_name):
             return Component(entries=entries if self.parent else ())
-        root = self._authors.root(class_name).replace("/", ".")
+        root = self._authors.root(class_name).rstrip("/").replace("/", ".")
         known_as = self._authors.project_of(name, class_name)
         return Component(known_as or root or "-".join(library_words(name)), entries)
 
-    def may_go_unused(self, component: Component) -> bool:
-        """Whether the jar may work without it. This can take a search, so ask only of a fault."""
+    def why_spare(self, component: Component) -> JarDoubt | None:
+        """Why the jar may work without it. This can take a search, so ask only of a fault."""
         if not component.name and (not self.parent or self._package in self._main_jars):
-            return False
+            return None
         if self.parent and not self._main_jars:
-            return True
+            return JarDoubt.BUNDLED
         if not (self.parent or self._authors.own_roots or self._is_application):
-            return False  # it is there to export what it shades
+            return None  # it is there to export what it shades
         if (entries := component.entries) not in self._is_reached:
             is_own = self._starts_the_parent if self.parent else self._is_own
             self._is_reached[entries] = is_reached(self._graph, entries, is_own)
-        return not self._is_reached[entries]
+        if self._is_reached[entries] is None:
+            return JarDoubt.BUNDLED_PAST_BOUND
+        return None if self._is_reached[entries] else JarDoubt.BUNDLED
 
     def _starts_the_parent(self, method: Method) -> bool:
         owner, name, _ = method.member

@@ -206,11 +206,12 @@ def _misses(loader: str, evaluation: Evaluation, class_path: ClassPath) -> Itera
     keys = dict.fromkeys(
         witnesses or (library_key(name) for name in here.misses if HOLE not in name)
     )
+    served = {library_key(name) for name in here.found if has_arm64(natives[name])}
     left_behind = {
         library_key(name): twin
         for name in here.misses[:_MOST_COMPARED]
         for twin in unasked[:_MOST_COMPARED]
-        if is_left_behind(twin, name, loader)
+        if library_key(name) not in served and is_left_behind(twin, name, loader)
     }
     keys |= dict.fromkeys((*astray, *left_behind))
     for key in list(keys)[:_MOST_COMPARED]:

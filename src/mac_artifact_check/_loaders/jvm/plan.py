@@ -53,14 +53,14 @@ class JarPlan(Plan):
         super().__init__(package, analysis.layout.tree(package), entries)
         self.gaps += inventory.gaps
 
-    def may_go_unused(self, component: Component) -> bool:
-        return self._components.may_go_unused(component)
+    def why_spare(self, component: Component) -> JarDoubt | None:
+        return self._components.why_spare(component)
 
     def opening(self, entry: EntryPoint) -> Opening:
         if (opened := self._inventory.opened.get(entry.file.name)) is None:
             return JarDoubt.NEED_UNKNOWN
-        if self.may_go_unused(opened.component):
-            return JarDoubt.BUNDLED
+        if doubt := self.why_spare(opened.component):
+            return doubt
         if entry.role is Role.EXECUTABLE and opened.opening is Usage.CERTAIN:
             if self._links_another_jar:
                 return JarDoubt.STARTED_ELSEWHERE

@@ -17,7 +17,7 @@ from mac_artifact_check._loaders.jvm.plan import JarPlan
 from mac_artifact_check._loaders.jvm.unexplained import Unserved
 from mac_artifact_check._model import Detail
 from mac_artifact_check._rules.core.inspection import Inspection
-from mac_artifact_check._rules.jars.faults import jar_fault, java_name
+from mac_artifact_check._rules.jars.faults import jar_fault, java_name, needed_first
 from mac_artifact_check._text import listing
 
 _RULE = "missing-artifact"
@@ -46,7 +46,7 @@ def _faults(inspection: Inspection) -> Iterator[Fault[Explanation]]:
         if _is_wanted_and_absent(each, each.component.name in with_mac_builds):
             by_loader[each.miss.loader, each.component.name].append(each)
     for misses in by_loader.values():
-        yield _asked_for(inspection, sorted(misses, key=lambda each: not each.miss.asked))
+        yield _asked_for(inspection, needed_first(inspection.plan, misses))
     alike: dict[tuple[bool, Component], list[File]] = defaultdict(list)
     for files, certain, component in inspection.plan.unserved:
         alike[certain, component] += files

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from mac_artifact_check._doubts import Doubt
-from mac_artifact_check._doubts.jars import JarDoubt
 from mac_artifact_check._faults import Explanation, Fault
 from mac_artifact_check._formats.package import File
 from mac_artifact_check._loaders.jvm.components import Component
+from mac_artifact_check._loaders.jvm.inventory import JarMiss
 from mac_artifact_check._loaders.jvm.plan import JarPlan
 from mac_artifact_check._rules.core.inspection import Inspection
 
@@ -23,12 +23,17 @@ def jar_fault(
     doubt: Doubt | None,
     **fields: Any,
 ) -> Fault[Explanation]:
-    is_spare = isinstance(inspection.plan, JarPlan) and inspection.plan.may_go_unused(component)
-    doubts = tuple(filter(None, (JarDoubt.BUNDLED if is_spare else None, doubt)))
+    spare = inspection.plan.why_spare(component) if isinstance(inspection.plan, JarPlan) else None
+    doubts = tuple(filter(None, (spare, doubt)))
     names = [file.name for file in files]
     return inspection.package_fault(
         rule, (cause,), words, names, component.name, doubts=doubts, **fields
     )
+
+
+def needed_first(plan: JarPlan, misses: Sequence[JarMiss]) -> list[JarMiss]:
+    """Order the libraries of one finding, whose words and severity follow the first."""
+    return sorted(misses, key=lambda m: (not m.miss.asked, bool(plan.why_spare(m.component))))
 
 
 def java_name(class_name: str) -> str:

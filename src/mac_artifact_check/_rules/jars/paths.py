@@ -14,7 +14,7 @@ from mac_artifact_check._loaders.jvm.plan import JarPlan
 from mac_artifact_check._model import Detail
 from mac_artifact_check._remedy.edits import Copy, Edit, Move
 from mac_artifact_check._rules.core.inspection import Inspection
-from mac_artifact_check._rules.jars.faults import jar_fault, java_name
+from mac_artifact_check._rules.jars.faults import jar_fault, java_name, needed_first
 
 _NOTHING = "nothing on Apple Silicon"
 
@@ -27,7 +27,7 @@ def check(inspection: Inspection) -> Iterator[Fault[Explanation]]:
         if each.miss.present:
             by_folder[each.component.name, dirname(each.file.path)].append(each)
     for misses in by_folder.values():
-        yield _fault(inspection, sorted(misses, key=lambda each: not each.miss.asked))
+        yield _fault(inspection, needed_first(inspection.plan, misses))
 
 
 def _fault(inspection: Inspection, misses: Sequence[JarMiss]) -> Fault[Explanation]:
@@ -54,7 +54,7 @@ def _fault(inspection: Inspection, misses: Sequence[JarMiss]) -> Fault[Explanati
     is_movable = destination and NESTED not in file.path and doubt is not JarDoubt.LEFT_BEHIND
     words = Explanation(
         f"{what} in the jar, but not where its loader looks"
-        + (_contrast(destination, miss.present) if destination else ""),
+        + (_contrast(destination, miss.present, is_named=not misses[1:]) if destination else ""),
         advice,
         details=(
             Detail("loader", java_name(miss.loader)),
@@ -86,13 +86,14 @@ def _doubt(miss: MissedLibrary) -> JarDoubt | None:
     return None if miss.asked or miss.picked or miss.failure else JarDoubt.NOT_ASKED_FOR
 
 
-def _contrast(asked: str, present: str) -> str:
+def _contrast(asked: str, present: str, *, is_named: bool) -> str:
     """Return a clause that contrasts the two paths, or the one part in which they differ."""
     ours, theirs = asked.split("/"), present.split("/")
     differing = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
     if len(ours) == len(theirs) and len(differing) == 1:
         asked, present = differing[0]
-    return f": it asks for {asked}, not {present}"
+    is_repeated = is_named and present == theirs[-1]
+    return f": it asks for {asked}" + ("" if is_repeated else f", not {present}")
 
 
 def _destination(missed: JarMiss) -> str:

@@ -14,6 +14,7 @@ from mac_artifact_check._evaluators.jvm.models import (
 from mac_artifact_check._evaluators.jvm.values import (
     HOLE,
     UNKNOWN,
+    ExitedError,
     Instance,
     Static,
     ThrownError,
@@ -47,6 +48,10 @@ def _load(call: Call, *arguments: Value) -> None:
 
 def _load_library(call: Call, *arguments: Value) -> None:
     call.world.load_library(call.machine.text(arguments[-1]))
+
+
+def _exit(call: Call, *arguments: Value) -> None:
+    raise ExitedError(arguments[-1])
 
 
 def _lookup(call: Call, library: Value, arena: Value) -> Value:
@@ -88,6 +93,7 @@ define(
     },
 )
 define(f"java/lang/System {_RUNTIME}", {"load": _load, "loadLibrary": _load_library})
+define(f"java/lang/System {_RUNTIME}", {"exit halt": _exit})
 define("java/lang/foreign/SymbolLookup", {"libraryLookup": _lookup})
 LOADS["java/lang/System"] = LOADS[_RUNTIME] = ("load", "loadLibrary")
 LOADS["java/lang/foreign/SymbolLookup"] = ("libraryLookup",)
