@@ -11,8 +11,9 @@ from tests.support.tools import need
 
 HELPERS = {
     "helper": "USE;",
-    "ifWanted": "System.out.println(LOADS); if (isWanted) USE;",
+    "ifLinux": 'isWanted = LOADS && System.getProperty("os.name").startsWith("Linux");',
     "ifBoth": "if (LOADS && isWanted) USE;",
+    "orInJava": "if (LOADS) USE; else input.length();",
     "ensure": "if (!LOADS) throw new IllegalStateException();",
     "usage": "System.exit(2);",
 }
@@ -21,7 +22,8 @@ FAIL = {
     "ExitsAfterUsage": "if (words.length == 0) usage(); if (LOADS) USE; else System.exit(1);",
     "Halts": "if (LOADS) USE; else Runtime.getRuntime().halt(1);",
     "ReportsAndExits": "try { ensure(); USE; } catch (Exception e) { System.exit(1); }",
-    "OnlyLogsTheAnswer": "isWanted = true; ifWanted();",
+    "IgnoresTheAnswer": "System.out.println(LOADS); USE;",
+    "ExitsEitherWay": "if (!LOADS) System.exit(1); USE; if (words.length > 1) System.exit(1);",
     "CallsAHelper": "helper();",
     "CallsAHelperOnce": "if (LOADS) helper(); helper();",
 }
@@ -34,7 +36,12 @@ WORK = {
     "NeedsAnOptionToo": "isWanted = true; ifBoth();",
     "CatchesTheAnswer": "try { ensure(); } catch (Exception e) { return; } USE;",
     "EndsWell": "if (LOADS) USE; System.exit(0);",
-    "LeavesQuietly": "if (!LOADS) System.exit(0); USE;",
+    "FallsBackOnAField": "input = words[0]; orInJava();",
+    "AsksElsewhere": "ifLinux(); if (isWanted) USE;",
+    "ChecksThreeThings": "if (words.length < 1) usage(); if (words.length > 1) usage(); "
+    "if (words[0].isEmpty()) usage(); if (LOADS) USE;",
+    "NeedsAVariable": 'if (LOADS) USE; if (System.getenv("PATH") == null) usage();',
+    "InsistsOnAVariable": 'if (LOADS) USE; System.getenv("PATH").length();',
     "HasAUsage": "if (words.length == 0) usage(); if (LOADS) USE;",
 }
 APPLICATIONS = FAIL | WORK
@@ -47,7 +54,8 @@ def source(name, body):
         for helper, code in HELPERS.items()
         if f"{helper}()" in body
     ]
-    text = f"package app; public class {name} {{ static boolean isWanted; {' '.join(methods)} }}"
+    fields = "static boolean isWanted; static String input;"
+    text = f"package app; public class {name} {{ {fields} {' '.join(methods)} }}"
     return text.replace("LOADS", "demo.Probed.isAvailable()").replace("USE", "demo.Facade.open()")
 
 

@@ -225,3 +225,10 @@ def test_a_system_library_is_evaluated_for_one_platform(jar):
 def test_an_arm64_jar_whose_code_is_packed_is_not_passed_in_silence(jar):
     packed = jar({"server.txz": b"packed"}, "server-darwin-arm64v8-16.2.jar")
     assert plan(packed).gaps == [Gap(Unchecked.NO_NATIVE_CODE)]
+
+
+def test_a_loader_that_stops_on_every_mac_before_it_looks_is_not_checked(jar):
+    report = check(jar(classes("Demanding") | OTHERS | {RIGHT: ARM}))
+    assert faults(report) == []
+    (gap,) = report.not_checked
+    assert "not understood" in gap.reason

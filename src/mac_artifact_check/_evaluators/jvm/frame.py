@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from mac_artifact_check._evaluators.jvm.machine import Machine
 
 _ARGUMENT, _CONSTANT = "\1", "\2"  # in a string concatenation's recipe
-Turn = tuple[Method, int, bool]  # a branch that was not guessed: its offset, and whether it jumped
 
 
 class Frame:
@@ -95,10 +94,6 @@ class Frame:
         self.machine.budget.spend(len(kinds) // 4)
         return [self.pop(width(kind)) for kind in reversed(kinds)][::-1]
 
-    def _turn(self, target: int, *, jumps: bool) -> int | None:
-        self.machine.turns.add((self.method, self.offset, jumps))
-        return target if jumps else None
-
     def _guess(self, targets: Sequence[int]) -> int:
         passes = self.passes.get(self.offset, 0)
         self.passes[self.offset] = passes + 1
@@ -146,9 +141,9 @@ class Frame:
         left = self.pop()
         if by_identity:
             if (same := arithmetic.same(left, right)) is not UNKNOWN:
-                return self._turn(target, jumps=same == (relation == "same"))
+                return target if same == (relation == "same") else None
         elif isinstance(left, int) and isinstance(right, int):
-            return self._turn(target, jumps=getattr(operator, relation)(left, right))
+            return target if getattr(operator, relation)(left, right) else None
         following = self.code[self.offset].next
         # An unknown object is seldom null.
         return self._guess([target, following] if relation == "different" else [following, target])

@@ -6,7 +6,6 @@ from random import Random
 
 from mac_artifact_check._classfile.bytecode import Instruction
 from mac_artifact_check._classfile.reader import Method
-from mac_artifact_check._evaluators.jvm.handlers import throws_or_exits
 
 Site = tuple[Method, int]
 _LOOKAHEAD = 40
@@ -58,12 +57,12 @@ class Guesses:
 
 
 def _throws(code: dict[int, Instruction], offset: int) -> bool:
-    """Whether the code from here runs straight into a throw or an exit, as a failed check does."""
+    """Whether the code from here runs straight into a throw, as a failed sanity check does."""
     for _ in range(_LOOKAHEAD):
         instruction = code.get(offset)
         if not instruction or instruction.operation in ("branch", "switch", "return", "goto"):
             return False
-        if throws_or_exits(instruction):
+        if instruction.operation == "throw":
             return True
         offset = instruction.next
     return False

@@ -1,5 +1,7 @@
 """Whether a method catches a library's failure to load, and carries on without it."""
 
+from functools import partial
+
 from mac_artifact_check._classfile.bytecode import Instruction, references
 from mac_artifact_check._classfile.reader import MemberRef, Method
 
@@ -12,19 +14,18 @@ _EXITS = (
 )
 
 
+def is_use_of(used: MemberRef, reference: object) -> bool:
+    """Any use of a class counts as a use of its initialiser."""
+    if not isinstance(reference, MemberRef):
+        return False
+    return reference.owner == used.owner if used.name == "<clinit>" else reference == used
+
+
 def survives(
     method: Method, code: dict[int, Instruction], used: MemberRef, caught: tuple[str, ...]
 ) -> bool:
-    """Whether each use is inside a `try` that catches one of these errors and can then return.
-
-    Any use of a class counts as a use of its initialiser.
-    """
-
-    def is_use(reference: object) -> bool:
-        if not isinstance(reference, MemberRef):
-            return False
-        return reference.owner == used.owner if used.name == "<clinit>" else reference == used
-
+    """Whether each use is inside a `try` that catches one of these errors and can then return."""
+    is_use = partial(is_use_of, used)
     guards = [each for each in method.handlers if each.catches in caught]
     if not guards:
         return False
@@ -38,11 +39,6 @@ def insists(code: dict[int, Instruction], branches: list[Instruction]) -> bool:
     """Whether one side of some branch can only end in an exception."""
     returning = _offsets_that_can_return(code)
     return not all(returning.issuperset(_targets(each)) for each in branches)
-
-
-def throws_or_exits(instruction: Instruction) -> bool:
-    operation, operands, _ = instruction
-    return operation == "throw" or (operation == "invoke" and operands[0] in _EXITS)
 
 
 def _offsets_that_can_return(code: dict[int, Instruction]) -> set[int]:
@@ -65,4 +61,5 @@ def _targets(instruction: Instruction) -> tuple[int, ...]:
         return *operands[0].values(), operands[1]
     if operation in ("goto", "branch"):
         return (operands[0],) if operation == "goto" else (operands[0], following)
-    return () if operation == "return" or throws_or_exits(instruction) else (following,)
+    exits = operation == "invoke" and operands[0] in _EXITS
+    return () if exits or operation in ("return", "throw") else (following,)

@@ -1,19 +1,18 @@
 """Runs a class path's own methods on a modelled JDK. Nothing real is read, written or loaded."""
 
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Mapping, Sequence
 from types import MappingProxyType
 
 from mac_artifact_check._classfile.reader import Access, ClassName, MemberRef, Method, signature
 from mac_artifact_check._evaluators.jvm import mistakes, stand_ins
 from mac_artifact_check._evaluators.jvm.bounds import CALL_STEPS, DEPTH, Budget, ExhaustedError
-from mac_artifact_check._evaluators.jvm.frame import Frame, Turn
+from mac_artifact_check._evaluators.jvm.frame import Frame
 from mac_artifact_check._evaluators.jvm.guesses import Guesses
 from mac_artifact_check._evaluators.jvm.models import REPLACED
 from mac_artifact_check._evaluators.jvm.values import (
     HOLE,
     NULL_POINTER,
     UNKNOWN,
-    ExitedError,
     Instance,
     Lambda,
     ThrownError,
@@ -34,7 +33,7 @@ class Machine:
     """One run.
 
     `on_the_way` holds the methods that lead to a load: they are never cut short. Those in
-    `assumed` are not run: it says of each whether its library loads.
+    `assumed` are not run. They return if it maps them to true, and else fail to load a library.
     """
 
     def __init__(
@@ -50,7 +49,7 @@ class Machine:
         self.entered: set[MemberRef] = set()
         self.called: set[MemberRef] = set()  # as calls and lambdas name them, followed or not
         self.callers: list[MemberRef] = []
-        self.turns: set[Turn] = set()
+        self.exits: set[Hashable] = set()  # each is an error status, with the calls that led to it
         self.flags: dict[MemberRef, Value] = {}  # the static booleans that were assigned
         self.cut_short = False  # some call was given up, so its effects are missing
         self._on_the_way, self._assumed = on_the_way, assumed
@@ -79,7 +78,7 @@ class Machine:
                 or self._deeper(lambda: self._run(initialiser, [])) is UNKNOWN
             ):
                 self._abandoned.add(name)
-        except (ThrownError, ExitedError, ExhaustedError) as failure:
+        except (ThrownError, ExhaustedError) as failure:
             self._abandoned.add(name)
             # Elsewhere a gap in the models is a likelier cause than a real failure.
             if isinstance(failure, ExhaustedError) or initialiser.member in self._on_the_way:

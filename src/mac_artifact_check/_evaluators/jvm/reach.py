@@ -14,12 +14,13 @@ from itertools import pairwise
 from mac_artifact_check._classfile.reader import Access, MemberRef, Method
 from mac_artifact_check._evaluators.jvm.bounds import REACH_STEPS, ExhaustedError
 from mac_artifact_check._evaluators.jvm.callers import CallGraph
-from mac_artifact_check._evaluators.jvm.handlers import ANY_ERROR, LINK_ERRORS, survives
+from mac_artifact_check._evaluators.jvm.handlers import ANY_ERROR, LINK_ERRORS, is_use_of, survives
 from mac_artifact_check._evaluators.jvm.hosts import APPLE_SILICON, LINUX, WINDOWS, JvmHost
 from mac_artifact_check._evaluators.jvm.trace import Trace, trace_entry
 from mac_artifact_check._platforms import System, platform_in
 
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+_UNSET_FIELD = "java.lang.NullPointerException"  # a method is run without those that prepare for it
 
 
 def is_reached(
@@ -128,18 +129,19 @@ def _is_skipped(graph: CallGraph, entries: set[MemberRef], user: Method, used: M
         return trace_entry(graph.class_path, user, host, graph.budget, on_the_way, assumed)
 
     def happens(trace: Trace) -> bool:
-        return used.member in trace.called or used.member in trace.entered
+        return any(is_use_of(used.member, each) for each in trace.called | trace.entered)
 
     if used.member.name != "<clinit>" and user not in graph.direct_callers(used.member):
         return False  # it only makes the object, whose method others call
     here = traced(APPLE_SILICON, loads=False)
     if happens(here) or here.doubtful:
         return False
-    if here.entered & entries:
-        # Asking is not enough: the answer has to change what the method does, and not end it.
-        sound = traced(APPLE_SILICON, loads=True)
-        turns_away = any((offset, not jumps) in here.turns for offset, jumps in sound.turns)
-        if turns_away or happens(sound):
-            return here.failure in ("", sound.failure)
+    if here.entered & entries:  # it tries the library, so the use probably hangs on the outcome
+        if not all(here.bad_ends):
+            return True
+        # A failure that comes with the library too is not for want of it.
+        anyway = {end for ends in traced(APPLE_SILICON, loads=True).bad_ends for end in ends}
+        anyway.add(_UNSET_FIELD)
+        return any(map(anyway.issuperset, here.bad_ends))
     elsewhere = (traced(host, loads=True) for host in (WINDOWS, LINUX))
     return "os.name" in here.properties_read and any(map(happens, elsewhere))

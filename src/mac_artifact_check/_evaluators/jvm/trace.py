@@ -1,6 +1,6 @@
 """What one entry method does on one platform, over all of its runs."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Hashable, Mapping
 from dataclasses import dataclass, field
 from posixpath import dirname
 
@@ -11,13 +11,7 @@ from mac_artifact_check._evaluators.jvm.guesses import Guesses
 from mac_artifact_check._evaluators.jvm.hosts import JvmHost
 from mac_artifact_check._evaluators.jvm.library_names import library_key
 from mac_artifact_check._evaluators.jvm.machine import NOTHING_ASSUMED, Machine
-from mac_artifact_check._evaluators.jvm.values import (
-    HOLE,
-    UNKNOWN,
-    ExitedError,
-    Instance,
-    ThrownError,
-)
+from mac_artifact_check._evaluators.jvm.values import HOLE, UNKNOWN, Instance, ThrownError
 from mac_artifact_check._evaluators.jvm.world import Binding, World
 
 
@@ -37,8 +31,9 @@ class Trace:
     called: set[MemberRef] = field(default_factory=set)
     properties_read: set[str] = field(default_factory=set)
     raised_flags: set[MemberRef] = field(default_factory=set)  # static booleans left true
-    turns: set[tuple[int, bool]] = field(default_factory=set)  # the entry's own; see Turn
-    failure: str = ""  # the exception or exit that ended the first run, if every run failed
+    # The exception and the exits of each run that got to an assumed method.
+    bad_ends: list[set[Hashable]] = field(default_factory=list)
+    failure: str = ""  # the exception that ended the first run, if every run ended in one
     guessed: bool = False
     doubtful: bool = False  # a run was cut short, or lost track of the platform
     writes_unseen: bool = False
@@ -87,12 +82,9 @@ def trace_entry(
     on_the_way: Container[MemberRef],
     assumed: Mapping[MemberRef, bool] = NOTHING_ASSUMED,
 ) -> Trace:
-    """Run the entry, and again with other guesses while that might show more.
-
-    Once a run gets to an `assumed` method, only such runs tell whether the entry fails.
-    """
+    """Run the entry, and again with other guesses while that might show more."""
     trace, guesses, failures = Trace(host), Guesses(), []
-    progress, failures_if_assumed = [], []
+    progress = []
     for run in range(RUNS):
         guesses.start_run()
         allowance = Budget(RUN_STEPS)
@@ -102,16 +94,12 @@ def trace_entry(
             failures.append("")
         except ThrownError as thrown:
             failures.append(_describe(thrown.exception))
-        except ExitedError as exited:
-            is_failure = isinstance(exited.status, int) and exited.status != 0
-            failures.append(f"an exit with status {exited.status}" if is_failure else "")
         except ExhaustedError:
             failures.append("")
             trace.doubtful = trace.writes_unseen = True
         trace.absorb(machine)
-        trace.turns |= {(at, jumps) for method, at, jumps in machine.turns if method is entry}
         if not machine.entered.isdisjoint(assumed):
-            failures_if_assumed.append(failures[-1])
+            trace.bad_ends.append({*machine.exits, failures[-1]} - {""})
         budget.spend(RUN_STEPS - allowance.left + 100)
         succeeded = machine.world.loaded and not failures[-1]
         progress.append((guesses.ways_taken, len(trace.requests), len(trace.loaded)))
@@ -122,7 +110,6 @@ def trace_entry(
         is_done = succeeded and (run or not _leaves_neighbours(trace, class_path))
         if not guesses.made or allowance.left < 0 or is_done or is_stale:
             break
-    failures = failures_if_assumed or failures
     trace.failure = failures[0] if all(failures) else ""
     return trace
 

@@ -65,13 +65,6 @@ class ThrownError(Exception):
         self.exception = Instance(exception) if isinstance(exception, str) else exception
 
 
-class ExitedError(Exception):
-    """The program has ended the JVM, which no handler can prevent."""
-
-    def __init__(self, status: Value) -> None:
-        self.status = status
-
-
 def array(items: Iterable[Value]) -> Instance:
     return Instance("[", list(items))
 

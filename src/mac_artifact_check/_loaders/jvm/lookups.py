@@ -228,12 +228,21 @@ def _misses(loader: str, evaluation: Evaluation, class_path: ClassPath) -> Itera
                 continue  # a guess may have chosen the processor
             host = None
         # It is not seen to find a Mac build that is there, so it was not read right for Macs.
-        if host is LINUX and not (asked or present or picked) and key in for_macs:
+        is_unseen = not (asked or picked) and (not present or _stops_on_intel_too(evaluation))
+        if host is LINUX and is_unseen and key in for_macs:
             continue
         if witness or present:
             yield MissedLibrary(
                 loader, asked, present, picked, witness, host, here.failure, bool(here.loaded)
             )
+
+
+def _stops_on_intel_too(evaluation: Evaluation) -> bool:
+    """Whether it fails on any Mac before it asks for a file, as a check of the setup would."""
+    return any(
+        trace.host is INTEL_MAC and trace.failure and not trace.requests
+        for trace in evaluation.elsewhere
+    )
 
 
 def _in_respelled_folders(here: Trace, unasked: list[str]) -> dict[str, tuple[str]]:

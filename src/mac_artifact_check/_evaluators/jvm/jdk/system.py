@@ -14,7 +14,6 @@ from mac_artifact_check._evaluators.jvm.models import (
 from mac_artifact_check._evaluators.jvm.values import (
     HOLE,
     UNKNOWN,
-    ExitedError,
     Instance,
     Static,
     ThrownError,
@@ -51,7 +50,10 @@ def _load_library(call: Call, *arguments: Value) -> None:
 
 
 def _exit(call: Call, *arguments: Value) -> None:
-    raise ExitedError(arguments[-1])
+    """The run goes on: a check of the user's setup would otherwise hide all that follows it."""
+    if isinstance(status := arguments[-1], int) and status:
+        call.machine.budget.spend(4 * len(call.machine.callers))
+        call.machine.exits.add((status, *call.machine.callers))
 
 
 def _lookup(call: Call, library: Value, arena: Value) -> Value:
