@@ -23,7 +23,7 @@ _GZIP_TRAILER = struct.Struct("<2I")
 _RUN_BYTES = 4 << 20
 
 
-class _Run(NamedTuple):
+class _MemberRun(NamedTuple):
     members: list[ZipMember]
     gzipped: bytes  # empty unless they are small and deflated
 
@@ -32,7 +32,7 @@ def read_joined(path: Path, members: Iterable[ZipMember], workers: Workers) -> I
     """Yield the members' bytes in order, in pieces that each end where a member does."""
     with path.open("rb") as archive:
         runs = (
-            _Run(batch, _gzipped(archive, batch) if is_small else b"")
+            _MemberRun(batch, _gzipped(archive, batch) if is_small else b"")
             for is_small, alike in groupby(members, attrgetter("is_small"))
             for batch in in_order(alike, _RUN_BYTES)
         )
@@ -46,7 +46,7 @@ def _gzipped(archive: IO[bytes], members: list[ZipMember]) -> bytes:
     return b"".join(parts)
 
 
-def _inflate(run: _Run) -> bytes:
+def _inflate(run: _MemberRun) -> bytes:
     size = sum(member.size for member in run.members)
     with suppress(igzip.BadGzipFile, EOFError, igzip_lib.IsalError):  # type: ignore[arg-type]
         stream: IO[bytes] = igzip.open(io.BytesIO(run.gzipped))  # type: ignore[no-untyped-call]
