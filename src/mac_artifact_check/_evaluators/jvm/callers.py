@@ -1,13 +1,14 @@
 """Who uses what. Only the classes whose bytes name the thing in question are parsed."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from mac_artifact_check._classfile.bytecode import references
 from mac_artifact_check._classfile.reader import CallSite, ClassFile, MemberRef, Method
 from mac_artifact_check._evaluators.jvm.bounds import Budget
 from mac_artifact_check._evaluators.jvm.classpath import ClassPath
+from mac_artifact_check._evaluators.jvm.handlers import is_use_of
 from mac_artifact_check._evaluators.jvm.stand_ins import is_load
 
 _CALLBACKS = ("run", "call", "get", "invoke")  # of a class whose instances are handed on
@@ -107,10 +108,7 @@ class CallGraph:
 
     def initialisers_of(self, owner: str) -> Iterator[Method]:
         """Yield the methods of other classes that make the JVM initialise this one."""
-
-        def is_use(used: Any) -> bool:
-            return isinstance(used, MemberRef) and used.owner == owner
-
+        is_use = partial(is_use_of, MemberRef(owner, "<clinit>", "()V"))
         for name in self.mentioning(owner):
             if name != owner:
                 yield from self.methods_using(name, is_use)

@@ -17,10 +17,11 @@ from mac_artifact_check._evaluators.jvm.callers import CallGraph
 from mac_artifact_check._evaluators.jvm.handlers import ANY_ERROR, LINK_ERRORS, is_use_of, survives
 from mac_artifact_check._evaluators.jvm.hosts import APPLE_SILICON, LINUX, WINDOWS, JvmHost
 from mac_artifact_check._evaluators.jvm.trace import Trace, trace_entry
+from mac_artifact_check._evaluators.jvm.values import NULL_POINTER
 from mac_artifact_check._platforms import System, platform_in
 
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
-_UNSET_FIELD = "java.lang.NullPointerException"  # a method is run without those that prepare for it
+_UNSET_FIELD = NULL_POINTER.replace("/", ".")  # a method is run without those that prepare for it
 
 
 def is_reached(

@@ -95,6 +95,7 @@ class _Explorer:
         self._evaluations: dict[Method, Evaluation] = {}
         self._on_the_way: set[MemberRef] = set()
         self._keys = set(map(library_key, self._natives))
+        self._mac_builds = [name for name, file in self._natives.items() if is_for_macos(file)]
         self._native_folders = set(map(dirname, self._natives))
         self._asked_keys: set[str] = set()  # of the libraries that some entry asks for by name
         self._is_dead = cache(partial(starts.is_dead, graph))
@@ -103,7 +104,7 @@ class _Explorer:
 
     def unexplained(self) -> list[str]:
         """Return one Mac build of each library or program that no entry has asked for."""
-        builds = {library_key(name): name for name, f in self._natives.items() if is_for_macos(f)}
+        builds = {library_key(name): name for name in self._mac_builds}
         return [name for key, name in builds.items() if key not in self._asked_keys]
 
     def may_be_asked_for(self, resource: str) -> bool:
@@ -199,9 +200,8 @@ class _Explorer:
 
     def _left_behind(self, trace: Trace, entry: Method, budget: Budget) -> set[str]:
         """Return the files that it asks for under the names that shading should have given them."""
-        builds = [name for name, file in self._natives.items() if is_for_macos(file)]
-        budget.spend(len(trace.misses) * len(builds))
-        pairs = product(builds, trace.misses)
+        budget.spend(len(trace.misses) * len(self._mac_builds))
+        pairs = product(self._mac_builds, trace.misses)
         return {name for name, asked in pairs if is_left_behind(name, asked, entry.member.owner)}
 
     def _needs_comparison(self, trace: Trace) -> bool:

@@ -94,8 +94,10 @@ define(
         "nanoTime currentTimeMillis": lambda call: int(call.world.random_name()) * 1000,
     },
 )
-define(f"java/lang/System {_RUNTIME}", {"load": _load, "loadLibrary": _load_library})
-define(f"java/lang/System {_RUNTIME}", {"exit halt": _exit})
+define(
+    f"java/lang/System {_RUNTIME}",
+    {"load": _load, "loadLibrary": _load_library, "exit halt": _exit},
+)
 define("java/lang/foreign/SymbolLookup", {"libraryLookup": _lookup})
 LOADS["java/lang/System"] = LOADS[_RUNTIME] = ("load", "loadLibrary")
 LOADS["java/lang/foreign/SymbolLookup"] = ("libraryLookup",)
